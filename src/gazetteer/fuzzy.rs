@@ -1,0 +1,47 @@
+//! Finds the keys one edit away from a misspelt one, by walking the FST.
+
+use super::layer::Cursor;
+
+/// Visits the value of each key that differs from `key` by one letter added, lost, changed or swapped with the next.
+///
+/// The first letter is taken as right: it seldom is wrong, and that spares the widest node.
+/// A value may be visited more than once.
+pub fn one_edit_away(root: Cursor, key: &[u8], mut visit: impl FnMut(u64)) {
+    let Ok(key) = str::from_utf8(key) else { return };
+    let mut finish = |cursor: Option<Cursor>, rest: &[u8]| {
+        if let Some(value) = cursor.and_then(|cursor| cursor.walk(rest)?.value()) {
+            visit(value);
+        }
+    };
+    let mut cursor = root;
+    for (at, letter) in key.char_indices() {
+        let (this, after) = key.as_bytes()[at..].split_at(letter.len_utf8());
+        if at > 0 {
+            finish(Some(cursor), after);
+            if let Some(next) = key[at + this.len()..].chars().next().filter(|&next| next != letter) {
+                let (next, rest) = after.split_at(next.len_utf8());
+                finish(cursor.walk(next).and_then(|cursor| cursor.walk(this)), rest);
+            }
+            each_letter(cursor, |branch| {
+                finish(Some(branch), after);
+                finish(branch.walk(this), after);
+            });
+        }
+        let Some(next) = cursor.walk(this) else { return };
+        cursor = next;
+    }
+    each_letter(cursor, |branch| finish(Some(branch), &[]));
+}
+
+/// Visits the position after each whole character that can come next.
+fn each_letter<'f>(cursor: Cursor<'f>, mut visit: impl FnMut(Cursor<'f>)) {
+    fn complete<'f>(cursor: Cursor<'f>, missing_bytes: u32, visit: &mut impl FnMut(Cursor<'f>)) {
+        match missing_bytes {
+            0 => visit(cursor),
+            _ => cursor.branches().for_each(|(_, next)| complete(next, missing_bytes - 1, visit)),
+        }
+    }
+    for (byte, next) in cursor.branches() {
+        complete(next, byte.leading_ones().saturating_sub(1), &mut visit);
+    }
+}

@@ -1,0 +1,144 @@
+//! Reads one pack where it lies.
+
+use bytes::Bytes;
+use fst::raw::{Fst, Node, Output};
+
+use super::kind::Feature;
+use super::layout::*;
+use crate::Defect;
+use crate::pack::{Content, Pack};
+use crate::text::FOLDING;
+
+pub struct Layer {
+    pub meta: Meta,
+    pub keys: Fst<Bytes>,
+    pub circles: Bytes,
+    features: Vec<Feature>,
+    postings: Bytes,
+    places: Bytes,
+    text: Bytes,
+    regions: Bytes,
+}
+
+impl Layer {
+    pub fn new(pack: &Pack) -> Result<Layer, Defect> {
+        pack.expect(Content::Gazetteer)?;
+        let meta: Meta = pack.decode(META)?;
+        if meta.folding != FOLDING {
+            return Err(Defect::Unsupported { what: format!("key folding {}", meta.folding) });
+        }
+        let table = |name, entry_len| match pack.section(name)? {
+            bytes if bytes.len() % entry_len == 0 => Ok(bytes),
+            _ => Err(Defect::malformed(name, format!("its length is no multiple of {entry_len}"))),
+        };
+        Ok(Layer {
+            features: meta.feature_codes.iter().map(|(class, code)| Feature::of(*class, code)).collect(),
+            meta,
+            keys: pack.fst(KEYS)?,
+            circles: table(CIRCLES, CIRCLE_LEN)?,
+            postings: pack.section(POSTINGS)?,
+            places: table(PLACES, Record::LEN)?,
+            text: pack.section(TEXT)?,
+            regions: table(REGIONS, REGION_LEN)?,
+        })
+    }
+
+    /// Every place, in order of id.
+    pub fn records(&self) -> &[[u8; Record::LEN]] {
+        self.places.as_chunks().0
+    }
+
+    pub fn record(&self, index: u32) -> Option<Record> {
+        self.records().get(index as usize).copied().map(Record)
+    }
+
+    pub fn index_of(&self, geonameid: u32) -> Option<u32> {
+        let found = self.records().binary_search_by_key(&geonameid, |&record| Record(record).geonameid());
+        found.ok().filter(|_| geonameid != 0).map(|index| index as u32)
+    }
+
+    pub fn feature(&self, record: Record) -> Feature {
+        self.features.get(record.feature_code()).copied().unwrap_or_default()
+    }
+
+    pub fn feature_code(&self, record: Record) -> &str {
+        self.meta.feature_codes.get(record.feature_code()).map_or("", |(_, code)| code)
+    }
+
+    fn region_entry(&self, record: Record) -> Option<&[u8; REGION_LEN]> {
+        self.regions.as_chunks().0.get(record.region())
+    }
+
+    pub fn region(&self, record: Record) -> Region {
+        self.region_entry(record).map(|entry| Region::decode(entry).0).unwrap_or_default()
+    }
+
+    pub fn country_code(&self, record: Record) -> Option<&str> {
+        self.region_entry(record).filter(|entry| entry[0] != 0).and_then(|entry| str::from_utf8(&entry[..2]).ok())
+    }
+
+    pub fn region_name(&self, region: Region) -> Option<&str> {
+        let entries = self.regions.as_chunks().0;
+        let index = entries.binary_search_by_key(&region, |entry| Region::decode(entry).0).ok()?;
+        Some(name_at(&self.text, Region::decode(&entries[index]).1)).filter(|name| !name.is_empty())
+    }
+
+    pub fn text(&self, record: Record) -> (&str, Details<'_>) {
+        if !record.has_details() {
+            return (name_at(&self.text, record.text_offset()), Details::default());
+        }
+        let bytes = self.text.get(record.text_offset() as usize..).unwrap_or_default();
+        postcard::from_bytes(bytes).unwrap_or_default()
+    }
+
+    /// The places under the key with this value, likeliest first.
+    pub fn postings(&self, value: u64) -> impl Iterator<Item = Posting> {
+        let only = (value & 1 == 1).then_some((value >> 1) as u32);
+        let list = usize::try_from(value >> 1).ok().and_then(|at| self.postings.get(at..)).filter(|_| only.is_none());
+        let (count, mut rest) = list.and_then(|list| postcard::take_from_bytes::<u32>(list).ok()).unwrap_or_default();
+        let listed = (0..count).map_while(move |_| {
+            let bits;
+            (bits, rest) = postcard::take_from_bytes(rest).ok()?;
+            Some(bits)
+        });
+        only.into_iter().chain(listed).map(Posting::decode)
+    }
+}
+
+/// A position in an FST, so that a key can be extended a token at a time.
+#[derive(Clone, Copy)]
+pub struct Cursor<'f> {
+    fst: &'f Fst<Bytes>,
+    node: Node<'f>,
+    output: Output,
+}
+
+impl<'f> Cursor<'f> {
+    pub fn new(fst: &'f Fst<Bytes>) -> Self {
+        Cursor { fst, node: fst.root(), output: Output::zero() }
+    }
+
+    fn follow(&self, index: usize) -> (u8, Self) {
+        let transition = self.node.transition(index);
+        let output = self.output.cat(transition.out);
+        (transition.inp, Cursor { fst: self.fst, node: self.fst.node(transition.addr), output })
+    }
+
+    pub fn step(&self, byte: u8) -> Option<Self> {
+        Some(self.follow(self.node.find_input(byte)?).1)
+    }
+
+    pub fn walk(self, bytes: &[u8]) -> Option<Self> {
+        bytes.iter().try_fold(self, |cursor, &byte| cursor.step(byte))
+    }
+
+    /// Each byte that can come next, with the position after it.
+    pub fn branches(self) -> impl Iterator<Item = (u8, Self)> {
+        (0..self.node.len()).map(move |index| self.follow(index))
+    }
+
+    /// The value of the key that ends here, if one does.
+    pub fn value(&self) -> Option<u64> {
+        self.node.is_final().then(|| self.output.cat(self.node.final_output()).value())
+    }
+}

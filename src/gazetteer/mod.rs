@@ -1,0 +1,142 @@
+//! Places and their names: the stored layout, its reader and writer, and packs stacked as layers.
+
+mod fuzzy;
+mod kind;
+mod layer;
+mod layout;
+mod near;
+mod own;
+mod writer;
+
+pub use fuzzy::one_edit_away;
+pub use kind::{Feature, Kind};
+pub use layer::{Cursor, Layer};
+pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD};
+pub use own::OwnPlace;
+pub use writer::{Row, Writer};
+
+use crate::Place;
+
+/// A stack of packs, of which the later wins an id.
+pub struct Gazetteer {
+    pub layers: Vec<Layer>,
+    /// The layer of the user's own places.
+    pub own_layer: Option<usize>,
+}
+
+/// A place in the stack, with what ranking needs of it at hand.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub layer: u16,
+    pub index: u32,
+    pub record: Record,
+    pub feature: Feature,
+    pub region: Region,
+}
+
+impl Entry {
+    /// Equal for two entries only if they are the same place.
+    pub fn identity(&self) -> (u16, u32) {
+        (self.layer, self.index)
+    }
+
+    /// Whether this is a country or a division, and `other` lies in it.
+    pub fn contains(&self, other: &Entry) -> bool {
+        self.feature.kind.area_levels().is_some_and(|levels| {
+            self.region.shared_levels(other.region) >= levels
+                && other.feature.kind.area_levels().is_none_or(|others| others > levels)
+        })
+    }
+}
+
+/// A place under a name.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub entry: Entry,
+    pub posting: Posting,
+}
+
+impl Hit {
+    /// Its size, less for a weaker relation to the name.
+    pub fn prior(&self) -> i32 {
+        self.posting.prior(self.entry.record)
+    }
+}
+
+impl Gazetteer {
+    pub const MAX_LAYERS: usize = 1024;
+
+    /// The place at `index` of `layer`, as that layer has it.
+    fn stored_entry(&self, layer: usize, index: u32) -> Option<Entry> {
+        let holder = &self.layers[layer];
+        let record = holder.record(index)?;
+        Some(Entry {
+            layer: layer as u16,
+            index,
+            record,
+            feature: holder.feature(record),
+            region: holder.region(record),
+        })
+    }
+
+    /// The place at `index` of `layer`, as the last layer with its id has it.
+    fn entry(&self, layer: usize, index: u32) -> Option<Entry> {
+        let geonameid = self.layers[layer].record(index)?.geonameid();
+        let mut later = (layer + 1..self.layers.len()).rev();
+        let newest = later.find_map(|later| Some((later, self.layers[later].index_of(geonameid)?)));
+        let (layer, index) = newest.unwrap_or((layer, index));
+        self.stored_entry(layer, index)
+    }
+
+    /// The places under the key that has `value` in `layer`, likeliest first.
+    pub fn hits(&self, layer: usize, value: u64) -> impl Iterator<Item = Hit> {
+        let postings = self.layers[layer].postings(value);
+        postings.filter_map(move |posting| Some(Hit { entry: self.entry(layer, posting.place)?, posting }))
+    }
+
+    /// The first of `hits`, without asking later layers whether they replace it.
+    pub fn likeliest(&self, layer: usize, value: u64) -> Option<Hit> {
+        let posting = self.layers[layer].postings(value).next()?;
+        Some(Hit { entry: self.stored_entry(layer, posting.place)?, posting })
+    }
+
+    /// Each layer that has `key`, with its value there.
+    pub fn values(&self, key: &[u8]) -> impl Iterator<Item = (usize, u64)> {
+        self.layers.iter().enumerate().filter_map(move |(index, layer)| Some((index, layer.keys.get(key)?.value())))
+    }
+
+    pub fn is_own(&self, entry: &Entry) -> bool {
+        self.own_layer == Some(entry.layer.into())
+    }
+
+    pub fn name(&self, entry: &Entry) -> &str {
+        self.layers[usize::from(entry.layer)].text(entry.record).0
+    }
+
+    /// Any layer may name an area: a pack of villages alone has only their codes.
+    fn region_name(&self, region: Region) -> Option<&str> {
+        self.layers.iter().rev().find_map(|layer| layer.region_name(region))
+    }
+
+    pub fn place(&self, entry: &Entry) -> Place<'_> {
+        let (layer, region) = (&self.layers[usize::from(entry.layer)], entry.region);
+        let (name, details) = layer.text(entry.record);
+        Place {
+            geonameid: Some(entry.record.geonameid()).filter(|&id| id != 0),
+            name,
+            point: entry.record.point(),
+            point_source: entry.record.point_source(),
+            radius_km: match details.radius {
+                0 => entry.feature.typical_radius_km(details.population),
+                radius => radius as f32 / 10.0,
+            },
+            feature_code: layer.feature_code(entry.record),
+            country: layer.country_code(entry.record),
+            admin1: (region.admin1 != 0).then(|| self.region_name(region.of_admin1())).flatten(),
+            admin2: (region.admin2 != 0).then(|| self.region_name(region)).flatten(),
+            population: details.population,
+            code: Some(details.code).filter(|code| !code.is_empty()),
+            area: entry.feature.kind.area_levels().map(|levels| (region, levels)),
+        }
+    }
+}

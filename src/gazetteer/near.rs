@@ -1,0 +1,66 @@
+//! Finds the places nearest to a point.
+
+use super::layout::{CIRCLE_LEN, PLACES_A_CIRCLE, Record};
+use super::{Entry, Gazetteer};
+use crate::Point;
+use crate::geo::Kernel;
+use crate::pack::field;
+
+/// The kernels' distances may be this much too long.
+const KERNEL_SLACK: f32 = 1.002;
+
+impl Gazetteer {
+    /// The `count` nearest places that `wanted` accepts, nearest first.
+    pub fn near(&self, point: Point, count: usize, mut wanted: impl FnMut(&Entry) -> bool) -> Vec<Entry> {
+        let kernel = Kernel::detect();
+        let mut nearest: Vec<(f32, Entry)> = Vec::new();
+        let mut reach = if count == 0 { f32::NEG_INFINITY } else { f32::INFINITY };
+        let (mut lats, mut lons, mut km) = ([0.0; PLACES_A_CIRCLE], [0.0; PLACES_A_CIRCLE], [0.0; PLACES_A_CIRCLE]);
+        for (gap, layer, first) in self.circles_by_gap(point, kernel) {
+            if gap > reach * KERNEL_SLACK {
+                break;
+            }
+            let records = self.layers[layer].records().iter().skip(first).take(PLACES_A_CIRCLE);
+            for (lane, &record) in records.clone().enumerate() {
+                [lats[lane], lons[lane]] = Record(record).point().to_f32();
+            }
+            kernel.distances(point.to_f32(), &lats, &lons, &mut km);
+            for (lane, &km) in km.iter().enumerate().take(records.len()).filter(|&(_, &km)| km <= reach) {
+                let entry = self.entry(layer, (first + lane) as u32);
+                nearest
+                    .extend(entry.filter(|entry| usize::from(entry.layer) == layer && wanted(entry)).map(|e| (km, e)));
+            }
+            // Trimming only when half as many again have gathered keeps a large `count` cheap.
+            if nearest.len() > count.saturating_add(count / 2) {
+                keep_nearest(&mut nearest, count);
+                reach = nearest.last().map_or(reach, |&(km, _)| km);
+            }
+        }
+        keep_nearest(&mut nearest, count);
+        nearest.into_iter().map(|(_, entry)| entry).collect()
+    }
+
+    /// For each run of places: the least distance that any of them can have, its layer and its first index.
+    fn circles_by_gap(&self, point: Point, kernel: Kernel) -> Vec<(f32, usize, usize)> {
+        let mut runs = Vec::new();
+        for (index, layer) in self.layers.iter().enumerate() {
+            let circles = layer.circles.as_chunks::<CIRCLE_LEN>().0;
+            let degrees = |at| -> Vec<f32> {
+                circles.iter().map(|circle| f32::from(i16::from_le_bytes(field(circle, at))) / 100.0).collect()
+            };
+            let mut km = vec![0.0; circles.len()];
+            kernel.distances(point.to_f32(), &degrees(0), &degrees(2), &mut km);
+            runs.extend(circles.iter().zip(km).enumerate().map(|(run, (circle, km))| {
+                let radius = f32::from(u16::from_le_bytes(field(circle, 4)));
+                (km / KERNEL_SLACK - radius - 0.01, index, run * PLACES_A_CIRCLE)
+            }));
+        }
+        runs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        runs
+    }
+}
+
+fn keep_nearest(nearest: &mut Vec<(f32, Entry)>, count: usize) {
+    nearest.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.identity().cmp(&b.1.identity())));
+    nearest.truncate(count);
+}

@@ -1,0 +1,246 @@
+//! Splits text at white space, punctuation, digits and CamelCase.
+
+use std::ops::Range;
+
+use unicode_normalization::char::is_combining_mark;
+
+/// What a token is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Letters of the Latin script.
+    Latin,
+    /// Letters of another script that puts spaces between words.
+    OtherScript,
+    /// One character of a script that does not, such as Chinese or Thai.
+    Unspaced,
+    /// Digits.
+    Number,
+    /// One mark of punctuation, or any other sign.
+    Symbol,
+    /// A whole URL or e-mail address.
+    Link,
+    /// A whole `@user` name.
+    Handle,
+}
+
+/// The letter case of a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Case {
+    /// It has no letters, or its script has no case.
+    None,
+    /// `word`
+    Lower,
+    /// `Word`
+    Title,
+    /// `WORD`
+    Upper,
+}
+
+/// What stands between a token and the one before it, narrowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gap {
+    /// Nothing, and both are letters, as in `CamelCase`.
+    Joined,
+    /// Nothing.
+    None,
+    /// One space.
+    Space,
+    /// A tab, or several spaces.
+    Wide,
+    /// A line break.
+    Line,
+    /// An empty line, or the start of the text.
+    Paragraph,
+}
+
+/// A token's place in its text, and its looks.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    /// Byte offset of its start.
+    pub start: usize,
+    /// Byte offset of its end.
+    pub end: usize,
+    /// What it is made of.
+    pub class: Class,
+    /// Its letter case.
+    pub case: Case,
+    /// What stands before it.
+    pub gap: Gap,
+    /// Whether it is part of a `#hashtag`, after the sign.
+    pub in_hashtag: bool,
+}
+
+impl Token {
+    /// Its bytes in the text.
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    /// Whether it is made of letters.
+    pub fn is_word(&self) -> bool {
+        matches!(self.class, Class::Latin | Class::OtherScript | Class::Unspaced)
+    }
+
+    /// Whether it starts with a capital.
+    pub fn is_capitalised(&self) -> bool {
+        matches!(self.case, Case::Title | Case::Upper)
+    }
+}
+
+/// The tokens of a text, in order.
+#[derive(Clone)]
+pub struct Tokens<'t> {
+    text: &'t str,
+    at: usize,
+    after_word: bool,
+    in_hashtag: bool,
+}
+
+impl<'t> Tokens<'t> {
+    /// Starts at the beginning of `text`.
+    pub fn new(text: &'t str) -> Self {
+        Tokens { text, at: 0, after_word: false, in_hashtag: false }
+    }
+
+    fn skip_gap(&mut self) -> Gap {
+        let from = self.at;
+        let (mut spaces, mut lines) = (0usize, 0usize);
+        for c in self.text[from..].chars() {
+            match c {
+                '\n' | '\u{2028}' => lines += 1,
+                '\r' => lines += usize::from(self.text.as_bytes().get(self.at + 1) != Some(&b'\n')),
+                '\t' => spaces += 2,
+                '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{200f}' => {}
+                _ if c.is_whitespace() => spaces += 1,
+                _ => break,
+            }
+            self.at += c.len_utf8();
+        }
+        match (lines, spaces) {
+            _ if from == 0 => Gap::Paragraph,
+            (2.., _) => Gap::Paragraph,
+            (1, _) => Gap::Line,
+            (0, 2..) => Gap::Wide,
+            (0, 1) => Gap::Space,
+            (0, 0) => Gap::None,
+        }
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Token;
+
+    fn next(&mut self) -> Option<Token> {
+        let mut gap = self.skip_gap();
+        let rest = &self.text[self.at..];
+        let first = rest.chars().next()?;
+        let (class, case, len) = match class_of(first) {
+            Class::Latin | Class::Number if let Some(len) = link_len(rest, gap) => (Class::Link, Case::None, len),
+            class @ (Class::Latin | Class::OtherScript) => {
+                let (len, case) = word(rest, class);
+                (class, case, len)
+            }
+            Class::Number => (Class::Number, Case::None, run_len(rest, char::is_numeric)),
+            _ if first == '@' && rest[1..].starts_with(is_handle_char) => {
+                (Class::Handle, Case::None, 1 + run_len(&rest[1..], is_handle_char))
+            }
+            class => (class, Case::None, first.len_utf8()),
+        };
+        let continues_hashtag = gap == Gap::None && (class != Class::Symbol || first == '_');
+        let in_hashtag = self.in_hashtag && continues_hashtag;
+        let token = Token { start: self.at, end: self.at + len, class, case, gap, in_hashtag };
+        if gap == Gap::None && self.after_word && token.is_word() {
+            gap = Gap::Joined;
+        }
+        self.at = token.end;
+        self.after_word = token.is_word();
+        self.in_hashtag = in_hashtag || first == '#';
+        Some(Token { gap, ..token })
+    }
+}
+
+fn class_of(c: char) -> Class {
+    match c {
+        'a'..='z' | 'A'..='Z' => Class::Latin,
+        '0'..='9' => Class::Number,
+        // Modifier letters stand for apostrophes in romanised names, and º for the degree sign.
+        '\0'..='\u{bf}' | '\u{2b0}'..='\u{2ff}' => Class::Symbol,
+        _ if !c.is_alphabetic() && c.is_numeric() => Class::Number,
+        _ if !c.is_alphabetic() => Class::Symbol,
+        '\u{c0}'..='\u{2af}' | '\u{1e00}'..='\u{1eff}' | '\u{fb00}'..='\u{fb06}' | '\u{ff21}'..='\u{ff5a}' => {
+            Class::Latin
+        }
+        '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3000}'..='\u{9fff}' | '\u{20000}'.. => Class::Unspaced,
+        _ => Class::OtherScript,
+    }
+}
+
+fn run_len(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !belongs(c)).unwrap_or(text.len())
+}
+
+fn is_handle_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// The length and case of the word at the start of `text`.
+fn word(text: &str, class: Class) -> (usize, Case) {
+    let (mut capitals, mut small) = (0, 0);
+    let mut len = text.len();
+    for (at, c) in text.char_indices() {
+        let is_mark = !c.is_ascii() && (is_combining_mark(c) || matches!(c, '\u{ad}' | '\u{200c}' | '\u{200d}'));
+        let starts_a_word = c.is_uppercase()
+            && if small > 0 {
+                !matches!(&text[..at], "Mc" | "Mac" | "De" | "Di" | "Du" | "La" | "Le" | "Kwa")
+            } else {
+                // `NYCFlood` is two words, and `NGOs` one.
+                capitals > 1 && text[at..].chars().skip(1).take(2).filter(|c| c.is_lowercase()).count() == 2
+            };
+        if starts_a_word || !(is_mark || class_of(c) == class) {
+            len = at;
+            break;
+        }
+        capitals += usize::from(c.is_uppercase());
+        small += usize::from(c.is_lowercase());
+    }
+    let case = match (capitals, small) {
+        (0, 0) => Case::None,
+        (0, _) => Case::Lower,
+        (_, 0) => Case::Upper,
+        (2.., 1) => Case::Upper,
+        _ => Case::Title,
+    };
+    (len, case)
+}
+
+/// The length of the URL or e-mail address at the start of `text`, if there is one.
+fn link_len(text: &str, gap: Gap) -> Option<usize> {
+    // No mailbox or host label is longer, and the bound keeps the scan linear.
+    const MAX_HEAD: usize = 64;
+    let bytes = text.as_bytes();
+    let name_len = bytes.iter().take(MAX_HEAD).take_while(|b| b.is_ascii_alphanumeric()).count();
+    if !matches!(bytes.get(name_len), Some(b':' | b'.' | b'@' | b'_' | b'-' | b'+')) {
+        return None;
+    }
+    let is_head = |b: &&u8| b.is_ascii_alphanumeric() || b"._-+".contains(b);
+    let (head, tail) = text.split_at(bytes.iter().take(MAX_HEAD).take_while(is_head).count());
+    let host = head.trim_end_matches('.');
+    let is_domain =
+        |label: &str| ["com", "org", "net", "gov", "edu"].iter().any(|known| label.eq_ignore_ascii_case(known));
+    let is_link = (tail.starts_with("://") && head.len() == name_len)
+        || (gap > Gap::None || name_len > 1)
+            && (head.len() > 4 && head[..4].eq_ignore_ascii_case("www.")
+                || host.split('.').skip(1).any(is_domain)
+                || tail.starts_with('/')
+                    && matches!(host.rsplit_once('.'), Some((_, "co" | "ly" | "me" | "gl" | "uk")))
+                || tail.strip_prefix('@').is_some_and(is_mail_host));
+    is_link.then(|| {
+        let link = &text[..run_len(text, |c| c.is_ascii_graphic() && !"\"<>|,;".contains(c))];
+        link.trim_end_matches(['.', ')', '!', '?', '\'']).len()
+    })
+}
+
+fn is_mail_host(text: &str) -> bool {
+    let label = run_len(text, |c| c.is_ascii_alphanumeric() || c == '-');
+    label > 0 && text[label..].strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+}
