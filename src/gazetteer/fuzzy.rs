@@ -4,9 +4,8 @@ use super::layer::Cursor;
 
 /// Visits the value of each key that differs from `key` by one letter added, lost, changed or swapped with the next.
 ///
-/// The first letter is taken as right: it seldom is wrong, and that spares the widest node.
-/// A value may be visited more than once.
-pub fn one_edit_away(root: Cursor, key: &[u8], mut visit: impl FnMut(u64)) {
+/// The first `fixed` bytes are taken as right. A value may be visited more than once.
+pub fn one_edit_away(root: Cursor, key: &[u8], fixed: usize, mut visit: impl FnMut(u64)) {
     let Ok(key) = str::from_utf8(key) else { return };
     let mut finish = |cursor: Option<Cursor>, rest: &[u8]| {
         if let Some(value) = cursor.and_then(|cursor| cursor.walk(rest)?.value()) {
@@ -16,7 +15,7 @@ pub fn one_edit_away(root: Cursor, key: &[u8], mut visit: impl FnMut(u64)) {
     let mut cursor = root;
     for (at, letter) in key.char_indices() {
         let (this, after) = key.as_bytes()[at..].split_at(letter.len_utf8());
-        if at > 0 {
+        if at >= fixed {
             finish(Some(cursor), after);
             if let Some(next) = key[at + this.len()..].chars().next().filter(|&next| next != letter) {
                 let (next, rest) = after.split_at(next.len_utf8());

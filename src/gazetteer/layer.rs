@@ -77,6 +77,12 @@ impl Layer {
         self.region_entry(record).filter(|entry| entry[0] != 0).and_then(|entry| str::from_utf8(&entry[..2]).ok())
     }
 
+    /// The codes of the countries that it has regions of, in order.
+    pub fn countries(&self) -> Vec<String> {
+        let entries = self.regions.as_chunks::<REGION_LEN>().0.chunk_by(|a, b| a[..2] == b[..2]);
+        entries.filter(|same| same[0][0] != 0).map(|same| String::from_utf8_lossy(&same[0][..2]).into()).collect()
+    }
+
     pub fn region_name(&self, region: Region) -> Option<&str> {
         let entries = self.regions.as_chunks().0;
         let index = entries.binary_search_by_key(&region, |entry| Region::decode(entry).0).ok()?;

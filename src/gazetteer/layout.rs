@@ -162,6 +162,10 @@ impl Region {
 /// A record's `size` is its population on a logarithmic scale.
 pub const SIZE_STEPS_A_TENFOLD: f32 = 24.0;
 
+pub fn size_of_population(population: f32) -> u8 {
+    ((population + 1.0).log10() * SIZE_STEPS_A_TENFOLD).round() as u8
+}
+
 /// What most villages lack, stored after the name of a place that has any of it.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Details<'a> {

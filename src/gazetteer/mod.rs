@@ -11,7 +11,7 @@ mod writer;
 pub use fuzzy::one_edit_away;
 pub use kind::{Feature, Kind};
 pub use layer::{Cursor, Layer};
-pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD};
+pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD, size_of_population};
 pub use own::OwnPlace;
 pub use writer::{Row, Writer};
 
@@ -64,7 +64,7 @@ impl Hit {
 }
 
 impl Gazetteer {
-    pub const MAX_LAYERS: usize = 1024;
+    pub const MAX_PACKS: usize = 1000;
 
     /// The place at `index` of `layer`, as that layer has it.
     fn stored_entry(&self, layer: usize, index: u32) -> Option<Entry> {
@@ -101,7 +101,7 @@ impl Gazetteer {
     }
 
     /// Each layer that has `key`, with its value there.
-    pub fn values(&self, key: &[u8]) -> impl Iterator<Item = (usize, u64)> {
+    pub fn values(&self, key: &[u8]) -> impl DoubleEndedIterator<Item = (usize, u64)> {
         self.layers.iter().enumerate().filter_map(move |(index, layer)| Some((index, layer.keys.get(key)?.value())))
     }
 

@@ -108,7 +108,7 @@ impl Writer {
             text_offset: if has_details { self.push_text(&(row.name, details))? } else { self.shared_name(row.name)? },
             region: self.region(row.region)?.0,
             fame: (f64::from(row.alternate_names).ln_1p() * 2.5).round().min(15.0) as u8,
-            size: ((row.prominence as f64 + 1.0).log10() * f64::from(SIZE_STEPS_A_TENFOLD)).round() as u8,
+            size: size_of_population(row.prominence as f32),
         };
         self.places.push(Record::new(fields).0);
         Ok(index as u32)

@@ -1,0 +1,175 @@
+//! A run of tokens that is tagged at once, and what can be seen of each without a gazetteer.
+
+use std::ops::Range;
+
+use super::vocabulary::{Pieces, Vocabulary};
+use crate::text::{Case, Class, Gap, Key, Token, fold_letters, hash};
+
+/// The tokens of one block. A longer text takes several blocks, which overlap.
+pub const BLOCK: usize = 1024;
+/// The tokens that neighbouring blocks share on each side of their border.
+const OVERLAP: usize = 32;
+/// Stands for "no token" where a token's index is expected.
+pub const NOWHERE: u16 = BLOCK as u16;
+
+/// How a sentence or line uses capitals, which says how far to trust them.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Style {
+    #[default]
+    Prose,
+    Lower,
+    Title,
+    Upper,
+}
+
+#[derive(Clone, Copy)]
+pub struct Word {
+    pub token: Token,
+    pub pieces: Pieces,
+    pub hash: u32,
+    pub suffix_hash: u32,
+    pub starts_sentence: bool,
+    /// Counted from the start of the text.
+    pub sentence: u32,
+    pub paragraph: u32,
+    pub style: Style,
+    /// Where the same word first stands in the block or, for the first, where it stands next.
+    pub echo: u16,
+    pub lower_elsewhere: bool,
+    /// Whether it stands anywhere with a capital that the sentence does not call for.
+    pub proper_elsewhere: bool,
+}
+
+pub struct Block {
+    pub words: heapless::Vec<Word, BLOCK>,
+    /// The words whose names this block reports. The others are context.
+    pub owned: Range<usize>,
+    pub is_last: bool,
+    first_occurrences: [u16; 2 * BLOCK],
+}
+
+impl Block {
+    pub fn new() -> Block {
+        Block { words: heapless::Vec::new(), owned: 0..0, is_last: true, first_occurrences: [NOWHERE; 2 * BLOCK] }
+    }
+
+    /// Reads the next block of `text` from `tokens`; after a text's last block, the first of another.
+    pub fn refill(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>, vocabulary: &Vocabulary) {
+        let kept_from = if self.is_last { self.words.len() } else { self.owned.end - OVERLAP };
+        self.owned.start = if self.is_last { 0 } else { OVERLAP };
+        self.words.drain(..kept_from);
+        for token in tokens.take(BLOCK - self.words.len()) {
+            let word = self.describe(token, text, vocabulary);
+            // `take` leaves room.
+            let _ = self.words.push(word);
+        }
+        self.is_last = !self.words.is_full();
+        self.owned.end = match self.is_last {
+            true => self.words.len(),
+            // A border between sentences cuts no name.
+            false => {
+                (BLOCK * 3 / 4..BLOCK - OVERLAP).rfind(|&at| self.words[at].starts_sentence).unwrap_or(BLOCK - OVERLAP)
+            }
+        };
+        self.mark_styles();
+        self.link_repeats();
+    }
+
+    /// The bytes of the text that these words span.
+    pub fn bytes(&self, words: Range<usize>) -> Range<usize> {
+        self.words[words.start].token.start..self.words[words.end - 1].token.end
+    }
+
+    fn describe(&self, token: Token, text: &str, vocabulary: &Vocabulary) -> Word {
+        let mut folded = Key::new();
+        let spelling = match &text[token.range()] {
+            _ if matches!(token.class, Class::Link | Class::Handle) => "",
+            "’" | "‘" => "'",
+            "“" | "”" => "\"",
+            "–" | "—" => "-",
+            spelling => spelling,
+        };
+        let fits = fold_letters(spelling, &mut folded).is_some();
+        let starts_sentence = token.gap == Gap::Paragraph || token.gap >= Gap::Space && self.ends_in_full_stop(text);
+        let (sentence, paragraph) = self.words.last().map_or((0, 0), |last| (last.sentence, last.paragraph));
+        Word {
+            token,
+            pieces: if fits { vocabulary.pieces(&folded) } else { Pieces::UNKNOWN },
+            hash: hash(&folded),
+            suffix_hash: hash(&folded[folded.len().saturating_sub(3)..]),
+            starts_sentence,
+            sentence: sentence.wrapping_add(starts_sentence.into()),
+            paragraph: paragraph.wrapping_add((token.gap == Gap::Paragraph).into()),
+            style: Style::Prose,
+            echo: NOWHERE,
+            lower_elsewhere: false,
+            proper_elsewhere: false,
+        }
+    }
+
+    fn ends_in_full_stop(&self, text: &str) -> bool {
+        let spellings = self.words.iter().rev().take(3).map(|word| (&text[word.token.range()], word.token));
+        let mut before = spellings.skip_while(|(spelling, _)| matches!(*spelling, "\"" | "”" | "’" | "'" | ")"));
+        match before.next() {
+            Some(("!" | "?" | "。", _)) => true,
+            // "St. Louis", "U.S. troops" and "Mr. Jordan" go on.
+            Some((".", _)) => before.next().is_none_or(|(spelling, token)| !token.is_word() || spelling.len() > 2),
+            _ => false,
+        }
+    }
+
+    fn mark_styles(&mut self) {
+        for run in self.words.chunk_by_mut(|_, next| !next.starts_sentence && next.token.gap < Gap::Line) {
+            let count = |case| run.iter().filter(|word| word.token.case == case && !word.token.in_hashtag).count();
+            let (lower, title, upper) = (count(Case::Lower), count(Case::Title), count(Case::Upper));
+            let style = match lower + title + upper {
+                all if all == lower => Style::Lower,
+                all if all > 1 && upper * 10 >= all * 7 => Style::Upper,
+                all if all > 2 && lower * 10 <= all * 3 => Style::Title,
+                _ => Style::Prose,
+            };
+            run.iter_mut().for_each(|word| word.style = style);
+        }
+    }
+
+    fn link_repeats(&mut self) {
+        let slots = &mut self.first_occurrences[..(2 * self.words.len()).next_power_of_two()];
+        slots.fill(NOWHERE);
+        for at in 0..self.words.len() {
+            let word = &mut self.words[at];
+            (word.echo, word.lower_elsewhere, word.proper_elsewhere) = (NOWHERE, false, false);
+            let word = *word;
+            if !word.token.is_word() {
+                continue;
+            }
+            let mut slot = word.hash as usize & (slots.len() - 1);
+            while self.words.get(usize::from(slots[slot])).is_some_and(|other| other.hash != word.hash) {
+                slot = (slot + 1) & (slots.len() - 1);
+            }
+            let Some(first) = self.words.get_mut(usize::from(slots[slot])) else {
+                slots[slot] = at as u16;
+                continue;
+            };
+            first.echo = first.echo.min(at as u16);
+            first.lower_elsewhere |= word.is_common();
+            first.proper_elsewhere |= word.is_proper();
+            self.words[at].echo = slots[slot];
+        }
+        for at in 0..self.words.len() {
+            if let Some(&first) = self.words[..at].get(usize::from(self.words[at].echo)) {
+                self.words[at].lower_elsewhere = first.lower_elsewhere || first.is_common();
+                self.words[at].proper_elsewhere = first.proper_elsewhere || first.is_proper();
+            }
+        }
+    }
+}
+
+impl Word {
+    fn is_common(&self) -> bool {
+        self.style == Style::Prose && self.token.case == Case::Lower
+    }
+
+    fn is_proper(&self) -> bool {
+        self.style == Style::Prose && self.token.is_capitalised() && !self.starts_sentence
+    }
+}

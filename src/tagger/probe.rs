@@ -1,0 +1,59 @@
+//! The tagger's stages one at a time, for training, tests and benchmarks.
+
+use std::ops::Range;
+
+pub use super::block::{BLOCK, NOWHERE};
+pub use super::features::{FEATURES, Features};
+pub use super::network::{Logits, OUTPUTS};
+pub use super::weights::{TAGGER_SECTIONS, TaggerMeta};
+use super::{Reader, is_taggable};
+use crate::Engine;
+
+/// A token as the network gets it.
+pub struct Described {
+    /// Its bytes in the text.
+    pub span: Range<usize>,
+    /// The value of each of `FEATURES`.
+    pub features: Features,
+    /// The index in its block of another occurrence, or `NOWHERE`.
+    pub echo: u16,
+    /// Whether its block reports it, rather than having it for context.
+    pub is_owned: bool,
+    /// Whether the network may tag it.
+    pub is_taggable: bool,
+}
+
+/// Visits each block of each text, with the text's number.
+pub fn describe<'t>(
+    engine: &Engine,
+    texts: impl IntoIterator<Item = &'t str>,
+    mut visit: impl FnMut(usize, &mut dyn Iterator<Item = Described>),
+) {
+    let mut reader = Reader::new(&engine.gazetteer, &engine.tagger.vocabulary);
+    for (number, text) in texts.into_iter().enumerate() {
+        let mut tokens = reader.start(text);
+        loop {
+            reader.read(text, &mut tokens);
+            let mut described = reader.block.words.iter().enumerate().map(|(at, word)| Described {
+                span: word.token.range(),
+                features: reader.features[at],
+                echo: word.echo,
+                is_owned: reader.block.owned.contains(&at),
+                is_taggable: is_taggable(&word.token),
+            });
+            visit(number, &mut described);
+            if reader.block.is_last {
+                break;
+            }
+        }
+    }
+}
+
+/// The network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.
+pub fn run_network(engine: &Engine, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
+    let network = &engine.tagger.network;
+    let mut activations = network.activations();
+    network
+        .run(&mut activations, wanted, echoes, |at, row| row.copy_from_slice(&inputs[at * row.len()..][..row.len()]));
+    activations.logits.iter().zip(wanted).filter_map(|(logits, &wanted)| wanted.then_some(*logits)).collect()
+}

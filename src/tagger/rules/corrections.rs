@@ -1,0 +1,79 @@
+//! Two of the corrections of Wang et al. (DM_NLP, 2019). The third, dropping a suffix, is the resolver's.
+
+use std::ops::Range;
+
+use super::Scene;
+use crate::tagger::spans::{Span, Spans};
+use crate::text::{Case, hash, is_locality};
+
+/// A text may define this many abbreviations at a time; one more replaces the oldest.
+const MAX_ABBREVIATIONS: usize = 64;
+const MAX_LETTERS: usize = 8;
+
+/// Takes "Western" into "Western Cape", where the gazetteer has the longer name.
+pub fn extend_by_locality(scene: &Scene, spans: &mut Spans) {
+    for at in 1..scene.matches.len() {
+        let Some((words, span)) = spans.starting_at(at) else { continue };
+        // In prose, "southern Africa" is a part of Africa and "Southern Africa" a name of its own.
+        let agrees_in_case = |start: usize| {
+            scene.block.words[start].token.is_capitalised() == scene.block.words[at].token.is_capitalised()
+        };
+        let start = (at.saturating_sub(3)..at).find(|&start| {
+            scene.matched(start..words.end).is_some() && is_locality(scene.spelling(start)) && agrees_in_case(start)
+        });
+        if let Some(start) = start {
+            spans.set(start..words.end, span);
+        }
+    }
+}
+
+/// The abbreviations that a text has defined so far, as in "Papua New Guinea (PNG)".
+#[derive(Default)]
+pub struct Abbreviations(heapless::HistoryBuf<Definition, MAX_ABBREVIATIONS>);
+
+struct Definition {
+    letters: u32,
+    name: Range<usize>,
+}
+
+impl Abbreviations {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn apply(&mut self, scene: &Scene, spans: &mut Spans) {
+        for (at, word) in scene.block.words.iter().enumerate().filter(|(_, word)| word.token.case == Case::Upper) {
+            let letters = hash(scene.spelling(at).as_bytes());
+            if let Some(name) = defined_for(scene, spans, at) {
+                self.0.write(Definition { letters, name });
+            }
+            let applies = |known: &&Definition| known.letters == letters && known.name.end <= word.token.start;
+            let Some(known) = self.0.iter().filter(applies).max_by_key(|known| known.name.end) else { continue };
+            let mut span = match spans.around(at) {
+                None => Span::plain(0.8),
+                Some((words, span)) if words.len() == 1 => span,
+                Some(_) => continue,
+            };
+            span.stands_for = Some((known.name.start, known.name.end));
+            spans.set(at..at + 1, span);
+        }
+    }
+}
+
+/// The gazetteer name, just before the token `at`, whose initials that token gives in brackets.
+fn defined_for(scene: &Scene, spans: &Spans, at: usize) -> Option<Range<usize>> {
+    let letters = scene.spelling(at);
+    let bracket = at.checked_sub(1).filter(|&before| scene.spelling(before) == "(" && scene.spelling(at + 1) == ")")?;
+    let last = bracket.checked_sub(1 + usize::from(scene.spelling(bracket.checked_sub(1)?) == ","))?;
+    let (tagged, _) = spans.around(last).filter(|_| (2..=MAX_LETTERS).contains(&letters.len()))?;
+    // The tagger may have left out "Republic of", where the gazetteer has it.
+    let listed = scene.matches[last].covering.map(|found| found.words()).filter(|words| words.end == tagged.end);
+    let words = [Some(tagged), listed].into_iter().flatten().find(|words| {
+        let is_initial =
+            |&at: &usize| !["of", "the", "and"].iter().any(|small| scene.spelling(at).eq_ignore_ascii_case(small));
+        let initials = words.clone().filter(is_initial).filter_map(|at| scene.spelling(at).chars().next());
+        initials.filter(|initial| initial.is_uppercase()).eq(letters.chars())
+    })?;
+    let key = scene.key(words.clone())?;
+    scene.gazetteer.values(&key).next().map(|_| scene.block.bytes(words))
+}

@@ -1,0 +1,73 @@
+//! What the network cannot know: tables, other languages, the user's lists, and the gazetteer's corrections.
+
+mod corrections;
+mod foreign;
+mod tables;
+
+use std::ops::Range;
+
+pub use corrections::Abbreviations;
+
+use super::block::Block;
+use super::matches::{Match, Matches};
+use super::spans::{Span, Spans};
+use crate::gazetteer::Gazetteer;
+use crate::text::{Key, fold_name};
+
+/// What the rules read.
+pub struct Scene<'a> {
+    pub text: &'a str,
+    pub block: &'a Block,
+    pub matches: &'a [Matches],
+    pub gazetteer: &'a Gazetteer,
+}
+
+impl Scene<'_> {
+    fn spelling(&self, at: usize) -> &str {
+        self.block.words.get(at).map_or("", |word| &self.text[word.token.range()])
+    }
+
+    fn key(&self, words: Range<usize>) -> Option<Key> {
+        fold_name(&self.text[self.block.bytes(words)])
+    }
+
+    /// The match that is exactly these words.
+    fn matched(&self, words: Range<usize>) -> Option<Match> {
+        let here = self.matches.get(words.start)?;
+        [here.starting, here.alone].into_iter().flatten().find(|found| found.words() == words)
+    }
+
+    /// `ignored` is sorted.
+    pub fn apply(&self, spans: &mut Spans, abbreviations: &mut Abbreviations, ignored: &[Key]) {
+        foreign::apply(self, spans);
+        tables::apply(self, spans);
+        corrections::extend_by_locality(self, spans);
+        abbreviations.apply(self, spans);
+        self.add_own_places(spans);
+        for at in (0..self.matches.len()).filter(|_| !ignored.is_empty()) {
+            if let Some((words, _)) = spans.starting_at(at)
+                && self.key(words.clone()).is_some_and(|key| ignored.binary_search(&key).is_ok())
+            {
+                spans.clear(words);
+            }
+        }
+    }
+
+    fn add_own_places(&self, spans: &mut Spans) {
+        let mut at = 0;
+        while let Some(here) = self.matches.get(at) {
+            let words = at..at + usize::from(here.own_len);
+            at = words.end.max(at + 1);
+            // A camp called Salaam does not break up Dar es Salaam.
+            let is_part = |(around, _): (Range<usize>, Span)| {
+                around.end >= words.end && around.len() > words.len() && self.matched(around).is_some()
+            };
+            if !words.is_empty() && !spans.around(words.start).is_some_and(is_part) {
+                // Where the network saw the same name, it still says how the name is used.
+                let is_tagged =
+                    spans.around(words.start).is_some_and(|(around, span)| around == words && !span.is_plain);
+                spans.set(words, if is_tagged { Span::new(1.0) } else { Span::plain(1.0) });
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Cuts words into the pieces that the model has vectors for.
+
+use bytes::Bytes;
+use fst::raw::Fst;
+
+use crate::gazetteer::Cursor;
+
+/// Piece 0 stands for "no piece", and piece 1 for one that the vocabulary lacks.
+const UNKNOWN: u16 = 1;
+/// Marks a piece that continues a word, as in WordPiece.
+const CONTINUES: &[u8] = b"#";
+
+pub struct Vocabulary(pub Fst<Bytes>);
+
+/// The pieces of a word that the network reads.
+#[derive(Clone, Copy, Default)]
+pub struct Pieces {
+    pub first: u16,
+    /// Zero for a word of one piece.
+    pub last: u16,
+    pub count: u8,
+}
+
+impl Pieces {
+    pub const UNKNOWN: Pieces = Pieces { first: UNKNOWN, last: 0, count: u8::MAX };
+
+    /// Whether it is an ordinary word, or a name that English text often has.
+    pub fn is_known_word(self) -> bool {
+        self.count == 1
+    }
+}
+
+impl Vocabulary {
+    /// Takes the longest piece again and again, from a word that `fold_letters` gave.
+    pub fn pieces(&self, word: &[u8]) -> Pieces {
+        let root = Cursor::new(&self.0);
+        let Some((first, mut rest)) = longest_piece(root, word) else { return Pieces::UNKNOWN };
+        let mut pieces = Pieces { first, last: 0, count: 1 };
+        while !rest.is_empty() {
+            let next = root.walk(CONTINUES).and_then(|inside| longest_piece(inside, rest));
+            (pieces.last, rest) = next.unwrap_or((UNKNOWN, &[]));
+            pieces.count += 1;
+        }
+        pieces
+    }
+}
+
+fn longest_piece<'w>(mut cursor: Cursor, word: &'w [u8]) -> Option<(u16, &'w [u8])> {
+    let mut longest = None;
+    for (at, &byte) in word.iter().enumerate() {
+        let Some(next) = cursor.step(byte) else { break };
+        cursor = next;
+        longest = cursor.value().map(|piece| (piece as u16, &word[at + 1..])).or(longest);
+    }
+    longest
+}

@@ -1,0 +1,101 @@
+//! The tagger's part of a model file.
+
+use bytes::Bytes;
+use half::f16;
+use serde::{Deserialize, Serialize};
+
+use super::decode::{Crf, TAGS};
+use super::features::{FEATURES, Features};
+use super::network::Network;
+use super::product::Arithmetic;
+use super::vocabulary::Vocabulary;
+use crate::Defect;
+use crate::pack::Pack;
+
+/// The names of the tagger's sections: its description, vocabulary, input rows, gate rows and ONNX network.
+pub const TAGGER_SECTIONS: [&str; 5] = [TAGGER, VOCABULARY, ROWS, GATE, NETWORK];
+const TAGGER: &str = "tagger";
+const VOCABULARY: &str = "pieces";
+const ROWS: &str = "rows";
+const GATE: &str = "gate";
+const NETWORK: &str = "network";
+
+/// The description of a tagger, as it is stored.
+#[derive(Serialize, Deserialize)]
+pub struct TaggerMeta {
+    width: u32,
+    /// The features that it reads, each with the row of its first value.
+    features: Vec<(String, u32)>,
+    gate_threshold: i32,
+    /// The bits of `f16` scores, from tag to tag.
+    transitions: [[u16; TAGS]; TAGS],
+}
+
+pub struct Weights {
+    pub vocabulary: Vocabulary,
+    pub network: Network,
+    pub crf: Crf,
+    pub gate_threshold: i32,
+    /// For each feature that is read, its index in `Features` and the row of its first value.
+    features: Vec<(usize, usize)>,
+    /// Each row is `width` int8 numbers, in steps half as large as the network's input.
+    rows: Bytes,
+    /// Each row is what the token adds to the gate's score of the token before it, of itself, and of the one after.
+    gate: Bytes,
+}
+
+impl Weights {
+    pub fn load(pack: &Pack, arithmetic: Arithmetic) -> Result<Weights, Defect> {
+        let meta: TaggerMeta = pack.decode(TAGGER)?;
+        let (rows, gate, width) = (pack.section(ROWS)?, pack.section(GATE)?, meta.width as usize);
+        let network = Network::load(&pack.section(NETWORK)?, width, arithmetic);
+        let network = network.map_err(|cause| Defect::malformed(NETWORK, format!("{cause:#}")))?;
+        let row_count = gate.len() / 3;
+        if rows.len() / width != row_count {
+            return Err(Defect::malformed(ROWS, format!("expected {row_count} rows, found {}", rows.len() / width)));
+        }
+        let feature = |(name, first_row): &(String, u32)| {
+            let index = FEATURES.iter().position(|(known, _)| known == name);
+            let index = index.ok_or_else(|| Defect::Unsupported { what: format!("the tagger feature {name:?}") })?;
+            match row_count.checked_sub(FEATURES[index].1) {
+                Some(last) if *first_row as usize <= last => Ok((index, *first_row as usize)),
+                _ => Err(Defect::malformed(ROWS, format!("it lacks the rows of {name}"))),
+            }
+        };
+        if meta.features.len() > FEATURES.len() {
+            return Err(Defect::malformed(TAGGER, "it lists a feature twice"));
+        }
+        Ok(Weights {
+            vocabulary: Vocabulary(pack.fst(VOCABULARY)?),
+            network,
+            crf: Crf::new(meta.transitions.map(|row| row.map(|bits| f16::from_bits(bits).to_f32()))),
+            gate_threshold: meta.gate_threshold,
+            features: meta.features.iter().map(feature).collect::<Result<_, _>>()?,
+            rows,
+            gate,
+        })
+    }
+
+    fn row_numbers(&self, features: &Features) -> impl Iterator<Item = usize> {
+        self.features.iter().map(|&(index, first_row)| first_row + usize::from(features[index]))
+    }
+
+    pub fn gate_scores(&self, features: &Features) -> [i32; 3] {
+        let rows = self.row_numbers(features).filter_map(|row| self.gate.as_chunks::<3>().0.get(row));
+        rows.fold([0; 3], |sums, row| std::array::from_fn(|side| sums[side] + i32::from(row[side].cast_signed())))
+    }
+
+    /// Writes the network's input for a token: the sum of its features' rows.
+    pub fn embed(&self, features: &Features, out: &mut [i8]) {
+        const LANES: usize = 32;
+        let width = out.len();
+        for (part, out) in out.chunks_mut(LANES).enumerate() {
+            let mut sums = [1i16; LANES];
+            for row in self.row_numbers(features) {
+                let values = self.rows.get(row * width + part * LANES..).unwrap_or_default();
+                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += i16::from(value.cast_signed()));
+            }
+            out.iter_mut().zip(sums).for_each(|(out, sum)| *out = (sum >> 1).clamp(-127, 127) as i8);
+        }
+    }
+}
