@@ -1,0 +1,167 @@
+//! Gathers the candidates for a name.
+
+use crate::gazetteer::{Cursor, Gazetteer, Hit, Kind, one_edit_away};
+use crate::text::{Generic, Key, Token, Tokens, fold_name, is_locality, strip_generic};
+
+/// The keys, counted once a layer, that one name may draw on. Later layers and closer spellings come first.
+const MAX_LISTS: usize = 32;
+/// The places read under one key of one layer. Beyond them, the least populous are cut.
+pub const MAX_NAMESAKES: usize = 8192;
+/// Shorter words are one edit from too much.
+const LEAST_FUZZY_BYTES: usize = 6;
+const MAX_WORDS: usize = 8;
+
+/// How a name was changed to find a candidate. Models store these numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Variant {
+    #[default]
+    Exact,
+    /// Without a leading "the", or a plural or possessive "s".
+    Trimmed,
+    /// Without its common noun: "Kandahar" for "Kandahar province".
+    Bare,
+    /// Without its word of locality: "Oregon" for "Eastern Oregon".
+    Locality,
+    /// With one letter changed.
+    Fuzzy,
+    /// A part of it: "Leeds" for "Leeds General Infirmary".
+    Part,
+}
+
+#[derive(Clone, Default)]
+pub struct Lookup {
+    lists: heapless::Vec<(u16, Variant, u64), MAX_LISTS>,
+    /// The common noun in the name itself.
+    pub generic: Option<Generic>,
+    pub key: Key,
+}
+
+impl Lookup {
+    /// The places under just this key.
+    pub fn exact(gazetteer: &Gazetteer, name: &str) -> Lookup {
+        let mut lookup = Lookup { key: fold_name(name).unwrap_or_default(), ..Lookup::default() };
+        lookup.add(gazetteer, &lookup.key.clone(), Variant::Exact);
+        lookup
+    }
+
+    /// The places under this key and, only where there are none, under ever looser forms of it.
+    pub fn new(gazetteer: &Gazetteer, name: &str) -> Lookup {
+        let mut lookup = Lookup::exact(gazetteer, name);
+        if lookup.key.is_empty() {
+            return lookup;
+        }
+        let (bare, generic) = strip_generic(name).unzip();
+        lookup.generic = generic;
+        lookup.add_name(gazetteer, bare, Variant::Bare);
+        let words: heapless::Vec<Token, MAX_WORDS> = Tokens::new(name).filter(Token::is_word).take(MAX_WORDS).collect();
+        let after = |skipped: usize| words.get(skipped).map(|word| &name[word.start..]);
+        if lookup.lists.is_empty() {
+            let has_article = words.first().is_some_and(|word| name[word.range()].eq_ignore_ascii_case("the"));
+            lookup.add_name(gazetteer, after(1).filter(|_| has_article), Variant::Trimmed);
+            lookup.add_name(gazetteer, name.strip_suffix('s').filter(|stem| stem.len() > 3), Variant::Trimmed);
+        }
+        let localities = words.iter().take_while(|word| is_locality(&name[word.range()])).count();
+        for rest in (1..=localities).filter_map(after) {
+            if lookup.lists.is_empty() {
+                lookup.add_name(gazetteer, Some(rest), Variant::Locality);
+                lookup.add_name(gazetteer, strip_generic(rest).map(|(bare, _)| bare), Variant::Locality);
+            }
+        }
+        if lookup.lists.is_empty() {
+            lookup.add_fuzzy(gazetteer, bare.filter(|_| words.len() == 2).unwrap_or(name));
+            lookup.add_parts(gazetteer, name, &words);
+        }
+        lookup
+    }
+
+    fn add(&mut self, gazetteer: &Gazetteer, key: &[u8], variant: Variant) {
+        gazetteer.values(key).rev().for_each(|(layer, value)| self.push(layer, variant, value));
+    }
+
+    fn push(&mut self, layer: usize, variant: Variant, value: u64) {
+        let list = (layer as u16, variant, value);
+        if !self.lists.contains(&list) {
+            let _cut = self.lists.push(list);
+        }
+    }
+
+    fn add_name(&mut self, gazetteer: &Gazetteer, name: Option<&str>, variant: Variant) {
+        if let Some(key) = name.and_then(fold_name) {
+            self.add(gazetteer, &key, variant);
+        }
+    }
+
+    fn add_fuzzy(&mut self, gazetteer: &Gazetteer, name: &str) {
+        let Some(key) = fold_name(name).filter(|key| key.len() >= LEAST_FUZZY_BYTES) else { return };
+        for (layer, holder) in gazetteer.layers.iter().enumerate().rev() {
+            // The first letter is seldom wrong, and the root is the widest node.
+            one_edit_away(Cursor::new(&holder.keys), &key, 1, |value| self.push(layer, Variant::Fuzzy, value));
+        }
+    }
+
+    /// The longest runs of words that are a place's name. A street is seldom in the town that it is named for.
+    fn add_parts(&mut self, gazetteer: &Gazetteer, name: &str, words: &[Token]) {
+        const STREETS: [&str; 14] = [
+            "road",
+            "rd",
+            "street",
+            "st",
+            "avenue",
+            "ave",
+            "lane",
+            "drive",
+            "boulevard",
+            "blvd",
+            "way",
+            "highway",
+            "hwy",
+            "parkway",
+        ];
+        if words.last().is_some_and(|last| STREETS.iter().any(|street| name[last.range()].eq_ignore_ascii_case(street)))
+        {
+            return;
+        }
+        let before = self.lists.len();
+        for len in (1..words.len()).rev() {
+            for (at, run) in words.windows(len).enumerate() {
+                let follows_link = at > 0 && ["of", "at", "in"].contains(&&name[words[at - 1].range()]);
+                let part = &name[run[0].start..run[len - 1].end];
+                if (at == 0 || follows_link) && part.len() > 3 && Generic::of(part).is_none() && !is_locality(part) {
+                    self.add_name(gazetteer, Some(part), Variant::Part);
+                }
+            }
+            if self.lists.len() > before {
+                return;
+            }
+        }
+    }
+
+    /// The first `each` places of every list. A place may come more than once.
+    pub fn likeliest(&self, gazetteer: &Gazetteer, each: usize) -> impl Iterator<Item = (Hit, Variant)> {
+        self.lists.iter().flat_map(move |&(layer, variant, value)| {
+            gazetteer.hits(layer.into(), value).take(each).map(move |hit| (hit, variant))
+        })
+    }
+
+    pub fn all(&self, gazetteer: &Gazetteer) -> impl Iterator<Item = (Hit, Variant)> {
+        self.likeliest(gazetteer, MAX_NAMESAKES)
+    }
+}
+
+/// How well a common noun suits a kind of place: -1 not at all, 1 well, and 0 if it says little.
+pub fn fit(generic: Option<Generic>, kind: Kind) -> i8 {
+    use {Generic as G, Kind as K};
+    match (generic, kind) {
+        (None | Some(G::Area), _) => 0,
+        (Some(G::Province), K::Admin1)
+        | (Some(G::District), K::Admin2)
+        | (Some(G::Town), K::Town)
+        | (Some(G::Water), K::Water)
+        | (Some(G::Land), K::Land) => 1,
+        (Some(G::Province), K::Admin2 | K::Country)
+        | (Some(G::District), K::Admin1 | K::Division)
+        | (Some(G::Town), K::Quarter | K::Division | K::Admin2)
+        | (Some(G::Land), K::Country | K::Admin1 | K::Admin2) => 0,
+        _ => -1,
+    }
+}

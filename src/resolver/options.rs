@@ -1,0 +1,38 @@
+use super::Area;
+
+/// How a name's place is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Resolver {
+    /// Starts from population, and lets the wording, the text's other names and the home area move it.
+    #[default]
+    Context,
+    /// The most populous place of exactly that name: the plain baseline.
+    Population,
+}
+
+/// Settings that may differ from one text to the next. See [`Parser::parse_with`](crate::Parser::parse_with).
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) resolver: Resolver,
+    pub(crate) near: Option<Area>,
+    pub(crate) within: Option<Area>,
+}
+
+impl Options {
+    /// Chooses the resolver.
+    pub fn resolver(self, resolver: Resolver) -> Options {
+        Options { resolver, ..self }
+    }
+
+    /// Prefers places in and around `home`. It is no wall: "aid from Japan" is still Japan.
+    pub fn near(self, home: Area) -> Options {
+        Options { near: Some(home), ..self }
+    }
+
+    /// Gives only places in `wall`, and your own. A name that plainly means somewhere else, such as a country or
+    /// "Paris, France", is left without a place.
+    pub fn within(self, wall: Area) -> Options {
+        Options { within: Some(wall), ..self }
+    }
+}

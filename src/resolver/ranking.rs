@@ -1,0 +1,117 @@
+//! The outcome for one name, and the reasons for it.
+
+use super::features::Features;
+use super::ranker::Ranker;
+use super::shortlist::{Candidate, SHORTLIST};
+use crate::gazetteer::Entry;
+
+/// A place this close to the right one counts as right, as in the literature.
+const RIGHT_WITHIN_KM: f64 = 161.0;
+
+/// A kind of evidence for a place. See [`Mention::reasons`](crate::Mention::reasons).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// How closely its names fit the text.
+    Name,
+    /// How large and well known it is.
+    Population,
+    /// What kind of place it is: a country, a capital, a county.
+    Kind,
+    /// The words around the name, such as "county".
+    Wording,
+    /// The name that directly follows or precedes it: "Paris, Texas".
+    Qualifier,
+    /// The countries and divisions that it shares with the text's other places.
+    Containment,
+    /// Its distance from the text's other places.
+    Proximity,
+    /// The home area.
+    Home,
+    /// It is one of your own places.
+    OwnPlace,
+}
+
+impl Reason {
+    pub(crate) const ALL: [Reason; 9] = {
+        use Reason::*;
+        [Name, Population, Kind, Wording, Qualifier, Containment, Proximity, Home, OwnPlace]
+    };
+
+    /// Its name in toposift's output.
+    pub fn as_str(self) -> &'static str {
+        ["name", "population", "kind", "wording", "qualifier", "containment", "proximity", "home", "own_place"]
+            [self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ranked {
+    pub candidate: Candidate,
+    pub features: Features,
+    pub probability: f32,
+}
+
+/// A name's candidates, likeliest first.
+#[derive(Clone, Debug, Default)]
+pub struct Ranking {
+    pub ranked: heapless::Vec<Ranked, SHORTLIST>,
+    /// That the first is right. `None` where the name stays unresolved.
+    pub certainty: Option<f32>,
+    /// Whether the trees had a say.
+    pub is_learned: bool,
+}
+
+impl Ranking {
+    /// Turns scores into probabilities, against a score of zero for "none of these".
+    pub fn new(candidates: &[Candidate], rows: &[Features], scores: &[f32]) -> Ranking {
+        let top = scores.iter().fold(0.0, |top: f32, &score| top.max(score));
+        let total: f32 = scores.iter().chain([&0.0]).map(|score| (score - top).exp()).sum();
+        let mut order: heapless::Vec<usize, SHORTLIST> = (0..candidates.len()).collect();
+        order.sort_unstable_by(|&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)));
+        let ranked = |at: usize| Ranked {
+            candidate: candidates[at],
+            features: rows[at],
+            probability: (scores[at] - top).exp() / total,
+        };
+        let ranked: heapless::Vec<Ranked, SHORTLIST> = order.into_iter().map(ranked).collect();
+        let point = |ranked: &Ranked| ranked.candidate.hit.entry.record.point();
+        let certainty = ranked.split_first().map(|(first, rest)| {
+            let is_as_good =
+                |other: &&Ranked| other.probability > 1e-3 && point(other).distance_km(point(first)) <= RIGHT_WITHIN_KM;
+            first.probability + rest.iter().filter(is_as_good).map(|other| other.probability).sum::<f32>()
+        });
+        Ranking { ranked, certainty, is_learned: false }
+    }
+
+    pub fn winner(&self) -> Option<&Candidate> {
+        self.certainty.and(self.ranked.first()).map(|first| &first.candidate)
+    }
+
+    pub fn entry(&self) -> Option<&Entry> {
+        self.winner().map(|winner| &winner.hit.entry)
+    }
+
+    /// The log-odds by which each reason puts the winner ahead of the runner-up, or ahead of having no place.
+    pub fn reasons(&self, ranker: &Ranker) -> [(Reason, f32); Reason::ALL.len()] {
+        let mut weights = Reason::ALL.map(|reason| (reason, 0.0));
+        for (ranked, sign) in self.ranked.iter().zip([1.0, -1.0]).filter(|_| self.certainty.is_some()) {
+            let mut credit = |reason: Reason, weight: f32| weights[reason as usize].1 += sign * weight;
+            if !self.is_learned {
+                credit(Reason::Population, ranked.candidate.score);
+                continue;
+            }
+            ranker.attribute(&ranked.features, &mut credit);
+            match self.ranked.len() {
+                1 => credit(Reason::Name, ranker.start[0]),
+                _ => ranked
+                    .candidate
+                    .terms()
+                    .into_iter()
+                    .for_each(|(reason, term)| credit(reason, ranker.start[1] * term)),
+            }
+        }
+        weights.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then((a.0 as u8).cmp(&(b.0 as u8))));
+        weights
+    }
+}
