@@ -1,23 +1,53 @@
-//! An offline geoparser.
-#![allow(dead_code, unused_imports)]
+//! An offline geoparser: it finds the place names in English text, says whether each is meant literally, and gives
+//! each its [GeoNames](https://www.geonames.org) entry and coordinates.
+//!
+//! A world gazetteer and a model are built in, so there is nothing to download. Once a [`Parser`] is made, parsing
+//! allocates nothing, does no I/O and cannot fail. The price is that mentions come to a visitor, not in a list.
+//!
+//! ```
+//! let engine = toposift::Engine::new()?;
+//! let mut parser = engine.parser();
+//!
+//! let mut found = Vec::new();
+//! parser.parse("Floods cut the road from Sylhet to Sunamganj.", |mention| {
+//!     if let Some(place) = mention.place() {
+//!         found.push((mention.text(), place.country, place.point.lat().round()));
+//!     }
+//! });
+//! assert_eq!(found, [("Sylhet", Some("BD"), 25.0), ("Sunamganj", Some("BD"), 25.0)]);
+//! # Ok::<(), toposift::Error>(())
+//! ```
+//!
+//! Threads share one [`Engine`], and each makes its own parser. [`EngineBuilder`] adds gazetteer packs and places of
+//! your own, and [`Options`] gives a text a home area.
+//!
+//! Depend on the crate with `default-features = false` to leave out the command line's crates.
 
+mod engine;
 mod error;
 mod gazetteer;
 mod geo;
+mod info;
+mod mention;
 mod pack;
+mod parser;
 mod place;
+mod resolver;
+mod tagger;
 mod text;
 
+// Not a stable interface: any release may change it.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+
+pub use engine::{Engine, EngineBuilder};
 pub use error::{Defect, Error};
 pub use gazetteer::{OwnPlace, PointSource};
 pub use geo::Point;
+pub use info::{FileInfo, GazetteerInfo};
+pub use mention::{Mention, MentionKind, NameMatch};
+pub use parser::{Parser, Summary};
 pub use place::Place;
-
-/// What the project's own tools need. Not a stable interface: any release may change it.
-#[cfg(feature = "internals")]
-#[doc(hidden)]
-pub mod internals {
-    pub use crate::gazetteer::{About, NameKind, Posting, Region, Row, Writer};
-    pub use crate::geo::Kernel;
-    pub use crate::text::{Generic, Key, Tokens, fold_name, strip_generic};
-}
+pub use resolver::{Area, Options, Reason, Resolver};
+pub use tagger::{ToponymType, Usage};

@@ -1,0 +1,136 @@
+//! Gives the training scripts toposift's own features, so that training and the device cannot drift apart, and packs
+//! what they learn as a model file. Its formats are private to models/training.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use toposift::internals::{self, About, Content, StoredRanker, TaggerMeta};
+use toposift::{Area, Engine, Mention, Options, Point};
+
+#[derive(Parser)]
+enum Command {
+    /// Prints the names and sizes of the features.
+    Schema,
+    /// Packs the parts in a folder as a model.
+    Pack { parts: PathBuf, out: PathBuf },
+    /// Writes a row of 32-bit numbers for each token: text, start, end, index in its block, echo, flags, features.
+    Tokens { model: PathBuf, texts: PathBuf, out: PathBuf },
+    /// Prints the kind of place of each GeoNames id in a JSON list.
+    Kinds { model: PathBuf, ids: PathBuf },
+    /// Prints a line for each text: its mentions, each with the candidates that the ranker weighed.
+    Mentions { model: PathBuf, texts: PathBuf },
+}
+
+#[derive(Deserialize)]
+struct Text {
+    text: String,
+    spans: Option<Vec<(usize, usize)>>,
+    home: Option<Home>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Home {
+    Circle(f64, f64, f64),
+    Country(String),
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    let bytes = fs::read(path).with_context(|| path.display().to_string())?;
+    let values = serde_json::Deserializer::from_slice(&bytes).into_iter().collect::<Result<_, _>>();
+    values.with_context(|| path.display().to_string())
+}
+
+fn read_one<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    read(path)?.pop().with_context(|| format!("{} is empty", path.display()))
+}
+
+fn pack(parts: &Path, out: &Path) -> Result<()> {
+    let pieces: Vec<String> = read_one(&parts.join("pieces.json"))?;
+    let sorted: BTreeMap<&String, u64> = pieces.iter().zip(0..).filter(|(piece, _)| !piece.is_empty()).collect();
+    let [tagger, vocabulary, rows, gate, network] = internals::TAGGER_SECTIONS;
+    let sections = [
+        (internals::ABOUT_SECTION, internals::encode(&read_one::<About>(&parts.join("about.json"))?)?),
+        (tagger, internals::encode(&read_one::<TaggerMeta>(&parts.join("tagger.json"))?)?),
+        (internals::RANKER_SECTION, internals::encode(&read_one::<StoredRanker>(&parts.join("ranker.json"))?)?),
+        (network, fs::read(parts.join("network.onnx"))?),
+        (vocabulary, fst::Map::from_iter(sorted)?.into_fst().into_inner()),
+        (gate, fs::read(parts.join("gate.bin"))?),
+        (rows, fs::read(parts.join("rows.bin"))?),
+    ];
+    let sections: Vec<_> = sections.iter().map(|(name, bytes)| (*name, &bytes[..])).collect();
+    let unfinished = out.with_extension("part");
+    internals::write(Content::Model, &sections, File::create(&unfinished)?)?;
+    Ok(fs::rename(unfinished, out)?)
+}
+
+fn tokens(engine: &Engine, texts: &[Text], out: &Path) -> Result<()> {
+    let mut rows = Vec::new();
+    internals::describe(engine, texts.iter().map(|text| &text.text[..]), |number, block| {
+        for (index, token) in block.enumerate() {
+            let flags = usize::from(token.is_owned) | usize::from(token.is_taggable) << 1;
+            let head = [number, token.span.start, token.span.end, index, token.echo.into(), flags];
+            let row = head.into_iter().chain(token.features.map(usize::from));
+            rows.extend(row.flat_map(|value| (value as u32).to_le_bytes()));
+        }
+    });
+    Ok(fs::write(out, rows)?)
+}
+
+fn describe(mention: &Mention) -> serde_json::Value {
+    let contest = internals::contest(mention).map(|(place, score, features)| {
+        json!({"geonameid": place.geonameid, "lat": place.point.lat(), "lon": place.point.lon(), "name": place.name,
+               "country": place.country, "score": score, "features": features})
+    });
+    let (of_span, of_place) = internals::raw_probabilities(mention);
+    json!({"start": mention.range().start, "end": mention.range().end, "text": mention.text(),
+           "type": mention.toponym_type().as_str(), "confidence": mention.confidence(),
+           "of_span": of_span, "of_place": of_place, "candidates": contest.collect::<Vec<_>>()})
+}
+
+fn mentions(engine: &Engine, texts: &[Text]) -> Result<()> {
+    let (mut parser, mut out) = (engine.parser(), BufWriter::new(io::stdout().lock()));
+    for Text { text, spans, home } in texts {
+        let options = match home {
+            Some(Home::Circle(lat, lon, km)) => Options::default().near(Area::circle(Point::new(*lat, *lon)?, *km)?),
+            Some(Home::Country(code)) => Options::default().near(Area::countries([code])?),
+            None => Options::default(),
+        };
+        let mut found = Vec::new();
+        let visit = |mention: &Mention| found.push(describe(mention));
+        match spans.as_ref().map(|spans| spans.iter().map(|&(start, end)| start..end).collect::<Vec<_>>()) {
+            Some(spans) => parser.resolve(text, &spans, &options, visit)?,
+            None => parser.parse_with(text, &options, visit),
+        };
+        writeln!(out, "{}", json!(found))?;
+    }
+    Ok(out.flush()?)
+}
+
+fn main() -> Result<()> {
+    let engine = |model: PathBuf| Engine::builder().model(model).build();
+    match Command::parse() {
+        Command::Schema => {
+            let ranker = internals::RANKER_FEATURES.map(|(name, reason)| (name, reason.as_str()));
+            println!(
+                "{}",
+                json!({"tagger": internals::FEATURES, "ranker": &ranker[..], "nowhere": internals::NOWHERE})
+            );
+        }
+        Command::Pack { parts, out } => pack(&parts, &out)?,
+        Command::Tokens { model, texts, out } => tokens(&engine(model)?, &read(&texts)?, &out)?,
+        Command::Kinds { model, ids } => {
+            let (engine, ids) = (engine(model)?, read_one::<Vec<u32>>(&ids)?);
+            println!("{}", json!(ids.into_iter().map(|id| internals::kind_of(&engine, id)).collect::<Vec<_>>()));
+        }
+        Command::Mentions { model, texts } => mentions(&engine(model)?, &read(&texts)?)?,
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! The command line. Nothing in the library knows of it.
+
+mod engine;
+mod input;
+mod output;
+mod parse;
+mod search;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Finds the place names in text, and gives each its GeoNames entry and coordinates. Works offline.
+#[derive(Parser)]
+#[command(name = "toposift", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 done; 1 some records were skipped, each reported on standard error; 2 could not run.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the places in files or standard input
+    Parse(parse::Arguments),
+}
+
+/// How a command that could run has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    SomeSkipped,
+}
+
+/// Unlike `eprintln!`, this survives a closed standard error.
+fn warn(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "toposift: {message}");
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Parse(arguments) => parse::run(&arguments),
+    };
+    let is_closed_pipe = |error: &anyhow::Error| {
+        error
+            .chain()
+            .any(|cause| cause.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe))
+    };
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::SomeSkipped) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            warn(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

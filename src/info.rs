@@ -1,0 +1,85 @@
+use std::path::Path;
+
+use crate::engine::{Embedded, MODEL, WORLD, open, open_embedded};
+use crate::gazetteer::Layer;
+use crate::pack::{Content, Pack};
+use crate::resolver::Ranker;
+use crate::tagger::{Arithmetic, Weights};
+use crate::{Defect, Error};
+
+/// The name of the section in which a model says what it is.
+pub const ABOUT_SECTION: &str = "about";
+
+/// What a gazetteer pack or a model holds, and where that came from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FileInfo {
+    /// The version of its stored format.
+    pub format_version: u32,
+    /// In words, what it covers.
+    pub scope: String,
+    /// The files that it was compiled from, or the corpora that it was trained on.
+    pub sources: Vec<String>,
+    /// Whom its data must be credited to.
+    pub credits: Vec<String>,
+    /// The name of each section, and its bytes.
+    pub sections: Vec<(String, u64)>,
+    /// Its contents, if it is a gazetteer pack and not a model.
+    pub gazetteer: Option<GazetteerInfo>,
+}
+
+/// The contents of a gazetteer pack.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GazetteerInfo {
+    /// How many places it has.
+    pub places: u64,
+    /// How many distinct names it has, once case, accents and spacing are folded away.
+    pub names: u64,
+    /// The ISO codes of the countries that it knows, in order.
+    pub countries: Vec<String>,
+}
+
+impl FileInfo {
+    /// Opens a pack or a model, and checks every checksum in it.
+    pub fn read(path: impl AsRef<Path>) -> Result<FileInfo, Error> {
+        open(path.as_ref(), true, FileInfo::of)
+    }
+
+    /// Describes the built-in world pack, and checks every checksum in it.
+    pub fn of_world() -> Result<FileInfo, Error> {
+        FileInfo::of_embedded(WORLD)
+    }
+
+    /// Describes the built-in model, and checks every checksum in it.
+    pub fn of_model() -> Result<FileInfo, Error> {
+        FileInfo::of_embedded(MODEL)
+    }
+
+    fn of_embedded(file: Embedded) -> Result<FileInfo, Error> {
+        open_embedded(file, |pack| pack.verify().and_then(|()| FileInfo::of(pack)))
+    }
+
+    fn of(pack: &Pack) -> Result<FileInfo, Defect> {
+        let (about, gazetteer) = match pack.content {
+            Content::Gazetteer => {
+                let layer = Layer::new(pack)?;
+                let (places, names) = (layer.records().len() as u64, layer.keys.len() as u64);
+                (layer.meta.about.clone(), Some(GazetteerInfo { places, names, countries: layer.countries() }))
+            }
+            Content::Model => {
+                Weights::load(pack, Arithmetic::fastest())?;
+                Ranker::load(pack)?;
+                (pack.decode(ABOUT_SECTION)?, None)
+            }
+        };
+        Ok(FileInfo {
+            format_version: pack.version,
+            scope: about.scope,
+            sources: about.sources,
+            credits: about.credits,
+            sections: pack.sections.iter().map(|section| (section.name.clone(), section.bytes.len() as u64)).collect(),
+            gazetteer,
+        })
+    }
+}

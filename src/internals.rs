@@ -1,0 +1,47 @@
+//! What the project's own tools need: the pack writer, training features, and single stages.
+
+use bytes::Bytes;
+
+pub use crate::gazetteer::{About, NameKind, Posting, Region, Row, Writer};
+pub use crate::geo::Kernel;
+pub use crate::info::ABOUT_SECTION;
+pub use crate::pack::{Content, encode, write};
+pub use crate::resolver::{FEATURES as RANKER_FEATURES, RANKER_SECTION, StoredRanker};
+pub use crate::tagger::Arithmetic;
+pub use crate::tagger::probe::*;
+pub use crate::text::{Generic, Key, Tokens, fold_letters, fold_name, strip_generic};
+use crate::{Defect, Engine, EngineBuilder, Mention, Place};
+
+/// Chooses the network's kernels, in place of the fastest.
+pub fn with_arithmetic(mut builder: EngineBuilder, arithmetic: Arithmetic) -> EngineBuilder {
+    builder.arithmetic = Some(arithmetic);
+    builder
+}
+
+/// Each section of a container, with its name.
+pub fn sections(file: Vec<u8>) -> Result<Vec<(String, Bytes)>, Defect> {
+    Ok(crate::pack::Pack::open(file.into())?
+        .sections
+        .into_iter()
+        .map(|section| (section.name, section.bytes))
+        .collect())
+}
+
+/// The number that the tagger's network gives to the kind of the place with this id.
+pub fn kind_of(engine: &Engine, geonameid: u32) -> Option<usize> {
+    let mut layers = engine.gazetteer.layers.iter().rev();
+    layers.find_map(|layer| Some(layer.feature(layer.record(layer.index_of(geonameid)?)?).kind as usize))
+}
+
+/// The probabilities of a mention's span and place, before calibration.
+pub fn raw_probabilities(mention: &Mention) -> (f32, Option<f32>) {
+    (mention.name.probability, mention.ranking.certainty)
+}
+
+/// Each candidate that the ranker weighed, with its shortlist score and its features.
+pub fn contest<'a>(mention: &'a Mention) -> impl Iterator<Item = (Place<'a>, f32, &'a [u8])> {
+    let ranked = mention.ranking.ranked.iter();
+    ranked.map(|each| {
+        (mention.engine.gazetteer.place(&each.candidate.hit.entry), each.candidate.score, &each.features[..])
+    })
+}

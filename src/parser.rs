@@ -1,0 +1,121 @@
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::resolver::{Batch, Focus, Ranking};
+use crate::tagger::{Name, Tagger};
+use crate::{Engine, Error, Mention, Options, Place, ToponymType, Usage};
+
+/// What is known of a text as a whole, once it is parsed.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Summary<'e> {
+    /// The one place that the text is most about, judged by its literal mentions.
+    pub focus: Option<Place<'e>>,
+}
+
+/// Parses texts on one thread. It owns all the scratch that it needs, so parsing never allocates.
+///
+/// Get one from [`Engine::parser`], and keep it for many texts. It is not `Send`, because part of its scratch is the
+/// thread's.
+pub struct Parser<'e> {
+    engine: &'e Engine,
+    tagger: Box<Tagger<'e>>,
+    batch: Box<Batch<'e>>,
+    focus: Box<Focus>,
+    on_this_thread: PhantomData<*const ()>,
+}
+
+impl<'e> Parser<'e> {
+    pub(crate) fn new(engine: &'e Engine) -> Self {
+        Parser {
+            engine,
+            tagger: Box::new(Tagger::new(&engine.tagger, &engine.gazetteer, &engine.ignored)),
+            batch: Box::new(Batch::new(&engine.gazetteer, &engine.ranker)),
+            focus: Box::default(),
+            on_this_thread: PhantomData,
+        }
+    }
+
+    /// Visits each mention in `text`, in order of its start. The text may be of any length.
+    pub fn parse<'a>(&mut self, text: &'a str, visit: impl FnMut(&Mention<'a>)) -> Summary<'e>
+    where
+        'e: 'a,
+    {
+        self.parse_with(text, &Options::default(), visit)
+    }
+
+    /// As [`parse`](Self::parse), with a home area or other settings for this text.
+    pub fn parse_with<'a>(
+        &mut self,
+        text: &'a str,
+        options: &Options,
+        mut visit: impl FnMut(&Mention<'a>),
+    ) -> Summary<'e>
+    where
+        'e: 'a,
+    {
+        self.run(text, None, options, &mut visit)
+    }
+
+    /// Finds places for spans that you give, and visits one mention for each, in order.
+    ///
+    /// The spans are byte ranges, sorted by their starts. Other names in the text still serve as context.
+    pub fn resolve<'a>(
+        &mut self,
+        text: &'a str,
+        spans: &[Range<usize>],
+        options: &Options,
+        mut visit: impl FnMut(&Mention<'a>),
+    ) -> Result<Summary<'e>, Error>
+    where
+        'e: 'a,
+    {
+        let mut previous_start = 0;
+        for span in spans {
+            if span.start < previous_start || text.get(span.clone()).is_none_or(str::is_empty) {
+                return Err(Error::Span { span: span.clone() });
+            }
+            previous_start = span.start;
+        }
+        Ok(self.run(text, Some(spans), options, &mut visit))
+    }
+
+    fn run<'a>(
+        &mut self,
+        text: &'a str,
+        given: Option<&[Range<usize>]>,
+        options: &Options,
+        visit: &mut dyn FnMut(&Mention<'a>),
+    ) -> Summary<'e>
+    where
+        'e: 'a,
+    {
+        let Parser { engine, tagger, batch, focus, .. } = self;
+        batch.clear();
+        focus.clear();
+        let (mut bytes_counted, mut chars_counted) = (0, 0);
+        let mut report = |name: &Name, ranking: &Ranking| {
+            if !name.is_reported {
+                return;
+            }
+            chars_counted += text[bytes_counted..name.span.start].chars().count();
+            bytes_counted = name.span.start;
+            let words = &text[name.span.clone()];
+            let is_homonym = name.reading.toponym_type == ToponymType::Homonym && given.is_none();
+            let mention = Mention {
+                engine,
+                text: words,
+                chars: chars_counted..chars_counted + words.chars().count(),
+                name: name.clone(),
+                ranking: if is_homonym { Ranking::default() } else { ranking.clone() },
+            };
+            if let Some(entry) = mention.ranking.entry().filter(|_| mention.usage() == Usage::Literal) {
+                focus.add(entry, mention.confidence());
+            }
+            visit(&mention);
+        };
+        tagger.tag(text, given, |name| batch.push(text, name, options, &mut report));
+        batch.finish(text, options, &mut report);
+        Summary { focus: focus.best().map(|entry| engine.gazetteer.place(entry)) }
+    }
+}
