@@ -1,2 +1,116 @@
-//! x
-fn main() {}
+//! `toposift-gazetteer`: GeoNames dump files in, a gazetteer pack out.
+
+mod areas;
+mod budget;
+mod compile;
+mod dump;
+mod filter;
+mod hierarchy;
+mod input;
+mod names;
+mod output;
+mod progress;
+mod prominence;
+mod report;
+mod spill;
+mod tables;
+mod twins;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, Parser};
+use toposift::internals::About;
+
+use compile::Compiler;
+use dump::Dump;
+use filter::Filter;
+use input::{Format, Source};
+use progress::warn;
+use report::grouped;
+
+const GEONAMES_CREDIT: &str = "GeoNames (https://www.geonames.org), CC BY 4.0";
+
+/// Compiles GeoNames dump files into gazetteer packs for toposift.
+#[derive(Parser)]
+#[command(version)]
+enum Command {
+    /// Compile a pack
+    Build(Build),
+}
+
+#[derive(Args)]
+struct Build {
+    /// GeoNames files, zipped or not, in any order; of two rows with one id, the later wins
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The pack to write; temporary files go beside it
+    #[arg(short, long, value_name = "PACK")]
+    output: PathBuf,
+    /// A credit for the pack to carry beside GeoNames'; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    credit: Vec<String>,
+    #[command(flatten)]
+    filter: Filter,
+}
+
+fn main() -> ExitCode {
+    let Command::Build(build) = Command::parse();
+    build.run().unwrap_or_else(|error| {
+        warn(format_args!("toposift-gazetteer: {error:#}"));
+        ExitCode::from(2)
+    })
+}
+
+impl Build {
+    fn run(&self) -> Result<ExitCode> {
+        let cannot_write = || format!("cannot write {}", self.output.display());
+        self.check_output().with_context(cannot_write)?;
+        let draft = output::draft(&self.output).with_context(cannot_write)?;
+        let sources = input::sources(&self.files)?;
+        let has = |format| sources.iter().any(|source| source.format == format);
+        ensure!(
+            has(Format::Places) || has(Format::Features),
+            "no file holds places; add allCountries.zip, a country's file such as NP.zip, or a cities file"
+        );
+        ensure!(
+            has(Format::AlternateNames) || !self.filter.selects_languages(),
+            "--languages needs alternateNamesV2.zip or a country's part of it, as only that gives each name's language"
+        );
+
+        let scratch = output::folder_of(&self.output);
+        let dump = Dump::read(&sources, &self.filter, scratch)?;
+        let compiler = Compiler { dump: &dump, about: self.about(&sources), scratch };
+        let (report, size) = match self.filter.max_size {
+            Some(budget) => budget::write(&compiler, draft.as_file(), budget),
+            None => compiler.write(draft.as_file(), |_, _| true),
+        }
+        .with_context(cannot_write)?;
+        let places = report.places_kept.total();
+        if places == 0 {
+            bail!("no place is left, so no pack was written\n{}", report.to_string().trim_end());
+        }
+        output::publish(draft.as_file(), draft.path(), &self.output).with_context(cannot_write)?;
+
+        let (path, each) = (self.output.display(), size as f64 / places as f64);
+        let _ = writeln!(std::io::stdout(), "{report}Wrote {path}: {} bytes, {each:.1} a place", grouped(size));
+        Ok(ExitCode::from(u8::from(report.bad_rows > 0)))
+    }
+
+    fn check_output(&self) -> Result<()> {
+        let Ok(output) = self.output.canonicalize() else { return Ok(()) };
+        ensure!(output.is_file(), "it is a folder or a device");
+        ensure!(!self.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)), "it is an input");
+        Ok(())
+    }
+
+    fn about(&self, sources: &[Source]) -> About {
+        let mut sources: Vec<_> = sources.iter().map(Source::file_name).collect();
+        sources.sort();
+        sources.dedup();
+        let credits = [GEONAMES_CREDIT.into()].into_iter().chain(self.credit.iter().cloned()).collect();
+        About { scope: self.filter.scope(), sources, credits }
+    }
+}

@@ -1,0 +1,94 @@
+//! The names and sizes of countries and their divisions.
+
+use std::collections::HashMap;
+use std::f32::consts::PI;
+
+use toposift::Point;
+use toposift::internals::Region;
+
+use crate::input::PlaceRow;
+
+const SAMPLE_LEN: usize = 64;
+const FEWEST_MEMBERS: usize = 5;
+/// What the engine assumes of a first-level division.
+const TYPICAL_ADMIN1_RADIUS_KM: f32 = 120.0;
+
+#[derive(Default)]
+pub struct Areas(HashMap<Region, Area>);
+
+#[derive(Default)]
+struct Area {
+    /// From a code table, which has the short English form.
+    listed_name: Option<String>,
+    area_km2: f32,
+    /// The name and point of its own row.
+    row: Option<(String, Point)>,
+    at_parents_point: bool,
+    /// The members with the lowest scrambled ids: a fair sample that does not depend on the order of the rows.
+    sample: Vec<(u32, Point)>,
+}
+
+/// A one-to-one shuffle of ids.
+pub fn scramble(id: u32) -> u32 {
+    id.wrapping_mul(0x9e37_79b1)
+}
+
+/// A region and those that contain it, each once.
+pub fn levels(region: Region) -> impl Iterator<Item = Region> {
+    std::iter::successors(Some(region), |&region| Some(parent(region))).take_while(|&r| r != Region::default())
+}
+
+fn parent(region: Region) -> Region {
+    [region.of_admin1(), region.of_country()].into_iter().find(|&wider| wider != region).unwrap_or_default()
+}
+
+impl Areas {
+    pub fn list(&mut self, region: Region, name: &str, area_km2: f32) {
+        let area = self.0.entry(region).or_default();
+        (area.listed_name, area.area_km2) = (Some(name.into()), area_km2);
+    }
+
+    pub fn see(&mut self, row: &PlaceRow, at_parents_point: bool) {
+        if let Some(region) = row.area() {
+            let area = self.0.entry(region).or_default();
+            (area.row, area.at_parents_point) = (Some((row.name.into(), row.point)), at_parents_point);
+        } else if !matches!(row.class, 'A' | 'U') {
+            let order = scramble(row.id);
+            for region in levels(row.region) {
+                let sample = &mut self.0.entry(region).or_default().sample;
+                if sample.get(SAMPLE_LEN - 1).is_some_and(|last| last.0 < order) {
+                    continue;
+                }
+                match sample.binary_search_by_key(&order, |member| member.0) {
+                    Ok(at) => sample[at].1 = row.point,
+                    Err(at) => {
+                        sample.truncate(SAMPLE_LEN - 1);
+                        sample.insert(at, (order, row.point));
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn name(&self, region: Region) -> Option<&str> {
+        let area = self.0.get(&region)?;
+        area.listed_name.as_deref().or(area.row.as_ref().map(|row| row.0.as_str()))
+    }
+
+    /// How far an area reaches from its row's point, if that can be told.
+    pub fn radius_km(&self, region: Region) -> Option<f32> {
+        let area = self.0.get(&region)?;
+        if area.area_km2 > 0.0 {
+            return Some((area.area_km2 / PI).sqrt());
+        }
+        if area.at_parents_point {
+            let typical = || self.radius_km(parent(parent(region))).unwrap_or(f32::MAX).min(TYPICAL_ADMIN1_RADIUS_KM);
+            return Some(self.radius_km(parent(region)).unwrap_or_else(typical));
+        }
+        let centre = area.row.as_ref().filter(|_| area.sample.len() >= FEWEST_MEMBERS)?.1;
+        let mut distances: Vec<_> = area.sample.iter().map(|member| member.1.distance_km(centre) as f32).collect();
+        distances.sort_by(f32::total_cmp);
+        // Leaves out the farthest tenth, where miscoded places are, and allows for the land beyond the last village.
+        Some((distances[(distances.len() - 1) * 9 / 10] * 1.15).max(2.0))
+    }
+}

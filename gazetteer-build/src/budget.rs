@@ -1,0 +1,92 @@
+//! Keeps the most useful places that fit in a given size.
+
+use std::fs::File;
+
+use anyhow::{Result, bail};
+use toposift::internals::Row;
+
+use crate::areas::scramble;
+use crate::compile::Compiler;
+use crate::report::{Report, grouped};
+
+/// Equally useful places are taken in an order that scatters them over the map, in this many bits.
+const TIE_BITS: u32 = 12;
+const RANKS: usize = 256 << TIE_BITS;
+/// A pack that fills this share of the budget is not worth another pass.
+const FULL_ENOUGH: f64 = 0.97;
+const MAX_PASSES: usize = 8;
+/// In tenfolds of population: a city of a million loses its foreign names about when villages start to go.
+const FOREIGN_NAME_PENALTY: f64 = 5.0;
+
+/// Writes the largest pack found within `budget` bytes.
+///
+/// Keys share their bytes, so only writing a pack tells its size. Each pass corrects an estimate by the last result.
+pub fn write(compiler: &Compiler, out: &File, budget: u64) -> Result<(Report, u64)> {
+    // The estimated size of all places up to each rank.
+    let mut estimates = vec![0u64; RANKS + 1];
+    compiler.dump.places("Weighing places", |row, names| {
+        let (place, foreign_names) = ranks(row);
+        estimates[place + 1] += (20 + row.name.len()) as u64;
+        for name in names.kept() {
+            estimates[if names.is_foreign(name) { foreign_names } else { place } + 1] += 6 + name.key.len() as u64 / 2;
+        }
+        Ok(true)
+    })?;
+    (1..=RANKS).for_each(|rank| estimates[rank] += estimates[rank - 1]);
+    let last_within = |estimate: u64| estimates.partition_point(|&sum| sum <= estimate) - 1;
+    let write = |cut: usize| {
+        compiler.write(out, |row, names| {
+            let (place, foreign_names) = ranks(row);
+            if foreign_names >= cut {
+                names.drop_foreign();
+            }
+            place < cut
+        })
+    };
+
+    // The search narrows between a cut that fits, and an estimate that does not.
+    let (mut fits, mut too_much) = (last_within(0), u64::MAX);
+    let mut allowance = budget;
+    for _ in 0..MAX_PASSES {
+        let next_step = estimates.get(fits + 1).copied().unwrap_or(u64::MAX);
+        if next_step >= too_much {
+            break;
+        }
+        let cut = last_within(allowance.clamp(next_step, too_much - 1));
+        let (report, size) = write(cut)?;
+        if size > budget {
+            too_much = estimates[cut];
+        } else if cut == RANKS || size as f64 >= budget as f64 * FULL_ENOUGH {
+            return Ok((report, size));
+        } else {
+            fits = cut;
+        }
+        allowance = (estimates[cut] as f64 * budget as f64 / size as f64 * (1.0 + FULL_ENOUGH) / 2.0) as u64;
+    }
+    if estimates[fits] == 0 && estimates[RANKS] > 0 {
+        bail!("no place fits in --max-size of {} bytes", grouped(budget));
+    }
+    write(fits)
+}
+
+/// The ranks of a place and of its names in foreign scripts, from 0 for the most useful.
+fn ranks(row: &Row) -> (usize, usize) {
+    // In tenfolds of population.
+    let by_kind = match (row.feature_class, row.feature_code) {
+        (_, "PPLQ" | "PPLW") => 0.0,
+        ('A' | 'P', code) if code.ends_with('H') => 0.0,
+        ('A', code) if code.starts_with("PCL") => 9.0,
+        (_, "ADM1" | "PPLC") => 6.0,
+        (_, "PPLA") => 5.0,
+        (_, "ADM2" | "PPLA2") => 4.0,
+        (_, "ADM3" | "PPLA3" | "AIRP" | "VLC") => 3.0,
+        ('A' | 'P', _) | (_, "HSP" | "CMPRF" | "PRT" | "DAM" | "ISL") => 2.0,
+        ('H' | 'L' | 'T', _) => 1.0,
+        _ => 0.5,
+    };
+    let by_size = (row.prominence as f64 + 1.0).log10();
+    let tenfolds = by_size.max(by_kind) + by_size.min(by_kind) / 10.0 + f64::from(row.alternate_names).ln_1p() / 4.0;
+    let tie = scramble(row.geonameid) >> (32 - TIE_BITS);
+    let rank = |tenfolds: f64| usize::from(255 - (tenfolds * 15.0) as u8) << TIE_BITS | tie as usize;
+    (rank(tenfolds + FOREIGN_NAME_PENALTY), rank(tenfolds))
+}

@@ -1,0 +1,78 @@
+//! Feeds the places and their sorted names to the library's writer.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::io::{BufWriter, Seek, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use toposift::internals::{About, NameKind, Posting, Row, Writer};
+
+use crate::areas::levels;
+use crate::dump::Dump;
+use crate::names::Names;
+use crate::progress::Progress;
+use crate::report::Report;
+use crate::spill::{Sorted, Sorter};
+
+/// After the key in a spilled name: a zero, which sorts a key before those that extend it, and the posting.
+const TAIL_LEN: usize = 1 + 4 + 2;
+const KINDS: [NameKind; 8] = {
+    use NameKind::*;
+    [Main, Demonym, Preferred, Bare, Abbreviation, Former, Alternate, Code]
+};
+
+pub struct Compiler<'a> {
+    pub dump: &'a Dump<'a>,
+    pub about: About,
+    pub scratch: &'a Path,
+}
+
+impl Compiler<'_> {
+    /// Replaces the contents of `out` with a pack of the places that `keeps` accepts, with the names it leaves, and gives its size.
+    pub fn write(&self, mut out: &File, keeps: impl Fn(&Row, &mut Names) -> bool) -> Result<(Report, u64)> {
+        let (mut writer, mut sorter) = (Writer::default(), Sorter::new(self.scratch));
+        let mut regions = HashSet::new();
+        let report = self.dump.places("Storing places", |row, names| {
+            if !keeps(row, names) {
+                return Ok(false);
+            }
+            let place = writer.push_place(row)?.to_be_bytes();
+            regions.insert(row.region);
+            for name in names.kept() {
+                sorter.push(&[&name.key, &[0], &place, &[name.kind as u8, name.several_words.into()]])?;
+            }
+            Ok(true)
+        })?;
+        for region in regions.into_iter().flat_map(levels).collect::<BTreeSet<_>>() {
+            if let Some(name) = self.dump.tables.areas.name(region) {
+                writer.name_region(region, name)?;
+            }
+        }
+        push_keys(&mut writer, &sorter.finish()?, report.names_kept.total())?;
+        out.set_len(0)?;
+        out.rewind()?;
+        let mut buffered = BufWriter::new(out);
+        writer.finish(self.about.clone(), &mut buffered)?;
+        buffered.flush()?;
+        Ok((report, out.metadata()?.len()))
+    }
+}
+
+fn push_keys(writer: &mut Writer, names: &Sorted, count: u64) -> Result<()> {
+    let mut progress = Progress::new("Indexing".into(), "names", Some(count));
+    let (mut key, mut postings) = (Vec::new(), Vec::new());
+    names.for_each(|record| {
+        progress.advance(1);
+        let (next_key, tail) = record.split_at(record.len() - TAIL_LEN);
+        if next_key != key {
+            writer.push_key(&key, &mut postings)?;
+            postings.clear();
+            next_key.clone_into(&mut key);
+        }
+        let place = u32::from_be_bytes(tail[1..5].try_into()?);
+        postings.push(Posting { place, kind: KINDS[usize::from(tail[5])], several_words: tail[6] == 1 });
+        Ok(())
+    })?;
+    Ok(writer.push_key(&key, &mut postings)?)
+}

@@ -1,0 +1,219 @@
+//! Reads all input once, and then hands out its places in order of id, each with its names.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use toposift::PointSource;
+use toposift::internals::Row;
+
+use crate::filter::{Filter, REASONS};
+use crate::input::{AlternateRow, Format, PlaceRow, Source};
+use crate::names::{NOT_A_NAME, Names};
+use crate::progress::Progress;
+use crate::prominence;
+use crate::report::Report;
+use crate::spill::{Sorted, Sorter};
+use crate::tables::Tables;
+use crate::twins::Twins;
+
+/// A spilled record is an id, a serial number that keeps the input's order, a tag, and a line.
+const HEAD_LEN: usize = 4 + 8 + 1;
+// Any other tag is the index of the filter that dropped a place. It has no line, but still replaces an earlier row.
+const PLACE: u8 = 254;
+const ALTERNATE: u8 = 255;
+
+pub struct Dump<'a> {
+    pub tables: Tables,
+    filter: &'a Filter,
+    twins: Twins,
+    records: Sorted,
+    record_count: u64,
+    /// What reading alone has found.
+    report: Report,
+}
+
+/// The spilled records of one id.
+#[derive(Default)]
+struct Group {
+    id: [u8; 4],
+    /// The tag of the last row, if there is any.
+    tag: Option<u8>,
+    place: String,
+    alternates: String,
+}
+
+impl<'a> Dump<'a> {
+    pub fn read(sources: &[Source], filter: &'a Filter, scratch: &Path) -> Result<Dump<'a>> {
+        let (large, small): (Vec<_>, Vec<_>) =
+            sources.iter().partition(|source| matches!(source.format, Format::Places | Format::AlternateNames));
+        let (mut tables, mut report) = (Tables::default(), Report::default());
+        for source in small {
+            report.bad_rows += source.rows(|line| Ok(tables.add(source.format, line)))?;
+        }
+        let mut twins = Twins::new(tables.features.values());
+        let (mut sorter, mut record_count) = (Sorter::new(scratch), 0u64);
+        let mut spill = |id: u32, tag: u8, line: &str| {
+            record_count += 1;
+            sorter.push(&[&id.to_be_bytes(), &record_count.to_be_bytes(), &[tag], line.as_bytes()]).map(Ok)
+        };
+        for source in large {
+            report.bad_rows += source.rows(|line| match source.format {
+                Format::Places => match PlaceRow::parse(line) {
+                    Ok(row) => {
+                        // Places that are filtered out still name and measure their areas.
+                        tables.areas.see(&row, is_at_parents_point(&tables, &row));
+                        tables.hierarchy.see(&row);
+                        twins.see(&row);
+                        match filter.objection([row.country, row.other_countries], row.point, row.class, row.population)
+                        {
+                            Some(reason) => spill(row.id, reason, ""),
+                            None => spill(row.id, PLACE, line),
+                        }
+                    }
+                    Err(cause) => Ok(Err(cause)),
+                },
+                _ => match AlternateRow::parse(line) {
+                    Ok(row) if row.language == "link" => {
+                        report.names_dropped.add(NOT_A_NAME, 1);
+                        Ok(Ok(()))
+                    }
+                    Ok(row) => spill(row.id, ALTERNATE, line),
+                    Err(cause) => Ok(Err(cause)),
+                },
+            })?;
+        }
+        Ok(Dump { tables, filter, twins, records: sorter.finish()?, record_count, report })
+    }
+
+    /// Visits the places that pass the filters. `visit` says whether the size budget has room for each.
+    pub fn places(&self, stage: &str, mut visit: impl FnMut(&Row, &mut Names) -> Result<bool>) -> Result<Report> {
+        let mut report = self.report.clone();
+        let mut names = Names::new(&self.tables, self.filter);
+        let mut offer = |row: &Row, names: &mut Names, report: &mut Report| {
+            if names.kept().is_empty() {
+                report.places_dropped.add("with no usable name", 1);
+            } else if visit(row, names)? {
+                report.places_kept.add(class_label(row.feature_class), 1);
+                names.count(&mut report.names_kept, &mut report.names_dropped);
+            } else {
+                report.places_dropped.add("least useful, to fit --max-size", 1);
+            }
+            Ok(())
+        };
+        self.features(&mut names, &mut report, &mut offer)?;
+        let mut progress = Progress::new(stage.into(), "rows", Some(self.record_count));
+        let mut group = Group::default();
+        self.records.for_each(|record| {
+            progress.advance(1);
+            let (head, line) = record.split_at(HEAD_LEN);
+            if head[..4] != group.id {
+                self.close(&mut group, &mut names, &mut report, &mut offer)?;
+                group.id.copy_from_slice(&head[..4]);
+            }
+            match head[HEAD_LEN - 1] {
+                ALTERNATE => group.alternates.extend([str::from_utf8(line)?, "\n"]),
+                tag => {
+                    let replaced = group.tag.replace(tag).is_some();
+                    report.places_dropped.add("replaced by a later row with the same id", replaced.into());
+                    str::from_utf8(line)?.clone_into(&mut group.place);
+                }
+            }
+            Ok(())
+        })?;
+        self.close(&mut group, &mut names, &mut report, &mut offer)?;
+        Ok(report)
+    }
+
+    fn features(&self, names: &mut Names, report: &mut Report, offer: &mut impl Offer) -> Result<()> {
+        for feature in self.tables.features.values() {
+            if let Some(reason) = self.filter.objection([&feature.country, ""], feature.point, feature.class, 0) {
+                report.places_dropped.add(REASONS[usize::from(reason)], 1);
+            } else if self.twins.is_an_area(feature) {
+                report.places_dropped.add("features that repeat a country or division", 1);
+            } else {
+                names.gather_feature(feature);
+                let row = Row {
+                    geonameid: 0,
+                    name: &feature.name,
+                    point: feature.point,
+                    point_source: feature.point_source,
+                    feature_class: feature.class,
+                    feature_code: &feature.code,
+                    region: feature.region,
+                    population: 0,
+                    prominence: prominence::of_feature(feature).min(self.twins.ceiling(feature)),
+                    alternate_names: (feature.alternates.len() + feature.english_names.len()) as u32,
+                    radius_km: feature.radius_km,
+                    code: "",
+                };
+                offer(&row, names, report)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Offers the group's place, if it has one, and empties the group.
+    fn close(&self, group: &mut Group, names: &mut Names, report: &mut Report, offer: &mut impl Offer) -> Result<()> {
+        match group.tag.take() {
+            Some(PLACE) => {
+                let damaged = |cause| anyhow!("a temporary file was damaged: {cause}");
+                let place = PlaceRow::parse(&group.place).map_err(damaged)?;
+                let alternates: Result<Vec<_>, _> = group.alternates.lines().map(AlternateRow::parse).collect();
+                let alternates = alternates.map_err(damaged)?;
+                let row = self.row(&place, alternates.len());
+                names.gather_row(&place, &alternates, row.prominence > 0);
+                offer(&row, names, report)?;
+            }
+            Some(reason) => report.places_dropped.add(REASONS[usize::from(reason)], 1),
+            None => report.names_dropped.add("of places that no file has", group.alternates.lines().count()),
+        }
+        group.alternates.clear();
+        Ok(())
+    }
+
+    fn row<'r>(&self, place: &PlaceRow<'r>, alternate_rows: usize) -> Row<'r> {
+        let alternate_names =
+            Some(place.alternates().count()).filter(|&count| count > 0).unwrap_or(alternate_rows) as u32;
+        Row {
+            geonameid: place.id,
+            name: place.name,
+            point: place.point,
+            point_source: if is_at_parents_point(&self.tables, place) { PointSource::Parent } else { PointSource::Own },
+            feature_class: place.class,
+            feature_code: place.code,
+            region: self.tables.hierarchy.region_of(place),
+            population: place.population,
+            prominence: prominence::of_row(place, alternate_names),
+            alternate_names,
+            radius_km: match place.code {
+                "CONT" => 3000.0,
+                "OCN" => 4000.0,
+                _ => place.area().and_then(|area| self.tables.areas.radius_km(area)).unwrap_or(0.0),
+            },
+            code: "",
+        }
+    }
+}
+
+trait Offer: FnMut(&Row, &mut Names, &mut Report) -> Result<()> {}
+impl<F: FnMut(&Row, &mut Names, &mut Report) -> Result<()>> Offer for F {}
+
+/// A row of GeoNames' own has its own point, whatever was flagged of a derived row with the same id.
+fn is_at_parents_point(tables: &Tables, row: &PlaceRow) -> bool {
+    !row.is_dated && tables.at_parents_point.contains(&row.id)
+}
+
+fn class_label(class: char) -> &'static str {
+    match class {
+        'A' => "A: countries and divisions",
+        'H' => "H: water",
+        'L' => "L: regions and parks",
+        'P' => "P: settlements",
+        'R' => "R: roads and railways",
+        'S' => "S: buildings and spots",
+        'T' => "T: terrain",
+        'U' => "U: undersea",
+        'V' => "V: vegetation",
+        _ => "of no class",
+    }
+}
