@@ -131,7 +131,8 @@ impl<'a> Dump<'a> {
             } else if self.twins.is_an_area(feature) {
                 report.places_dropped.add("features that repeat a country or division", 1);
             } else {
-                names.gather_feature(feature);
+                let prominence = prominence::of_feature(feature).min(self.twins.ceiling(feature));
+                names.gather_feature(feature, prominence);
                 let row = Row {
                     geonameid: 0,
                     name: &feature.name,
@@ -141,7 +142,7 @@ impl<'a> Dump<'a> {
                     feature_code: &feature.code,
                     region: feature.region,
                     population: 0,
-                    prominence: prominence::of_feature(feature).min(self.twins.ceiling(feature)),
+                    prominence,
                     alternate_names: (feature.alternates.len() + feature.english_names.len()) as u32,
                     radius_km: feature.radius_km,
                     code: "",

@@ -126,9 +126,15 @@ impl<'a> Names<'a> {
         self.settle();
     }
 
-    pub fn gather_feature(&mut self, feature: &Feature) {
-        // A region's noun is part of its name: "Pacific Islands", "Upper Peninsula".
-        self.start(feature.region, (feature.code != "RGN").then_some(feature.class));
+    pub fn gather_feature(&mut self, feature: &Feature, prominence: u64) {
+        let drops_noun = match feature.code.as_str() {
+            // A region's noun is part of its name: "Pacific Islands", "Upper Peninsula".
+            "RGN" => false,
+            "MT" | "VLC" => true,
+            // Lesser lakes and islands mostly bear a surname or a common word: Smith Island, Trout Lake.
+            _ => prominence > 100_000,
+        };
+        self.start(feature.region, drops_noun.then_some(feature.class));
         self.add(&feature.name, NameKind::Main);
         for name in english::with_noun(&feature.name, &feature.code).iter().chain(&feature.english_names) {
             self.add(name, if is_initials(name) { NameKind::Abbreviation } else { NameKind::Preferred });
