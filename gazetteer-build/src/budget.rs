@@ -1,13 +1,11 @@
 //! Keeps the most useful places that fit in a given size.
 
-use std::fs::File;
-
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use toposift::internals::Row;
 
 use crate::areas::scramble;
-use crate::compile::Compiler;
-use crate::report::{Report, grouped};
+use crate::compile::{Compiler, Draft};
+use crate::report::grouped;
 
 /// Equally useful places are taken in an order that scatters them over the map, in this many bits.
 const TIE_BITS: u32 = 12;
@@ -21,7 +19,7 @@ const FOREIGN_NAME_PENALTY: f64 = 5.0;
 /// Writes the largest pack found within `budget` bytes.
 ///
 /// Keys share their bytes, so only writing a pack tells its size. Each pass corrects an estimate by the last result.
-pub fn write(compiler: &Compiler, out: &File, budget: u64) -> Result<(Report, u64)> {
+pub fn write(compiler: &Compiler, budget: u64) -> Result<Draft> {
     // The estimated size of all places up to each rank.
     let mut estimates = vec![0u64; RANKS + 1];
     compiler.dump.places("Weighing places", |row, names| {
@@ -33,9 +31,12 @@ pub fn write(compiler: &Compiler, out: &File, budget: u64) -> Result<(Report, u6
         Ok(true)
     })?;
     (1..=RANKS).for_each(|rank| estimates[rank] += estimates[rank - 1]);
+    if estimates[RANKS] == 0 {
+        return compiler.write(|_, _| true);
+    }
     let last_within = |estimate: u64| estimates.partition_point(|&sum| sum <= estimate) - 1;
     let write = |cut: usize| {
-        compiler.write(out, |row, names| {
+        compiler.write(|row, names| {
             let (place, foreign_names) = ranks(row);
             if foreign_names >= cut {
                 names.drop_foreign();
@@ -46,27 +47,25 @@ pub fn write(compiler: &Compiler, out: &File, budget: u64) -> Result<(Report, u6
 
     // The search narrows between a cut that fits, and an estimate that does not.
     let (mut fits, mut too_much) = (last_within(0), u64::MAX);
-    let mut allowance = budget;
+    let (mut allowance, mut best) = (budget, None);
     for _ in 0..MAX_PASSES {
         let next_step = estimates.get(fits + 1).copied().unwrap_or(u64::MAX);
         if next_step >= too_much {
             break;
         }
         let cut = last_within(allowance.clamp(next_step, too_much - 1));
-        let (report, size) = write(cut)?;
+        let draft = write(cut)?;
+        let size = draft.size;
         if size > budget {
             too_much = estimates[cut];
         } else if cut == RANKS || size as f64 >= budget as f64 * FULL_ENOUGH {
-            return Ok((report, size));
+            return Ok(draft);
         } else {
-            fits = cut;
+            (fits, best) = (cut, Some(draft));
         }
         allowance = (estimates[cut] as f64 * budget as f64 / size as f64 * (1.0 + FULL_ENOUGH) / 2.0) as u64;
     }
-    if estimates[fits] == 0 && estimates[RANKS] > 0 {
-        bail!("no place fits in --max-size of {} bytes", grouped(budget));
-    }
-    write(fits)
+    best.with_context(|| format!("no place fits in --max-size of {} bytes", grouped(budget)))
 }
 
 /// The ranks of a place and of its names in foreign scripts, from 0 for the most useful.

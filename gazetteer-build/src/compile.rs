@@ -1,16 +1,16 @@
 //! Feeds the places and their sorted names to the library's writer.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::File;
-use std::io::{BufWriter, Seek, Write};
 use std::path::Path;
 
 use anyhow::Result;
+use tempfile::NamedTempFile;
 use toposift::internals::{About, NameKind, Posting, Row, Writer};
 
 use crate::areas::levels;
 use crate::dump::Dump;
 use crate::names::Names;
+use crate::output;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::spill::{Sorted, Sorter};
@@ -28,9 +28,16 @@ pub struct Compiler<'a> {
     pub scratch: &'a Path,
 }
 
+/// A finished pack, which is deleted unless it is published.
+pub struct Draft {
+    pub file: NamedTempFile,
+    pub size: u64,
+    pub report: Report,
+}
+
 impl Compiler<'_> {
-    /// Replaces the contents of `out` with a pack of the places that `keeps` accepts, with the names it leaves, and gives its size.
-    pub fn write(&self, mut out: &File, keeps: impl Fn(&Row, &mut Names) -> bool) -> Result<(Report, u64)> {
+    /// Writes a pack of the places that `keeps` accepts, with the names that it leaves them.
+    pub fn write(&self, keeps: impl Fn(&Row, &mut Names) -> bool) -> Result<Draft> {
         let (mut writer, mut sorter) = (Writer::default(), Sorter::new(self.scratch));
         let mut regions = HashSet::new();
         let report = self.dump.places("Storing places", |row, names| {
@@ -50,12 +57,10 @@ impl Compiler<'_> {
             }
         }
         push_keys(&mut writer, &sorter.finish()?, report.names_kept.total())?;
-        out.set_len(0)?;
-        out.rewind()?;
-        let mut buffered = BufWriter::new(out);
-        writer.finish(self.about.clone(), &mut buffered)?;
-        buffered.flush()?;
-        Ok((report, out.metadata()?.len()))
+        // Made only now, so that a build that is killed earlier leaves nothing behind.
+        let file = output::temporary_file(self.scratch)?;
+        writer.finish(self.about.clone(), file.as_file())?;
+        Ok(Draft { size: file.as_file().metadata()?.len(), file, report })
     }
 }
 

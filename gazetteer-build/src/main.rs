@@ -3,6 +3,7 @@
 mod areas;
 mod budget;
 mod compile;
+mod download;
 mod dump;
 mod filter;
 mod hierarchy;
@@ -24,7 +25,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser};
 use toposift::internals::About;
 
-use compile::Compiler;
+use compile::{Compiler, Draft};
+use download::Download;
 use dump::Dump;
 use filter::Filter;
 use input::{Format, Source};
@@ -44,7 +46,7 @@ enum Command {
 #[derive(Args)]
 struct Build {
     /// GeoNames files, zipped or not, in any order; of two rows with one id, the later wins
-    #[arg(value_name = "FILE")]
+    #[arg(value_name = "FILE", required_unless_present = "download")]
     files: Vec<PathBuf>,
     /// The pack to write; temporary files go beside it
     #[arg(short, long, value_name = "PACK")]
@@ -54,6 +56,8 @@ struct Build {
     credit: Vec<String>,
     #[command(flatten)]
     filter: Filter,
+    #[command(flatten)]
+    download: Download,
 }
 
 fn main() -> ExitCode {
@@ -68,8 +72,10 @@ impl Build {
     fn run(&self) -> Result<ExitCode> {
         let cannot_write = || format!("cannot write {}", self.output.display());
         self.check_output().with_context(cannot_write)?;
-        let draft = output::draft(&self.output).with_context(cannot_write)?;
-        let sources = input::sources(&self.files)?;
+        // The user's own files are checked before a long download, and win over it.
+        let given = input::sources(&self.files)?;
+        let mut sources = input::sources(&self.download.files()?)?;
+        sources.extend(given);
         let has = |format| sources.iter().any(|source| source.format == format);
         ensure!(
             has(Format::Places) || has(Format::Features),
@@ -83,16 +89,16 @@ impl Build {
         let scratch = output::folder_of(&self.output);
         let dump = Dump::read(&sources, &self.filter, scratch)?;
         let compiler = Compiler { dump: &dump, about: self.about(&sources), scratch };
-        let (report, size) = match self.filter.max_size {
-            Some(budget) => budget::write(&compiler, draft.as_file(), budget),
-            None => compiler.write(draft.as_file(), |_, _| true),
+        let Draft { file, size, report } = match self.filter.max_size {
+            Some(budget) => budget::write(&compiler, budget),
+            None => compiler.write(|_, _| true),
         }
         .with_context(cannot_write)?;
         let places = report.places_kept.total();
         if places == 0 {
             bail!("no place is left, so no pack was written\n{}", report.to_string().trim_end());
         }
-        output::publish(draft.as_file(), draft.path(), &self.output).with_context(cannot_write)?;
+        output::publish(file.as_file(), file.path(), &self.output).with_context(cannot_write)?;
 
         let (path, each) = (self.output.display(), size as f64 / places as f64);
         let _ = writeln!(std::io::stdout(), "{report}Wrote {path}: {} bytes, {each:.1} a place", grouped(size));
@@ -100,6 +106,7 @@ impl Build {
     }
 
     fn check_output(&self) -> Result<()> {
+        tempfile::tempfile_in(output::folder_of(&self.output))?;
         let Ok(output) = self.output.canonicalize() else { return Ok(()) };
         ensure!(output.is_file(), "it is a folder or a device");
         ensure!(!self.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)), "it is an input");

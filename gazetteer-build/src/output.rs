@@ -9,10 +9,9 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// A file beside `path`, which is deleted unless it is published.
-pub fn draft(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+pub fn temporary_file(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
     // `File::create` gives the usual permissions, where a temporary file would be private.
-    tempfile::Builder::new().prefix(".toposift-").make_in(folder_of(path), |draft| File::create_new(draft))
+    tempfile::Builder::new().prefix(".toposift-").make_in(folder, |path| File::create_new(path))
 }
 
 /// Makes `file`, which lies at `from`, durable under the name `to`.

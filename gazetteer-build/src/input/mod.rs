@@ -59,6 +59,11 @@ pub fn sources(paths: &[PathBuf]) -> Result<Vec<Source>> {
     Ok(sources)
 }
 
+/// Reads a file through, so that a zip file's checksums are checked too.
+pub fn check(path: &Path) -> Result<()> {
+    sources(&[path.into()])?.iter().try_for_each(|source| source.lines(|_, _| Ok(true)))
+}
+
 fn packings(path: &Path) -> Result<Vec<Packing>> {
     let metadata = path.metadata()?;
     ensure!(metadata.is_file(), "it is a folder or a pipe; name the files themselves");

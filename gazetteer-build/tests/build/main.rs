@@ -1,0 +1,9 @@
+//! Runs `toposift-gazetteer`, and reads its packs back through the public API.
+
+mod areas;
+mod download;
+mod files;
+mod filters;
+mod names;
+mod support;
+mod world;
