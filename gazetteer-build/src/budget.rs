@@ -13,12 +13,14 @@ const RANKS: usize = 256 << TIE_BITS;
 /// A pack that fills this share of the budget is not worth another pass.
 const FULL_ENOUGH: f64 = 0.97;
 const MAX_PASSES: usize = 8;
+/// Bounds the correction, for when two passes give nearly the same size.
+const MAX_SLOPE: f64 = 10.0;
 /// In tenfolds of population: a city of a million loses its foreign names about when villages start to go.
 const FOREIGN_NAME_PENALTY: f64 = 5.0;
 
 /// Writes the largest pack found within `budget` bytes.
 ///
-/// Keys share their bytes, so only writing a pack tells its size. Each pass corrects an estimate by the last result.
+/// Keys share their bytes, so only writing a pack tells its size. Each pass corrects an estimate by the last two results.
 pub fn write(compiler: &Compiler, budget: u64) -> Result<Draft> {
     // The estimated size of all places up to each rank.
     let mut estimates = vec![0u64; RANKS + 1];
@@ -48,6 +50,7 @@ pub fn write(compiler: &Compiler, budget: u64) -> Result<Draft> {
     // The search narrows between a cut that fits, and an estimate that does not.
     let (mut fits, mut too_much) = (last_within(0), u64::MAX);
     let (mut allowance, mut best) = (budget, None);
+    let mut previous = (0.0, 0.0);
     for _ in 0..MAX_PASSES {
         let next_step = estimates.get(fits + 1).copied().unwrap_or(u64::MAX);
         if next_step >= too_much {
@@ -63,7 +66,10 @@ pub fn write(compiler: &Compiler, budget: u64) -> Result<Draft> {
         } else {
             (fits, best) = (cut, Some(draft));
         }
-        allowance = (estimates[cut] as f64 * budget as f64 / size as f64 * (1.0 + FULL_ENOUGH) / 2.0) as u64;
+        let latest = (estimates[cut] as f64, size as f64);
+        let slope = ((latest.0 - previous.0) / (latest.1 - previous.1)).abs().min(MAX_SLOPE);
+        allowance = (latest.0 + (budget as f64 * (1.0 + FULL_ENOUGH) / 2.0 - latest.1) * slope) as u64;
+        previous = latest;
     }
     best.with_context(|| format!("no place fits in --max-size of {} bytes", grouped(budget)))
 }

@@ -117,7 +117,9 @@ fn features_without_ids_rank_by_scale_and_give_way_to_countries() {
         .with("places", rows(&places))
         .with("features", features)
         .with("more", "#name\tplace\tkind\nSaharan\tSahara\tdemonym\nThe Rock\t2\tformer\n");
-    assert_eq!(folder.build("places features more").count("features that repeat a country or division"), 1);
+    let outcome = folder.build("places features more");
+    assert_eq!(outcome.count("features that repeat a country or division"), 1);
+    assert_eq!(outcome.count(PREFERRED), 2, "Jordan River and River Jordan");
     let engine = folder.engine();
     let expected: [(_, &[u32]); 6] = [
         ("Jordan", &[1, 0]),
@@ -128,7 +130,7 @@ fn features_without_ids_rank_by_scale_and_give_way_to_countries() {
         ("Yarden", &[0]),
     ];
     expected.into_iter().for_each(|(name, ids)| assert_eq!(ids_named(&engine, name), ids, "{name}"));
-    let river = named(&engine, "River Jordan")[0];
+    let river = named(&engine, "River Jordan").into_iter().find(|place| place.geonameid.is_none()).unwrap();
     assert_eq!((river.feature_code, river.radius_km, river.population), ("STM", 100.0, 0));
 }
 

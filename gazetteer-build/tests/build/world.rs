@@ -26,7 +26,7 @@ fn each_kind_of_name_leads_to_its_place() {
         ("Bombay", "Mumbai"),
         ("Turks", "Turkey"),
         ("Pacific", "Pacific Ocean"),
-        ("River Nile", "Nile"),
+        ("Nile River", "Nile"),
         ("Everest", "Mount Everest"),
         ("Mideast", "Middle East"),
         ("Balkan", "Balkans"),
