@@ -1,10 +1,16 @@
 //! The command line. Nothing in the library knows of it.
 
 mod engine;
+#[allow(dead_code)]
 mod input;
+#[allow(dead_code)]
+mod lines;
+#[allow(dead_code)]
 mod output;
 mod parse;
 mod search;
+#[allow(dead_code)]
+mod table;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;

@@ -56,8 +56,9 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let options = arguments.search.options(&engine)?;
     let mut parser = engine.parser();
     let usual = if io::stdout().is_terminal() { OutputFormat::Table } else { OutputFormat::Jsonl };
-    let mut output = arguments.output_format.unwrap_or(usual).writer(arguments.detail);
+    let mut output = arguments.output_format.unwrap_or(usual).writer(&engine, arguments.detail);
     let mut out = BufWriter::new(io::stdout().lock());
+    output.header(&mut out)?;
 
     let standard_input = [PathBuf::from("-")];
     let files = if arguments.files.is_empty() { &standard_input[..] } else { &arguments.files };
@@ -92,6 +93,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
             }
         }
     }
+    output.footer(&mut out)?;
     out.flush()?;
     Ok(outcome)
 }

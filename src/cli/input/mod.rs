@@ -1,5 +1,8 @@
 //! Cuts files and streams into records.
 
+pub mod geometry;
+mod record;
+
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -7,6 +10,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+
+pub use record::Record;
 
 const MAX_RECORD_MIB: u64 = 16;
 
@@ -18,11 +23,6 @@ pub enum InputFormat {
     Lines,
     /// Each line is a JSON object with "text" and, if you like, "id"
     Jsonl,
-}
-
-pub struct Record {
-    pub id: String,
-    pub text: String,
 }
 
 /// The records of one input. An error is one skipped record.
@@ -89,7 +89,7 @@ impl Source {
             anyhow!("{}:{line}: the text is not UTF-8", self.name)
         })?;
         if self.format != InputFormat::Jsonl {
-            return Ok(Record { id, text });
+            return Ok(Record { id, text, ..Record::default() });
         }
         #[derive(Deserialize)]
         struct Fields<'a> {
@@ -101,7 +101,7 @@ impl Source {
         match serde_json::from_str(&text) {
             Ok(Fields { id: own, text }) => {
                 let own = own.map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().into()));
-                Ok(Record { id: own.unwrap_or(id), text })
+                Ok(Record { id: own.unwrap_or(id), text, ..Record::default() })
             }
             Err(error) => bail!("{id}: {}", error.to_string().replace(" at line 1 column", " at column")),
         }

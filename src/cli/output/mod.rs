@@ -5,7 +5,7 @@ mod table;
 
 use std::io::{self, Write};
 
-use toposift::{Mention, Summary};
+use toposift::{Engine, Mention, Summary, Usage};
 
 use super::input::Record;
 
@@ -26,16 +26,35 @@ pub struct Detail {
     /// Say why each place won
     #[arg(long)]
     explain: bool,
+    /// In map formats, draw associative mentions and the anchors of offsets too
+    #[arg(long)]
+    all_mentions: bool,
 }
 
-pub trait Output {
+impl Detail {
+    /// Whether a map shows it.
+    pub fn draws(self, mention: &Mention) -> bool {
+        mention.place().is_some() && (self.all_mentions || mention.usage() == Usage::Literal)
+    }
+}
+
+/// One writer gets every record of a run, in order, though not always on the same thread.
+pub trait Output: Send {
+    /// Called once, before any record.
+    fn header(&mut self, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
     fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()>;
     fn mention(&mut self, record: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()>;
     fn end(&mut self, record: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()>;
+    /// Called once, after the last record.
+    fn footer(&mut self, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 impl OutputFormat {
-    pub fn writer(self, detail: Detail) -> Box<dyn Output> {
+    pub fn writer<'e>(self, _engine: &'e Engine, detail: Detail) -> Box<dyn Output + 'e> {
         match self {
             OutputFormat::Table => Box::new(table::Table::new(detail)),
             OutputFormat::Jsonl => Box::new(jsonl::JsonLines::new(detail)),

@@ -1,0 +1,185 @@
+//! The geometry that a record comes with.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::value::RawValue;
+use toposift::Point;
+
+/// Bounds the memory of one record's shapes.
+const MAX_SHAPES: usize = 100_000;
+
+#[derive(Clone, PartialEq)]
+pub enum Shape {
+    Point(Point),
+    /// With its radius in kilometres.
+    Circle(Point, f64),
+    Line(Vec<Point>),
+    /// Closed rings, the outer one first.
+    Polygon(Vec<Vec<Point>>),
+}
+
+/// One shape or more. It serialises as a GeoJSON geometry, in which a circle is a point with `radius_km`.
+#[derive(Clone)]
+pub struct Geometry(Vec<Shape>);
+
+impl Shape {
+    pub fn circle(centre: Point, radius_km: f64) -> Result<Shape> {
+        ensure!((0.0..=20_040.0).contains(&radius_km), "{radius_km} km is not a radius");
+        Ok(if radius_km == 0.0 { Shape::Point(centre) } else { Shape::Circle(centre, radius_km) })
+    }
+
+    pub fn line(points: Vec<Point>) -> Result<Shape> {
+        ensure!(points.len() >= 2, "a line needs two points");
+        Ok(Shape::Line(points))
+    }
+
+    /// Closes the rings, and winds them as RFC 7946 asks.
+    pub fn polygon(mut rings: Vec<Vec<Point>>) -> Result<Shape> {
+        ensure!(!rings.is_empty(), "a polygon needs three corners");
+        for (index, ring) in rings.iter_mut().enumerate() {
+            if ring.first() != ring.last() {
+                ring.push(ring[0]);
+            }
+            ensure!(ring.len() >= 4, "a polygon needs three corners");
+            let strip = |edge: &[Point]| (edge[1].lon() - edge[0].lon()) * (edge[1].lat() + edge[0].lat());
+            let is_clockwise = ring.windows(2).map(strip).sum::<f64>() > 0.0;
+            if is_clockwise == (index == 0) {
+                ring.reverse();
+            }
+        }
+        Ok(Shape::Polygon(rings))
+    }
+
+    /// The points that bound it, and how far it reaches beyond them.
+    fn outline(&self) -> (&[Point], f64) {
+        match self {
+            Shape::Point(point) => (std::slice::from_ref(point), 0.0),
+            Shape::Circle(centre, radius_km) => (std::slice::from_ref(centre), *radius_km),
+            Shape::Line(points) => (points, 0.0),
+            Shape::Polygon(rings) => (&rings[0], 0.0),
+        }
+    }
+}
+
+impl Geometry {
+    /// Leaves out a shape that repeats the one before, as feeds give one point in several notations.
+    pub fn new(mut shapes: Vec<Shape>) -> Option<Geometry> {
+        shapes.dedup();
+        (!shapes.is_empty()).then_some(Geometry(shapes))
+    }
+
+    pub fn from_geojson(json: &RawValue) -> Result<Option<Geometry>> {
+        let mut shapes = Vec::new();
+        add_geojson(json, &mut shapes, true)?;
+        Ok(Geometry::new(shapes))
+    }
+
+    pub fn shapes(&self) -> &[Shape] {
+        &self.0
+    }
+
+    /// A circle that holds it all: its centre, and its radius in kilometres.
+    pub fn extent(&self) -> (Point, f64) {
+        let outlines = || self.0.iter().map(Shape::outline);
+        let first = self.0[0].outline().0[0];
+        // Measured from the first point, so that a shape may straddle the antimeridian.
+        let wrapped = |lon: f64| (lon + 540.0) % 360.0 - 180.0;
+        let middle = |offset: &dyn Fn(&Point) -> f64| {
+            let offsets = outlines().flat_map(|(points, _)| points).map(offset);
+            let (low, high) = offsets.fold((0.0, 0.0), |(low, high), next| (next.min(low), next.max(high)));
+            (low + high) / 2.0
+        };
+        let rounded = |degrees: f64| (degrees * 1e7).round() / 1e7;
+        let lat = first.lat() + middle(&|point| point.lat() - first.lat());
+        let lon = wrapped(first.lon() + middle(&|point| wrapped(point.lon() - first.lon())));
+        let centre = Point::new(rounded(lat), rounded(lon)).unwrap_or(first);
+        let reaches = outlines().flat_map(|(points, km)| points.iter().map(move |&at| centre.distance_km(at) + km));
+        (centre, (reaches.fold(0.0, f64::max) * 1000.0).round() / 1000.0)
+    }
+}
+
+/// Longitude first. An altitude is dropped.
+#[derive(serde::Deserialize)]
+#[serde(try_from = "Vec<f64>")]
+struct Position(Point);
+
+impl TryFrom<Vec<f64>> for Position {
+    type Error = anyhow::Error;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Position> {
+        let [lon, lat, ..] = numbers[..] else { bail!("a position needs two numbers") };
+        Ok(Position(Point::new(lat, lon)?))
+    }
+}
+
+fn add_geojson(json: &RawValue, shapes: &mut Vec<Shape>, may_collect: bool) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Object<'a> {
+        r#type: String,
+        #[serde(borrow, alias = "geometries")]
+        coordinates: &'a RawValue,
+        #[serde(default)]
+        radius_km: f64,
+    }
+    fn each<'a>(list: &'a str, mut add: impl FnMut(&'a RawValue) -> Result<()>) -> Result<()> {
+        let items: Vec<&RawValue> = serde_json::from_str(list)?;
+        ensure!(items.len() <= MAX_SHAPES, "it is over the limit of {MAX_SHAPES} parts");
+        items.into_iter().try_for_each(&mut add)
+    }
+    let points = |json: &str| Ok(serde_json::from_str::<Vec<Position>>(json)?.into_iter().map(|at| at.0).collect());
+    let object: Object = serde_json::from_str(json.get()).context("it is not a GeoJSON geometry")?;
+    let shape = |kind: &str, json: &str| match kind {
+        "point" => Shape::circle(serde_json::from_str::<Position>(json)?.0, object.radius_km),
+        "linestring" => Shape::line(points(json)?),
+        "polygon" => {
+            let mut rings = Vec::new();
+            each(json, |ring| points(ring.get()).map(|ring| rings.push(ring)))?;
+            Shape::polygon(rings)
+        }
+        _ => bail!("its type is not one of GeoJSON's"),
+    };
+    let (kind, parts) = (object.r#type.to_ascii_lowercase(), object.coordinates.get());
+    match kind.strip_prefix("multi") {
+        _ if kind == "geometrycollection" && may_collect => each(parts, |part| add_geojson(part, shapes, false)),
+        Some(kind) => each(parts, |part| shape(kind, part.get()).map(|shape| shapes.push(shape))),
+        None => shape(&kind, parts).map(|shape| shapes.push(shape)),
+    }
+}
+
+impl Serialize for Shape {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let position = |point: &Point| [point.lon(), point.lat()];
+        let positions = |points: &Vec<Point>| points.iter().map(position).collect::<Vec<_>>();
+        let mut map = serializer.serialize_map(None)?;
+        match self {
+            Shape::Point(point) | Shape::Circle(point, _) => {
+                map.serialize_entry("type", "Point")?;
+                map.serialize_entry("coordinates", &position(point))?;
+            }
+            Shape::Line(points) => {
+                map.serialize_entry("type", "LineString")?;
+                map.serialize_entry("coordinates", &positions(points))?;
+            }
+            Shape::Polygon(rings) => {
+                map.serialize_entry("type", "Polygon")?;
+                map.serialize_entry("coordinates", &rings.iter().map(positions).collect::<Vec<_>>())?;
+            }
+        }
+        if let Shape::Circle(_, radius_km) = self {
+            map.serialize_entry("radius_km", radius_km)?;
+        }
+        map.end()
+    }
+}
+
+impl Serialize for Geometry {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if let [only] = &self.0[..] {
+            return only.serialize(serializer);
+        }
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("type", "GeometryCollection")?;
+        map.serialize_entry("geometries", &self.0)?;
+        map.end()
+    }
+}

@@ -1,0 +1,105 @@
+//! Reads text a line at a time, in bounded memory.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+pub const MAX_RECORD_BYTES: usize = 16 << 20;
+pub const TOO_LARGE: &str = "the record is over the limit of 16 MiB";
+pub const NOT_UTF8: &str = "the text is not UTF-8; name its encoding with --encoding, such as windows-1252";
+
+pub type Decoded = Box<dyn BufRead>;
+
+/// As UTF-8. A byte-order mark wins over `encoding`; with neither, the bytes pass unchecked.
+pub fn decoded(bytes: impl Read + 'static, encoding: Option<&'static Encoding>) -> Decoded {
+    let mut builder = DecodeReaderBytesBuilder::new();
+    let encoding = encoding.filter(|&encoding| encoding != encoding_rs::UTF_8);
+    builder.encoding(encoding).bom_override(true).utf8_passthru(encoding.is_none()).strip_bom(true);
+    Box::new(BufReader::with_capacity(1 << 15, builder.build(bytes)))
+}
+
+pub struct Line {
+    /// From 1.
+    pub number: u64,
+    /// Without its end. The error is why it cannot be read.
+    pub text: Result<String, String>,
+}
+
+/// Lines that end in LF, CRLF or CR. It never waits for more than the line that it gives.
+pub struct Lines {
+    pub name: String,
+    reader: Option<Decoded>,
+    not_utf8: &'static str,
+    number: u64,
+    follows_cr: bool,
+    is_in_refused_line: bool,
+}
+
+impl Lines {
+    pub fn new(name: String, reader: Decoded) -> Lines {
+        let reader = Some(reader);
+        Lines { name, reader, not_utf8: NOT_UTF8, number: 0, follows_cr: false, is_in_refused_line: false }
+    }
+
+    /// For files that `--encoding` does not apply to.
+    pub fn open(path: &Path) -> Result<Lines> {
+        let name = path.display().to_string();
+        let reader = decoded(File::open(path).context(name.clone())?, None);
+        Ok(Lines { not_utf8: "the text is not UTF-8; save the file as UTF-8", ..Lines::new(name, reader) })
+    }
+
+    pub fn error(&self, line: u64, cause: impl std::fmt::Display) -> anyhow::Error {
+        anyhow!("{}:{line}: {cause}", self.name)
+    }
+
+    /// A line that is too long is given as soon as it passes the limit, and its rest is dropped by the next call.
+    fn read(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::new();
+        while let Some(reader) = &mut self.reader {
+            let buffer = match reader.fill_buf() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                other => other?,
+            };
+            if buffer.is_empty() {
+                self.reader = None;
+            } else if std::mem::take(&mut self.follows_cr) && buffer[0] == b'\n' {
+                reader.consume(1);
+            } else {
+                let end = memchr::memchr2(b'\n', b'\r', buffer);
+                let length = end.unwrap_or(buffer.len());
+                let is_dropped = self.is_in_refused_line;
+                if !is_dropped {
+                    bytes.extend_from_slice(&buffer[..length]);
+                }
+                self.follows_cr = end.is_some_and(|end| buffer[end] == b'\r');
+                self.is_in_refused_line = end.is_none() && (is_dropped || bytes.len() > MAX_RECORD_BYTES);
+                reader.consume(length + usize::from(end.is_some()));
+                if !is_dropped && (end.is_some() || self.is_in_refused_line) {
+                    return Ok(Some(bytes));
+                }
+            }
+        }
+        Ok(Some(bytes).filter(|bytes| !bytes.is_empty()))
+    }
+}
+
+impl Iterator for Lines {
+    type Item = Line;
+
+    fn next(&mut self) -> Option<Line> {
+        let text = match self.read().transpose()? {
+            Ok(bytes) if bytes.len() > MAX_RECORD_BYTES => Err(TOO_LARGE.into()),
+            Ok(bytes) => String::from_utf8(bytes).map_err(|_| self.not_utf8.into()),
+            Err(error) => {
+                self.reader = None;
+                Err(error.to_string())
+            }
+        };
+        self.number += 1;
+        Some(Line { number: self.number, text })
+    }
+}
