@@ -1,9 +1,11 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::gazetteer::{Entry, Kind};
+use crate::phrases::Meaning;
 use crate::resolver::{Ranking, Variant};
 use crate::tagger::Name;
-use crate::{Engine, Place, Reason, ToponymType, Usage};
+use crate::{Engine, Place, Point, PointSource, Reason, ToponymType, Usage};
 
 /// A way of saying where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,6 +13,11 @@ use crate::{Engine, Place, Reason, ToponymType, Usage};
 pub enum MentionKind {
     /// A place name.
     Name,
+    /// A distance and a bearing from a named place, with that name: "12 km NNE of Chico". The name follows as a
+    /// mention of its own.
+    Offset,
+    /// A position in degrees, or a grid reference.
+    Coordinate,
 }
 
 impl MentionKind {
@@ -18,6 +25,8 @@ impl MentionKind {
     pub fn as_str(self) -> &'static str {
         match self {
             MentionKind::Name => "name",
+            MentionKind::Offset => "offset",
+            MentionKind::Coordinate => "coordinate",
         }
     }
 }
@@ -60,13 +69,25 @@ pub struct Mention<'a> {
     pub(crate) text: &'a str,
     pub(crate) chars: Range<usize>,
     pub(crate) name: Name,
+    /// For an offset, its anchor's.
     pub(crate) ranking: Ranking,
+    /// Absent for a name.
+    pub(crate) phrase: Option<Meaning>,
 }
 
 impl<'a> Mention<'a> {
     /// The way in which it says where.
     pub fn kind(&self) -> MentionKind {
-        MentionKind::Name
+        match self.phrase {
+            None => MentionKind::Name,
+            Some(Meaning::Offset(_)) => MentionKind::Offset,
+            Some(Meaning::Coordinate(_)) => MentionKind::Coordinate,
+        }
+    }
+
+    /// Whether it is the name that the [offset](MentionKind::Offset) before it starts from. Nothing need be there.
+    pub fn is_anchor(&self) -> bool {
+        self.name.is_anchor
     }
 
     /// Its words, as they stand in the text.
@@ -95,13 +116,43 @@ impl<'a> Mention<'a> {
     }
 
     /// The probability that it is a toponym and, if it has a place, that the place is within 161 km of the right one.
+    ///
+    /// An offset has its anchor's. A coordinate's is set by its form, and is not calibrated.
     pub fn confidence(&self) -> f32 {
-        self.engine.ranker.confidence(self.name.probability, self.ranking.certainty)
+        match self.phrase {
+            Some(Meaning::Coordinate(coordinate)) => {
+                if coordinate.is_unmarked {
+                    0.85
+                } else {
+                    0.99
+                }
+            }
+            _ => self.engine.ranker.confidence(self.name.probability, self.ranking.certainty),
+        }
     }
 
     /// The place meant. `None` if the gazetteer lacks the name, no candidate is likely enough, or it is a homonym.
+    ///
+    /// An offset or a coordinate has a bare point, with no id, name or country. An offset has none if its anchor has none.
     pub fn place(&self) -> Option<Place<'a>> {
-        self.ranking.entry().map(|entry| self.engine.gazetteer.place(entry))
+        self.point().or_else(|| self.ranking.entry().map(|entry| self.engine.gazetteer.place(entry)))
+    }
+
+    /// The place of an offset or a coordinate.
+    pub(crate) fn point(&self) -> Option<Place<'static>> {
+        match self.phrase? {
+            Meaning::Coordinate(written) => Some(bare(written.point, written.radius_km, PointSource::Own)),
+            Meaning::Offset(_) => self.displaced(self.ranking.entry()?),
+        }
+    }
+
+    fn displaced(&self, anchor: &Entry) -> Option<Place<'static>> {
+        let Some(Meaning::Offset(offset)) = self.phrase else { return None };
+        let extent_km = f64::from(self.engine.gazetteer.place(anchor).radius_km);
+        // "300 km east of Japan" is counted from its edge, and "12 km east of Chico" from its centre.
+        let is_wide = matches!(anchor.feature.kind, Kind::Expanse | Kind::Country | Kind::Admin1);
+        let (point, slack_km) = offset.displace(anchor.record.point(), if is_wide { extent_km } else { 0.0 });
+        Some(bare(point, slack_km + extent_km, PointSource::Approximate))
     }
 
     /// How its text fits the name of its [`place`](Self::place).
@@ -113,7 +164,8 @@ impl<'a> Mention<'a> {
     pub fn alternatives(&self) -> impl Iterator<Item = (Place<'a>, f32)> {
         let others = self.ranking.ranked.iter().skip(self.ranking.certainty.is_some().into());
         let allowed = others.filter(|ranked| !ranked.candidate.is_walled_out);
-        allowed.map(|ranked| (self.engine.gazetteer.place(&ranked.candidate.hit.entry), ranked.probability))
+        let place = |entry| self.displaced(entry).unwrap_or_else(|| self.engine.gazetteer.place(entry));
+        allowed.map(move |ranked| (place(&ranked.candidate.hit.entry), ranked.probability))
     }
 
     /// Why its place won: the log-odds that each kind of evidence gave it over the runner-up, strongest first.
@@ -124,9 +176,29 @@ impl<'a> Mention<'a> {
     }
 }
 
+fn bare(point: Point, radius_km: f64, point_source: PointSource) -> Place<'static> {
+    // More digits would claim more than is known.
+    let steps_a_km = if radius_km < 1.0 { 1000.0 } else { 10.0 };
+    Place {
+        geonameid: None,
+        name: "",
+        point,
+        point_source,
+        radius_km: ((radius_km * steps_a_km).ceil() / steps_a_km) as f32,
+        feature_code: "",
+        country: None,
+        admin1: None,
+        admin2: None,
+        population: 0,
+        code: None,
+        area: None,
+    }
+}
+
 impl fmt::Debug for Mention<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Mention")
+            .field("kind", &self.kind())
             .field("text", &self.text)
             .field("range", &self.range())
             .field("type", &self.toponym_type())

@@ -1,15 +1,18 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::resolver::{Batch, Focus, Ranking};
+use crate::phrases::Phrases;
+use crate::reporter::Reporter;
+use crate::resolver::{Batch, Focus, NearestCoordinate};
 use crate::tagger::{Name, Tagger};
-use crate::{Engine, Error, Mention, Options, Place, ToponymType, Usage};
+use crate::{Engine, Error, Mention, Options, Place};
 
 /// What is known of a text as a whole, once it is parsed.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Summary<'e> {
-    /// The one place that the text is most about, judged by its literal mentions.
+    /// The one place that the text is most about, judged by its literal mentions. It is the point of an offset or a
+    /// written coordinate where that tells more exactly where the same thing is.
     pub focus: Option<Place<'e>>,
 }
 
@@ -59,7 +62,8 @@ impl<'e> Parser<'e> {
 
     /// Finds places for spans that you give, and visits one mention for each, in order.
     ///
-    /// The spans are byte ranges, sorted by their starts. Other names in the text still serve as context.
+    /// The spans are byte ranges, sorted by their starts. Other names in the text still serve as context, as do
+    /// its coordinates, but no offset or coordinate is visited.
     pub fn resolve<'a>(
         &mut self,
         text: &'a str,
@@ -93,29 +97,14 @@ impl<'e> Parser<'e> {
         let Parser { engine, tagger, batch, focus, .. } = self;
         batch.clear();
         focus.clear();
-        let (mut bytes_counted, mut chars_counted) = (0, 0);
-        let mut report = |name: &Name, ranking: &Ranking| {
-            if !name.is_reported {
-                return;
-            }
-            chars_counted += text[bytes_counted..name.span.start].chars().count();
-            bytes_counted = name.span.start;
-            let words = &text[name.span.clone()];
-            let is_homonym = name.reading.toponym_type == ToponymType::Homonym && given.is_none();
-            let mention = Mention {
-                engine,
-                text: words,
-                chars: chars_counted..chars_counted + words.chars().count(),
-                name: name.clone(),
-                ranking: if is_homonym { Ranking::default() } else { ranking.clone() },
-            };
-            if let Some(entry) = mention.ranking.entry().filter(|_| mention.usage() == Usage::Literal) {
-                focus.add(entry, mention.confidence());
-            }
-            visit(&mention);
-        };
-        tagger.tag(text, given, |name| batch.push(text, name, options, &mut report));
-        batch.finish(text, options, &mut report);
-        Summary { focus: focus.best().map(|entry| engine.gazetteer.place(entry)) }
+        let phrases = Phrases::new(text);
+        let mut coordinates = NearestCoordinate::new(text, phrases.clone());
+        let mut reporter = Reporter::new(engine, text, given.is_none().then(|| phrases.clone()), focus, visit);
+        tagger.tag(text, given, phrases, |name| {
+            let name = Name { written_near: coordinates.to(text, &name.span), ..name };
+            batch.push(text, name, options, |name, ranking| reporter.name(name, ranking));
+        });
+        batch.finish(text, options, |name, ranking| reporter.name(name, ranking));
+        Summary { focus: reporter.finish().best(focus.best(), &engine.gazetteer) }
     }
 }

@@ -1,10 +1,19 @@
-//! Points on the sphere, and distances between them.
+//! Points on the sphere, distances between them, and grid references.
 
+mod maidenhead;
+mod mgrs;
 mod point;
 mod simd;
 
+pub use maidenhead::maidenhead;
+pub use mgrs::GridReference;
 pub use point::Point;
 pub use simd::Kernel;
 
 /// The mean radius of the Earth.
 const EARTH_RADIUS_KM: f64 = 6371.0088;
+
+/// From the centre of a cell of this many degrees to its corner.
+pub fn cell_radius_km(centre: Point, height: f64, width: f64) -> f64 {
+    EARTH_RADIUS_KM * height.hypot(width * centre.lat.to_radians().cos()).to_radians() / 2.0
+}

@@ -11,7 +11,23 @@ pub struct Point {
 impl Point {
     /// Checks that `lat` is within ±90 and `lon` within ±180.
     pub fn new(lat: f64, lon: f64) -> Result<Point, Error> {
-        if lat.abs() <= 90.0 && lon.abs() <= 180.0 { Ok(Point { lat, lon }) } else { Err(Error::Point { lat, lon }) }
+        Point::checked(lat, lon).ok_or(Error::Point { lat, lon })
+    }
+
+    pub(crate) fn checked(lat: f64, lon: f64) -> Option<Point> {
+        (lat.abs() <= 90.0 && lon.abs() <= 180.0).then_some(Point { lat, lon })
+    }
+
+    /// For a longitude that may have run past the antimeridian.
+    pub(crate) fn wrapped(lat: f64, lon: f64) -> Point {
+        Point { lat, lon: (lon + 180.0).rem_euclid(360.0) - 180.0 }
+    }
+
+    /// To six decimals, about a decimetre, so that a computed point prints as a written one does.
+    pub(crate) fn rounded(self) -> Point {
+        // Adding zero turns a negative zero into zero.
+        let [lat, lon] = [self.lat, self.lon].map(|degrees| (degrees * 1e6).round() / 1e6 + 0.0);
+        Point { lat, lon }
     }
 
     /// Degrees north of the equator.
@@ -38,6 +54,16 @@ impl Point {
         let lon = (other.lon - self.lon).to_radians();
         let north = from.cos() * to.sin() - from.sin() * to.cos() * lon.cos();
         ((lon.sin() * to.cos()).atan2(north).to_degrees() + 360.0) % 360.0
+    }
+
+    /// The point `km` along the great circle that leaves this one at `bearing`.
+    pub(crate) fn destination(self, bearing: f64, km: f64) -> Point {
+        let ((sin_lat, cos_lat), (sin_arc, cos_arc)) =
+            (self.lat.to_radians().sin_cos(), (km / EARTH_RADIUS_KM).sin_cos());
+        let (east, north) = bearing.to_radians().sin_cos();
+        let sin_to = (sin_lat * cos_arc + cos_lat * sin_arc * north).clamp(-1.0, 1.0);
+        let lon = (east * sin_arc).atan2(cos_lat * cos_arc - sin_lat * sin_arc * north);
+        Point::wrapped(sin_to.asin().to_degrees(), self.lon + lon.to_degrees())
     }
 
     /// Latitude and longitude as the kernels take them.

@@ -10,7 +10,7 @@ use super::surroundings::{Link, cue};
 use crate::gazetteer::{Entry, Gazetteer, Kind};
 use crate::tagger::Name;
 use crate::text::{Generic, fold_name, hash};
-use crate::{Resolver, ToponymType};
+use crate::{Point, Resolver, ToponymType};
 
 /// The names that are resolved together. A longer text takes several batches, which hand on their places.
 pub const BATCH: usize = 128;
@@ -54,6 +54,7 @@ pub struct Group {
     pub literal: f32,
     pub kinds: [f32; Kind::COUNT],
     pub is_all_homonyms: bool,
+    pub written_near: Option<Point>,
 }
 
 pub struct Groups {
@@ -174,6 +175,7 @@ impl Groups {
                 self.links[at] == Link::Comma && (follows_item || leads_on && self.senses[at + 1].qualifier.is_none());
         }
         group.qualifies = group.qualifies.or(before.map(|before| self.senses[before].lexeme));
+        group.written_near = group.written_near.or(name.written_near);
         group.count += 1;
         group.presence.sentences |= 1 << (name.sentence % 64);
         group.presence.paragraphs |= 1 << (name.paragraph % 64);

@@ -10,6 +10,8 @@ mod focus;
 mod groups;
 mod lookup;
 mod options;
+mod point_focus;
+mod points;
 mod ranker;
 mod ranking;
 mod shortlist;
@@ -24,6 +26,8 @@ pub use focus::Focus;
 use groups::{BATCH, Group, Groups};
 pub use lookup::{Lookup, Variant};
 pub use options::{Options, Resolver};
+pub use point_focus::PointFocus;
+pub use points::NearestCoordinate;
 pub use ranker::Ranker;
 #[cfg(feature = "internals")]
 pub use ranker::{RANKER_SECTION, StoredRanker};
@@ -102,6 +106,7 @@ impl<'e> Batch<'e> {
                 groups.clone().for_each(|group| self.shortlist(group, options));
                 self.anchor_by_shortlist();
                 groups.clone().for_each(|group| self.rankings[group] = self.rank(text, group));
+                self.settle_anchors(text);
                 groups.for_each(|group| self.remember(group));
             }
         }
@@ -126,7 +131,7 @@ impl<'e> Batch<'e> {
             is_own: is_own && variant == Variant::Exact,
             is_in_qualifier,
             is_walled_out,
-            home: options.near.as_ref().or(options.within.as_ref()).map(|home| home.standing(entry)),
+            home: points::standing(group, entry, options),
             prior: prior(&hit, variant),
             hope: 0.0,
             score: 0.0,
@@ -152,7 +157,10 @@ impl<'e> Batch<'e> {
         for group in self.groups.groups.iter().filter(|group| !group.is_all_homonyms) {
             let lexeme = &self.groups.lexemes[group.sense.lexeme];
             // A qualifier or a home area can lift any namesake to the top.
-            let is_steered = group.has_qualifier() || options.near.is_some() || options.within.is_some();
+            let is_steered = group.has_qualifier()
+                || options.near.is_some()
+                || options.within.is_some()
+                || group.written_near.is_some();
             let hits =
                 lexeme.lookup.likeliest(self.gazetteer, if is_steered { lookup::MAX_NAMESAKES } else { MOST_GUESSES });
             let mut guesses = Best::<MOST_GUESSES>::default();

@@ -34,6 +34,7 @@ pub use weights::Weights;
 pub mod probe;
 
 use crate::gazetteer::Gazetteer;
+use crate::phrases::Phrases;
 use crate::text::{Class, Key, Token, Tokens};
 
 /// Reads a text a block at a time, up to the network's input.
@@ -91,6 +92,7 @@ pub struct Tagger<'e> {
     lattice: Box<Lattice>,
     spans: Box<Spans>,
     abbreviations: Abbreviations,
+    phrases: Phrases,
 }
 
 impl<'e> Tagger<'e> {
@@ -105,11 +107,13 @@ impl<'e> Tagger<'e> {
             lattice: Box::new(Lattice::new()),
             spans: Box::new(Spans::new()),
             abbreviations: Abbreviations::default(),
+            phrases: Phrases::default(),
         }
     }
 
     /// Visits the names of `text` in order. With `given` spans, sorted by start, the names found are only context.
-    pub fn tag(&mut self, text: &str, given: Option<&[Range<usize>]>, mut visit: impl FnMut(Name)) {
+    pub fn tag(&mut self, text: &str, given: Option<&[Range<usize>]>, phrases: Phrases, mut visit: impl FnMut(Name)) {
+        self.phrases = phrases;
         self.abbreviations.clear();
         let mut tokens = self.reader.start(text);
         let (mut pending, mut reported_until) = (given.unwrap_or_default(), 0);
@@ -172,7 +176,7 @@ impl<'e> Tagger<'e> {
         }
         self.open = wanted;
         let scene = Scene { text, block: &reader.block, matches: &reader.matches[..len], gazetteer: reader.gazetteer };
-        scene.apply(spans, &mut self.abbreviations, self.ignored);
+        scene.apply(spans, &mut self.abbreviations, &mut self.phrases, self.ignored);
     }
 
     /// A linear model of each token and its two neighbours, which lets nearly every name through and little else.
@@ -211,6 +215,8 @@ impl<'e> Tagger<'e> {
             sentence: first.map_or(0, |word| word.sentence),
             paragraph: first.map_or(0, |word| word.paragraph),
             is_reported,
+            is_anchor: span.is_anchor,
+            written_near: None,
         }
     }
 }

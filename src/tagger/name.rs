@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::decode::TAGS;
 use super::network::Logits;
 use super::{ToponymType, Usage};
+use crate::Point;
 use crate::gazetteer::Kind;
 
 const TYPES: usize = ToponymType::ALL.len();
@@ -23,6 +24,10 @@ pub struct Name {
     pub paragraph: u32,
     /// False for a name that only serves as context for given spans.
     pub is_reported: bool,
+    /// Whether an offset starts from it.
+    pub is_anchor: bool,
+    /// The coordinate that the text gives nearest to it. The parser fills this in.
+    pub written_near: Option<Point>,
 }
 
 /// The network's view of how a name is used, and of what it names.

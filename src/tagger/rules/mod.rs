@@ -2,6 +2,7 @@
 
 mod corrections;
 mod foreign;
+mod offsets;
 mod tables;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ use super::block::Block;
 use super::matches::{Match, Matches};
 use super::spans::{Span, Spans};
 use crate::gazetteer::Gazetteer;
+use crate::phrases::Phrases;
 use crate::text::{Key, fold_name};
 
 /// What the rules read.
@@ -38,12 +40,13 @@ impl Scene<'_> {
     }
 
     /// `ignored` is sorted.
-    pub fn apply(&self, spans: &mut Spans, abbreviations: &mut Abbreviations, ignored: &[Key]) {
+    pub fn apply(&self, spans: &mut Spans, abbreviations: &mut Abbreviations, phrases: &mut Phrases, ignored: &[Key]) {
         foreign::apply(self, spans);
         tables::apply(self, spans);
         corrections::extend_by_locality(self, spans);
         abbreviations.apply(self, spans);
         self.add_own_places(spans);
+        offsets::apply(self, spans, phrases);
         for at in (0..self.matches.len()).filter(|_| !ignored.is_empty()) {
             if let Some((words, _)) = spans.starting_at(at)
                 && self.key(words.clone()).is_some_and(|key| ignored.binary_search(&key).is_ok())

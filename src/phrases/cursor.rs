@@ -1,0 +1,175 @@
+//! A position in a text, with the small steps that the phrase parsers share. A step that fails does not move it.
+
+/// No word that a parser knows is longer.
+const MAX_WORD: usize = 24;
+/// Enough for a line break and the indent after it.
+const MAX_SPACE: usize = 32;
+const MAX_DIGITS: usize = 20;
+
+#[derive(Clone, Copy)]
+pub struct Cursor<'t> {
+    bytes: &'t [u8],
+    /// Where the last phrase ended. Nothing before it is read.
+    floor: usize,
+    pub at: usize,
+}
+
+/// A number as it was written.
+#[derive(Clone, Copy)]
+pub struct Number {
+    pub value: f64,
+    pub whole_digits: usize,
+    pub decimals: usize,
+}
+
+impl Number {
+    /// What its last digit counts.
+    pub fn step(self) -> f64 {
+        0.1f64.powi(self.decimals as i32)
+    }
+}
+
+pub fn value_of(digits: &[u8]) -> f64 {
+    digits.iter().fold(0.0, |value, digit| value * 10.0 + f64::from(digit - b'0'))
+}
+
+/// Whether `word` is one of the space-separated `words`, in any case.
+pub fn is_any(word: &[u8], words: &str) -> bool {
+    words.as_bytes().split(|&byte| byte == b' ').any(|known| known.eq_ignore_ascii_case(word))
+}
+
+impl<'t> Cursor<'t> {
+    pub fn new(text: &'t str, floor: usize, at: usize) -> Self {
+        Cursor { bytes: text.as_bytes(), floor, at }
+    }
+
+    pub fn rest(&self) -> &'t [u8] {
+        self.bytes.get(self.at..).unwrap_or_default()
+    }
+
+    pub fn before(&self) -> &'t [u8] {
+        self.bytes.get(self.floor..self.at).unwrap_or_default()
+    }
+
+    pub fn moved_back(self, len: usize) -> Self {
+        Cursor { at: self.at.saturating_sub(len).max(self.floor), ..self }
+    }
+
+    /// Runs `step`, and goes back if it fails.
+    pub fn attempt<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut ahead = *self;
+        let found = step(&mut ahead)?;
+        *self = ahead;
+        Some(found)
+    }
+
+    fn run(&self, most: usize, belongs: impl Fn(&u8) -> bool) -> &'t [u8] {
+        let rest = self.rest();
+        &rest[..rest.iter().take(most).take_while(|byte| belongs(byte)).count()]
+    }
+
+    pub fn digits(&self) -> &'t [u8] {
+        self.run(MAX_DIGITS, u8::is_ascii_digit)
+    }
+
+    pub fn take_digits(&mut self) -> &'t [u8] {
+        let digits = self.digits();
+        self.at += digits.len();
+        digits
+    }
+
+    /// The ASCII letters that start here, or none if they are only the start of a word such as "São".
+    pub fn word(&self) -> &'t [u8] {
+        let word = self.run(MAX_WORD, u8::is_ascii_alphabetic);
+        if self.rest().get(word.len()).is_some_and(starts_accented_letter) { &[] } else { word }
+    }
+
+    pub fn take_word(&mut self) -> &'t [u8] {
+        let word = self.word();
+        self.at += word.len();
+        word
+    }
+
+    /// Takes one of the space-separated `words`, after any space.
+    pub fn eat_word(&mut self, words: &str) -> bool {
+        self.attempt(|ahead| {
+            ahead.space();
+            is_any(ahead.take_word(), words).then_some(())
+        })
+        .is_some()
+    }
+
+    /// Takes the first of `signs` that stands here.
+    pub fn eat(&mut self, signs: &[&str]) -> bool {
+        let found = signs.iter().find(|sign| self.rest().starts_with(sign.as_bytes()));
+        self.at += found.map_or(0, |sign| sign.len());
+        found.is_some()
+    }
+
+    /// Takes one space that does not break the line.
+    pub fn eat_blank(&mut self) -> bool {
+        self.eat(&[" ", "\u{a0}", "\u{202f}", "\u{2009}"])
+    }
+
+    /// Takes white space, but no empty line, and says whether there was any.
+    pub fn space(&mut self) -> bool {
+        let (start, mut has_wrapped) = (self.at, false);
+        while self.at - start < MAX_SPACE {
+            match self.rest().first() {
+                Some(b' ' | b'\t' | b'\r') => self.at += 1,
+                Some(b'\n') if !has_wrapped => (self.at, has_wrapped) = (self.at + 1, true),
+                Some(0x80..) if self.eat_blank() => {}
+                _ => break,
+            }
+        }
+        self.at > start
+    }
+
+    /// Takes digits, with decimals after one of `points`.
+    pub fn number(&mut self, points: &[u8]) -> Option<Number> {
+        let whole = Some(self.digits()).filter(|whole| (1..=8).contains(&whole.len()))?;
+        self.at += whole.len();
+        let mut number = Number { value: value_of(whole), whole_digits: whole.len(), decimals: 0 };
+        if let [point, b'0'..=b'9', ..] = self.rest()
+            && points.contains(point)
+        {
+            self.at += 1;
+            let decimals = self.take_digits();
+            number.decimals = decimals.len();
+            number.value += value_of(decimals) * number.step();
+        }
+        Some(number)
+    }
+
+    /// The word that ends here or just before some of `signs`, and a cursor at its start.
+    pub fn word_before(&self, signs: &[u8]) -> (&'t [u8], Self) {
+        let gap = self.before().iter().rev().take(MAX_SPACE).take_while(|byte| signs.contains(byte)).count();
+        let before = self.moved_back(gap).before();
+        let len = before.iter().rev().take(MAX_WORD).take_while(|byte| byte.is_ascii_alphabetic()).count();
+        (&before[before.len() - len..], self.moved_back(gap + len))
+    }
+
+    /// Whether what starts here is no tail of a word, a number, a date or a code.
+    pub fn is_at_start(&self) -> bool {
+        match self.before() {
+            [.., last] if last.is_ascii_alphanumeric() || b"_$".contains(last) => false,
+            [.., b'0'..=b'9', b'.' | b',' | b':' | b'/' | b'-'] | [.., b' ', b'.'] | [b'.'] => false,
+            [.., first, _] => !starts_accented_letter(first),
+            _ => true,
+        }
+    }
+
+    /// Whether what ends here is no head of a word, a number or a code.
+    pub fn is_at_end(&self) -> bool {
+        match self.rest() {
+            [next, ..] if next.is_ascii_alphanumeric() || *next == b'_' || starts_accented_letter(next) => false,
+            [b'.', b'0'..=b'9', ..] => false,
+            _ => true,
+        }
+    }
+}
+
+/// Whether `byte` starts a Latin letter beyond ASCII in UTF-8.
+fn starts_accented_letter(byte: &u8) -> bool {
+    matches!(byte, 0xc3..=0xc9 | 0xe1)
+}

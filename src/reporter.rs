@@ -1,0 +1,102 @@
+//! Turns resolved names into mentions, and puts the offsets and coordinates in their places among them.
+
+use std::ops::Range;
+
+use crate::phrases::{Meaning, Phrase, Phrases};
+use crate::resolver::{Focus, PointFocus, Ranking};
+use crate::tagger::{Name, Reading};
+use crate::{Engine, Mention, ToponymType, Usage};
+
+pub struct Reporter<'a, 'r> {
+    engine: &'a Engine,
+    text: &'a str,
+    /// Absent where spans were given, as only those are reported.
+    phrases: Option<Phrases>,
+    focus: &'r mut Focus,
+    points: PointFocus,
+    visit: &'r mut dyn FnMut(&Mention<'a>),
+    bytes_counted: usize,
+    chars_counted: usize,
+}
+
+impl<'a, 'r> Reporter<'a, 'r> {
+    pub fn new(
+        engine: &'a Engine,
+        text: &'a str,
+        phrases: Option<Phrases>,
+        focus: &'r mut Focus,
+        visit: &'r mut dyn FnMut(&Mention<'a>),
+    ) -> Self {
+        let points = PointFocus::default();
+        Reporter { engine, text, phrases, focus, points, visit, bytes_counted: 0, chars_counted: 0 }
+    }
+
+    /// Visits a name, after the phrases that start before it.
+    pub fn name(&mut self, name: &Name, ranking: &Ranking) {
+        if !name.is_reported {
+            return;
+        }
+        let lead = self.coordinates_before(name.span.start).filter(|_| name.is_anchor);
+        if let Some(lead) = &lead {
+            let whole = Name { span: lead.span.start..name.span.end, is_anchor: false, ..name.clone() };
+            let offset = self.mention(whole, ranking.clone(), Some(lead.meaning));
+            if let Some((anchor, place)) = ranking.entry().zip(offset.point()) {
+                self.points.add_offset(anchor, place);
+            }
+            (self.visit)(&offset);
+        }
+        let is_homonym = name.reading.toponym_type == ToponymType::Homonym && self.phrases.is_some();
+        let ranking = if is_homonym { Ranking::default() } else { ranking.clone() };
+        let mention = self.mention(Name { is_anchor: lead.is_some(), ..name.clone() }, ranking, None);
+        if let Some(entry) = mention.ranking.entry().filter(|_| mention.usage() == Usage::Literal) {
+            self.focus.add(entry, mention.confidence());
+            self.points.add_name();
+        }
+        (self.visit)(&mention);
+    }
+
+    /// Visits the coordinates after the last name.
+    pub fn finish(mut self) -> PointFocus {
+        self.coordinates_before(usize::MAX);
+        self.points
+    }
+
+    /// Visits the coordinates that start before `end`. If the last phrase there is an offset's, it is returned.
+    fn coordinates_before(&mut self, end: usize) -> Option<Phrase> {
+        let mut lead = None;
+        while let Some(phrase) = self.phrases.as_mut()?.next_if(self.text, |phrase| phrase.span.start < end) {
+            lead = match phrase.meaning {
+                Meaning::Offset(_) => Some(phrase),
+                Meaning::Coordinate(_) => {
+                    let mention = self.mention(plain(phrase.span), Ranking::default(), Some(phrase.meaning));
+                    mention.point().into_iter().for_each(|place| self.points.add_coordinate(place));
+                    (self.visit)(&mention);
+                    None
+                }
+            };
+        }
+        lead
+    }
+
+    fn mention(&mut self, name: Name, ranking: Ranking, phrase: Option<Meaning>) -> Mention<'a> {
+        self.chars_counted += self.text[self.bytes_counted..name.span.start].chars().count();
+        self.bytes_counted = name.span.start;
+        let text = &self.text[name.span.clone()];
+        let chars = self.chars_counted..self.chars_counted + text.chars().count();
+        Mention { engine: self.engine, text, chars, name, ranking, phrase }
+    }
+}
+
+fn plain(span: Range<usize>) -> Name {
+    Name {
+        spelled: span.clone(),
+        span,
+        probability: 1.0,
+        reading: Reading::PLAIN,
+        sentence: 0,
+        paragraph: 0,
+        is_reported: true,
+        is_anchor: false,
+        written_near: None,
+    }
+}

@@ -1,0 +1,51 @@
+//! Decides whether a text is about a point that it spells out, and not the place that it names most.
+
+use crate::gazetteer::{Entry, Gazetteer};
+use crate::{Place, Point};
+
+/// Coordinates further apart than this are several sites, of which none is the subject.
+const ONE_SITE_KM: f64 = 50.0;
+/// A coordinate this far outside the place that a text names is still what the text says of that place.
+const NEARBY_KM: f64 = 100.0;
+/// A text with no more literal names than this is a message, whose names are the setting of its point.
+const FEW_NAMES: u32 = 4;
+const MAX_OFFSETS: usize = 8;
+
+#[derive(Default)]
+pub struct PointFocus {
+    first_coordinate: Option<Place<'static>>,
+    has_several_sites: bool,
+    /// The first few, each with its anchor.
+    offsets: heapless::Vec<(Entry, Place<'static>), MAX_OFFSETS>,
+    names: u32,
+}
+
+impl PointFocus {
+    pub fn add_name(&mut self) {
+        self.names = self.names.saturating_add(1);
+    }
+
+    pub fn add_offset(&mut self, anchor: &Entry, place: Place<'static>) {
+        let _cut = self.offsets.push((*anchor, place));
+    }
+
+    pub fn add_coordinate(&mut self, place: Place<'static>) {
+        let first: Point = self.first_coordinate.get_or_insert(place).point;
+        self.has_several_sites |= first.distance_km(place.point) > ONE_SITE_KM;
+    }
+
+    /// `named` is the focus among the names alone.
+    pub fn best<'e>(&self, named: Option<&Entry>, gazetteer: &'e Gazetteer) -> Option<Place<'e>> {
+        let Some(named) = named else { return self.first_coordinate };
+        let (place, is_message) = (gazetteer.place(named), self.names <= FEW_NAMES);
+        let coordinate = self.first_coordinate.filter(|written| {
+            let is_near = written.point.distance_km(place.point) <= f64::from(place.radius_km) + NEARBY_KM;
+            !self.has_several_sites && (is_near || is_message)
+        });
+        let offset = self
+            .offsets
+            .iter()
+            .find(|(anchor, _)| anchor.identity() == named.identity() || is_message && named.contains(anchor));
+        coordinate.or(offset.map(|&(_, displaced)| displaced)).or(Some(place))
+    }
+}

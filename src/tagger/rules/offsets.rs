@@ -1,0 +1,244 @@
+//! Keeps names out of written coordinates, distances and bearings, and finds the name that an offset starts from.
+
+use std::ops::Range;
+
+use super::Scene;
+use crate::gazetteer::Kind;
+use crate::phrases::{Joint, Meaning, Phrases};
+use crate::tagger::block::Style;
+use crate::tagger::spans::{Span, Spans};
+use crate::text::{Case, Class, Gap};
+
+const PROBABILITY: f32 = 0.99;
+/// The tokens of a name that only its capitals mark.
+const MAX_RUN: usize = 10;
+/// What may stand before an anchor: "of the town of Chico", "of the provincial capital, Lucca".
+const SETTLEMENTS: &str = "town city village capital port island township municipality community";
+const ADJECTIVES: &str = "small coastal port capital provincial state regional national border nearby resort";
+const PARTICLES: &str = "de del della di do dos da das du des la las le les los el al es y am an der den sur upon";
+const ROADS: &str = "st street ave avenue rd road blvd boulevard dr drive ln lane ct court pl way pkwy parkway hwy \
+                     highway interstate route freeway expressway turnpike motorway";
+/// A distance from a line gives no point: "30 miles south of the Kentucky border".
+const LINES: &str = "border borders frontier line coast coastline shore river";
+/// In capitals, these look like names or parts of names.
+const NEVER_NAMES: &str = "a an the this that these it its here there town where which our your my his her their us \
+                           and or at in on to from by with near for of as is was are were has had will moving \
+                           today tonight yesterday monday tuesday wednesday thursday friday saturday sunday";
+
+fn is_any(word: &str, words: &str) -> bool {
+    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// `phrases` is moved past those that no later block can hold.
+pub fn apply(scene: &Scene, spans: &mut Spans, phrases: &mut Phrases) {
+    let words = &scene.block.words;
+    let Some((first, last)) = words.first().zip(words.last()) else { return };
+    while phrases.next_if(scene.text, |phrase| phrase.span.end <= first.token.start).is_some() {}
+    let tokens = |bytes: &Range<usize>| {
+        words.partition_point(|word| word.token.end <= bytes.start)
+            ..words.partition_point(|word| word.token.start < bytes.end)
+    };
+    let mut ahead = phrases.clone();
+    let mut in_block = std::iter::from_fn(|| ahead.next_if(scene.text, |phrase| phrase.span.start < last.token.end))
+        .map(|phrase| (tokens(&phrase.span), phrase.meaning))
+        .peekable();
+    while let Some((inside, meaning)) = in_block.next() {
+        let limit = in_block.peek().map_or(words.len(), |(next, _)| next.start);
+        let Meaning::Offset(offset) = meaning else {
+            cut_out(spans, inside);
+            continue;
+        };
+        let anchor = Search { scene, spans, limit, bearing: inside.clone(), joint: offset.joint }.anchor();
+        // Without an anchor, "4 W" may well be part of a name or an address.
+        if anchor.is_some() || offset.joint != Joint::Unitless {
+            cut_out(spans, inside);
+        }
+        if let Some(anchor) = anchor {
+            let same = spans.starting_at(anchor.start).filter(|(tagged, _)| *tagged == anchor);
+            let mut span = Span::plain(PROBABILITY);
+            (span.is_anchor, span.stands_for) = (true, same.and_then(|(_, span)| span.stands_for));
+            spans.set(anchor.clone(), span);
+            if let Some(area) = qualifier(scene, anchor.end).filter(|area| area.end <= limit)
+                && spans.around(area.start).is_none_or(|(tagged, _)| tagged.end <= area.end)
+            {
+                spans.set(area, Span::plain(PROBABILITY));
+            }
+        }
+    }
+}
+
+/// Takes `words` out of every name. A name that only started in them, as "W BRUCE" may, is found again as an anchor.
+fn cut_out(spans: &mut Spans, words: Range<usize>) {
+    let before = spans.around(words.start).filter(|(around, _)| around.start < words.start);
+    spans.clear(words.clone());
+    if let Some((around, span)) = before {
+        spans.set(around.start..words.start, span);
+    }
+}
+
+/// The country or state that follows a name which ends at `at`.
+fn qualifier(scene: &Scene, at: usize) -> Option<Range<usize>> {
+    let has_comma = scene.spelling(at) == ",";
+    let start = at + usize::from(has_comma);
+    let found =
+        scene.matches.get(start)?.starting.filter(|found| matches!(found.kind, Kind::Country | Kind::Admin1))?;
+    let (first, words) = (&scene.block.words[start], found.words());
+    // "CHICO IN" and "Chico, OR 5 miles" go on; "Chico, CA" ends.
+    let goes_on = scene.block.words.get(words.end).is_some_and(|next| next.token.class != Class::Symbol);
+    let is_code = scene.block.bytes(words.clone()).len() <= 3;
+    let is_doubtful = is_code && (!has_comma || goes_on && is_any(scene.spelling(start), NEVER_NAMES));
+    (first.token.is_capitalised() && first.token.gap != Gap::Paragraph && !is_doubtful).then_some(words)
+}
+
+/// The search for one offset's anchor.
+struct Search<'a> {
+    scene: &'a Scene<'a>,
+    spans: &'a Spans,
+    /// The tokens of the distance and the bearing.
+    bearing: Range<usize>,
+    joint: Joint,
+    /// The first token of the next phrase.
+    limit: usize,
+}
+
+impl Search<'_> {
+    fn anchor(&self) -> Option<Range<usize>> {
+        let at = self.bearing.end;
+        let anchor = match self.joint {
+            Joint::Of => self.after_filler(at).and_then(|start| self.name(start)).or_else(|| self.after_article(at))?,
+            Joint::Direct | Joint::Unitless => self.without_preposition(at)?,
+        };
+        let next = self.scene.block.words.get(anchor.end).filter(|next| next.token.gap <= Gap::Space);
+        let (last, following) =
+            (self.scene.spelling(anchor.end - 1), next.map_or("", |_| self.scene.spelling(anchor.end)));
+        let is_listed = self.scene.matched(anchor.clone()).is_some_and(|found| found.kind == Kind::Town);
+        let is_numbered =
+            self.scene.spelling(anchor.end + usize::from(matches!(following, "-" | "."))).starts_with(char::is_numeric);
+        let is_road = is_any(following, ROADS)
+            || !is_listed && is_any(last, ROADS)
+            || is_numbered && is_any(last, "i us s sr fm cr m a");
+        let is_line = is_any(following, LINES)
+            || is_any(following, "state county") && self.scene.spelling(anchor.end + 1).eq_ignore_ascii_case("line");
+        (!is_road && !is_line && anchor.end <= self.limit).then_some(anchor)
+    }
+
+    /// Where the name starts in "the town of Chico" and "downtown Chico".
+    fn after_filler(&self, at: usize) -> Option<usize> {
+        let word = |at: usize| self.scene.spelling(at);
+        if is_any(word(at), "downtown") {
+            return Some(at + 1);
+        }
+        let first = at + usize::from(is_any(word(at), "the"));
+        let is_description = |&at: &usize| is_any(word(at), ADJECTIVES) || is_any(word(at), SETTLEMENTS);
+        let noun =
+            (first..first + 3).take_while(is_description).last().filter(|&noun| is_any(word(noun), SETTLEMENTS))?;
+        // "Port of Spain" and "the Port Blair airport" are names from their first word.
+        let is_in_name = self.listed(first).is_some_and(|listed| listed.end > noun + 1);
+        let is_linked = is_any(word(noun + 1), "of ,");
+        (!is_in_name && (is_linked || word(noun).starts_with(char::is_lowercase)))
+            .then_some(noun + 1 + usize::from(is_linked))
+    }
+
+    fn after_article(&self, at: usize) -> Option<Range<usize>> {
+        if !is_any(self.scene.spelling(at), "the") {
+            return self.name(at);
+        }
+        let is_titled = self.scene.block.words[at].token.case == Case::Title && !self.has_even_case(at);
+        let listed = self.listed(at).filter(|listed| listed.len() > 1 && self.scene.spelling(at) != "the");
+        // "the" comes before more nouns than names, so there the network must agree.
+        listed.or_else(|| if is_titled { self.name(at) } else { self.tagged(at + 1) })
+    }
+
+    /// After "4 W" or "1 km NE", only a town or the shape of a storm report's column shows that a place follows.
+    fn without_preposition(&self, at: usize) -> Option<Range<usize>> {
+        let words = &self.scene.block.words;
+        let run = self.run(at)?;
+        let is_in_column = words[self.bearing.start].token.gap >= Gap::Wide
+            && words.get(run.end).is_some_and(|next| next.token.gap == Gap::Wide || run.end == self.limit);
+        if is_in_column {
+            return Some(self.listed(at).filter(|listed| listed.end > run.end).unwrap_or(run));
+        }
+        let name = self.name(at)?;
+        let is_town = self.scene.matched(name.clone()).is_some_and(|found| found.kind == Kind::Town);
+        let is_word = name.len() == 1 && words[at].pieces.is_known_word() && self.tagged(at).is_none();
+        let is_alone = words[self.bearing.start].token.gap >= Gap::Wide && name.end == words.len();
+        let is_street = (name.end..run.end).any(|at| is_any(self.scene.spelling(at), ROADS));
+        let is_plain_bearing = self.joint == Joint::Direct || self.scene.spelling(self.bearing.end - 1).len() == 3;
+        let is_sure = is_town && (!is_word || is_alone) || is_plain_bearing && (is_town || self.tagged(at).is_some());
+        (is_sure && !is_street).then_some(name)
+    }
+
+    /// The name that certainly starts at `at`, if any does.
+    fn name(&self, at: usize) -> Option<Range<usize>> {
+        let first =
+            self.scene.block.words.get(at).filter(|first| at < self.limit && first.token.gap != Gap::Paragraph)?;
+        let (tagged, listed) = (self.tagged(at), self.listed(at));
+        let is_never = is_any(self.scene.spelling(at), NEVER_NAMES) && first.token.case != Case::Title;
+        let listed = listed.filter(|listed| {
+            let is_rare = listed.len() > 1 || !first.pieces.is_known_word();
+            (!is_never || listed.len() > 1)
+                && (first.token.case != Case::Lower || first.style == Style::Lower && is_rare)
+        });
+        let known = [tagged, listed.clone()].into_iter().flatten().max_by_key(|words| words.end);
+        let run = self.run(at).filter(|_| !is_never);
+        // "Halifax Nova Scotia" is two names, unless the gazetteer has it as one.
+        if let Some(listed) = listed
+            && qualifier(self.scene, listed.end).is_some()
+        {
+            return Some(listed);
+        }
+        match (known, run) {
+            // Where capitals mean something, "Willow Creek" is not Willow, though the gazetteer may know only that.
+            (Some(known), Some(run)) if run.end > known.end && (!self.has_even_case(at) || self.is_qualified(&run)) => {
+                Some(run)
+            }
+            (known, run) => known.or(run),
+        }
+    }
+
+    fn is_qualified(&self, words: &Range<usize>) -> bool {
+        self.scene.spelling(words.end) == "," && qualifier(self.scene, words.end).is_some()
+    }
+
+    /// Whether the word before `at` has a capital too, as in a headline or a teletype.
+    fn has_even_case(&self, at: usize) -> bool {
+        let words = &self.scene.block.words;
+        words[at].token.case == Case::Upper
+            || self.joint == Joint::Of && words[self.bearing.end - 1].token.is_capitalised()
+    }
+
+    fn tagged(&self, at: usize) -> Option<Range<usize>> {
+        let (words, _) = self.spans.around(at)?;
+        Some(at..words.end.min(self.limit)).filter(|words| !words.is_empty())
+    }
+
+    fn listed(&self, at: usize) -> Option<Range<usize>> {
+        let here = self.scene.matches.get(at)?;
+        let len = here.starting.map_or(0, |found| found.len).max(here.own_len);
+        Some(at..at + usize::from(len)).filter(|words| !words.is_empty() && words.end <= self.limit)
+    }
+
+    /// The capitalised words from `at`, with the particles, hyphens and apostrophes between them.
+    fn run(&self, at: usize) -> Option<Range<usize>> {
+        let mut end = at;
+        for (here, word) in self.scene.block.words.iter().enumerate().take(self.limit).skip(at).take(MAX_RUN) {
+            let (token, spelling) = (&word.token, self.scene.spelling(here));
+            let is_glued = here > at && token.gap <= Gap::None;
+            if here > at
+                && (token.gap > Gap::Space || word.starts_sentence || is_any(spelling, NEVER_NAMES) && !is_glued)
+            {
+                break;
+            }
+            match token.class {
+                Class::Latin if token.is_capitalised() || is_glued && spelling != "s" => end = here + 1,
+                Class::Latin if here > at && is_any(spelling, PARTICLES) => {}
+                Class::Symbol if matches!(spelling, "ʻ" | "‘") || is_glued && matches!(spelling, "-" | "'" | "’") =>
+                    {}
+                Class::Symbol
+                    if is_glued && spelling == "." && is_any(self.scene.spelling(here - 1), "st ste mt ft pt") => {}
+                _ => break,
+            }
+        }
+        Some(at..end).filter(|run| !run.is_empty())
+    }
+}
