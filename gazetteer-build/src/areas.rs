@@ -45,7 +45,7 @@ fn parent(region: Region) -> Region {
 impl Areas {
     pub fn list(&mut self, region: Region, name: &str, area_km2: f32) {
         let area = self.0.entry(region).or_default();
-        (area.listed_name, area.area_km2) = (Some(name.into()), area_km2);
+        (area.listed_name, area.area_km2) = ((!name.is_empty()).then(|| name.into()), area_km2);
     }
 
     pub fn see(&mut self, row: &PlaceRow, at_parents_point: bool) {

@@ -6,7 +6,7 @@ use toposift::internals::{Key, NameKind, Region, fold_name};
 
 use crate::areas::Areas;
 use crate::hierarchy::Hierarchy;
-use crate::input::{Feature, Format, RowResult, columns, country_code, id, number};
+use crate::input::{Feature, Format, RowResult, columns, country_code, id, measure};
 
 /// The languages in countryInfo that are not written in Latin letters.
 const OTHER_SCRIPT_LANGUAGES: &[&str] = &[
@@ -70,7 +70,7 @@ impl Tables {
 
     fn add_country(&mut self, line: &str) -> RowResult<()> {
         let [iso, iso3, _, _, name, _, area, .., languages, place] = columns::<17>(line, 17)?;
-        let area_km2 = if area.is_empty() { 0.0 } else { number(area, "area")? };
+        let area_km2 = measure(area, 1e9, "area")?;
         let region = Region::new(country_code(iso)?, "", "");
         // Countries that no longer exist have had no id in some releases.
         if !place.is_empty() {

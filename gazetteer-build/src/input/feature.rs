@@ -5,6 +5,8 @@ use toposift::{Point, PointSource};
 
 use super::{RowResult, rows};
 
+const LEAST_KNOWN: f32 = 100.0;
+
 pub struct Feature {
     pub name: String,
     /// In any language.
@@ -28,14 +30,6 @@ impl Feature {
             rows::columns::<14>(line, 8)?;
         let [country, admin1, english_names, demonyms, point_source] = optional;
         let list = |names: &str| names.split('|').filter(|name| !name.is_empty()).map(String::from).collect();
-        let within = |text, most: f32, what| {
-            let value = rows::number(text, what)?;
-            if (0.0..=most).contains(&value) {
-                Ok(value)
-            } else {
-                Err(format!("{what} {text} is not from 0 to {most}"))
-            }
-        };
         if name.is_empty() {
             return Err("it has no name".into());
         }
@@ -52,8 +46,8 @@ impl Feature {
             },
             class: rows::feature_class(class, code)?,
             code: code.into(),
-            radius_km: if radius.is_empty() { 0.0 } else { within(radius, 20_100.0, "radius")? },
-            scale_rank: within(rank, 100.0, "scale rank")?,
+            radius_km: rows::measure(radius, 20_100.0, "radius")?,
+            scale_rank: if rank.is_empty() { LEAST_KNOWN } else { rows::measure(rank, LEAST_KNOWN, "scale rank")? },
             country: rows::country_code(country)?.into(),
             region: Region::new(country, admin1, ""),
         })

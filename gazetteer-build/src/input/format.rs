@@ -22,6 +22,7 @@ impl Format {
     pub fn of_line(line: &str) -> Option<Format> {
         let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let letters = |text: &str, len| text.len() == len && text.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let line = line.trim_end().to_ascii_lowercase();
         let columns: Vec<_> = line.split('\t').map(str::trim).collect();
         Some(match columns[..] {
             ["#demonym", "geonameid", ..] => Format::Demonyms,
@@ -29,7 +30,7 @@ impl Format {
             ["#name", _, "latitude", "longitude", ..] => Format::Features,
             [iso, iso3, ..] if columns.len() >= 17 && letters(iso, 2) && letters(iso3, 3) => Format::Countries,
             [id, _, _, _, _, _, class, ..] if columns.len() >= 15 && digits(id) && letters(class, 1) => Format::Places,
-            [parent, child, _] if digits(parent) && digits(child) => Format::Hierarchy,
+            [parent, child] | [parent, child, _] if digits(parent) && digits(child) => Format::Hierarchy,
             [serial, id, _, _, ..] if columns.len() <= 10 && digits(serial) && digits(id) => Format::AlternateNames,
             [code, _, _, id] if code.find('.') == Some(2) && digits(id) => Format::AdminCodes,
             [id, flags] if digits(id) && flags.contains('=') => Format::Derived,

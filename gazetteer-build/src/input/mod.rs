@@ -15,7 +15,7 @@ use zip::ZipArchive;
 
 pub use feature::Feature;
 pub use format::Format;
-pub use rows::{AlternateRow, PlaceRow, columns, country_code, id, number};
+pub use rows::{AlternateRow, PlaceRow, columns, country_code, id, measure};
 
 use crate::progress::{Progress, warn};
 
@@ -105,8 +105,9 @@ impl Source {
         })?;
         format.ok_or_else(|| {
             anyhow!(
-                "found no row of a GeoNames dump; expected tab-separated places (19 columns), alternate names, \
-                 countryInfo, admin codes or hierarchy, as published at https://download.geonames.org/export/dump/"
+                "found no row of a GeoNames dump (places, alternate names, countryInfo, admin codes or hierarchy). \
+                 Rows must be as published at https://download.geonames.org/export/dump/: tabs between the columns, \
+                 no quotes and plain whole numbers for ids. A spreadsheet changes these when it saves"
             )
         })
     }
@@ -153,6 +154,7 @@ impl Source {
             let len = read.with_context(|| format!("cannot read line {number}; is the file damaged or cut short?"))?;
             ensure!((len as u64) < MAX_LINE_BYTES, "line {number} is longer than the limit of 1 MiB");
             while line.pop_if(|byte| matches!(byte, b'\r' | b'\n')).is_some() {}
+            ensure!(number > 1 || !line.contains(&b'\r'), "it is not text, or its lines end in CR alone and not in LF");
             if len == 0 || !visit(number, &line)? {
                 break;
             }

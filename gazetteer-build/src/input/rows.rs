@@ -19,8 +19,14 @@ pub fn columns<const N: usize>(line: &str, least: usize) -> RowResult<[&str; N]>
     }
 }
 
-pub fn number<T: FromStr>(text: &str, what: &str) -> RowResult<T> {
+fn number<T: FromStr>(text: &str, what: &str) -> RowResult<T> {
     text.parse().map_err(|_| format!("{text:?} is not a valid {what}"))
+}
+
+/// A number from 0 to `most`, of which an empty field is 0.
+pub fn measure(text: &str, most: f32, what: &str) -> RowResult<f32> {
+    let value = if text.is_empty() { 0.0 } else { number(text, what)? };
+    if (0.0..=most).contains(&value) { Ok(value) } else { Err(format!("the {what} {text} is not from 0 to {most}")) }
 }
 
 pub fn id(text: &str) -> RowResult<u32> {

@@ -121,8 +121,9 @@ fn a_failed_build_names_the_cause_and_leaves_the_old_pack_alone() {
         .with("changed.zip", changed)
         .with("commas.csv", villages().replace('\t', ","))
         .with("empty", "")
+        .with("returns", villages().replace('\n', "\r"))
         .with("long", villages() + &"x".repeat(1 << 20))
-        .with("codes", "NA.38\tOshikoto\tOshikoto\t7\n");
+        .with("codes", "NA.38\tOshikoto\tOshikoto\t7\t\n");
     folder.build("good");
     let files = || std::fs::read_dir(folder.path("")).unwrap().count();
     let before = (folder.pack(), files());
@@ -130,6 +131,7 @@ fn a_failed_build_names_the_cause_and_leaves_the_old_pack_alone() {
     folder.refuses("good cut.zip", "cut.zip: the zip file is damaged or cut short");
     folder.refuses("changed.zip", "changed.zip: NA.txt: cannot read line");
     folder.refuses("commas.csv", "commas.csv: found no row of a GeoNames dump");
+    folder.refuses("returns", "lines end in CR alone");
     folder.refuses("empty", "empty: found no row");
     folder.refuses("long", "line 5 is longer than the limit");
     folder.refuses(".", "it is a folder");
