@@ -198,15 +198,18 @@ impl<'a> Names<'a> {
         if let Err(reason) = self.push(name, kind) {
             return self.dropped.push(reason);
         }
-        match (kind, self.bare_as) {
-            (NameKind::Demonym, _) if let Some(plural) = english::plural(name) => drop(self.push(&plural, kind)),
-            (NameKind::Main | NameKind::Preferred, Some(class)) if let Some(bare) = english::bare(name, class) => {
-                // "Indian" is not the ocean.
-                if class == 'A' || fold_name(bare).is_some_and(|key| !self.tables.demonym_keys.contains(&key)) {
-                    let _ = self.push(bare, NameKind::Bare);
-                }
-            }
-            _ => {}
+        if kind == NameKind::Demonym
+            && let Some(plural) = english::plural(name)
+        {
+            let _ = self.push(&plural, kind);
+        }
+        if matches!(kind, NameKind::Main | NameKind::Preferred)
+            && let Some(class) = self.bare_as
+            && let Some(bare) = english::bare(name, class)
+            // "Indian" is not the ocean.
+            && (class == 'A' || fold_name(bare).is_some_and(|key| !self.tables.demonym_keys.contains(&key)))
+        {
+            let _ = self.push(bare, NameKind::Bare);
         }
     }
 
