@@ -161,16 +161,8 @@ impl<'e> Tagger<'e> {
         let mut start = 0;
         for run in self.open[..len].chunk_by(|a, b| a == b) {
             if run[0] {
-                weights.crf.decode(
-                    &activations.logits[start..start + run.len()],
-                    &mut self.lattice,
-                    |words, probability| {
-                        let words = start + words.start..start + words.end;
-                        if reader.block.words[words.clone()].iter().any(|word| word.token.is_word()) {
-                            spans.set(words, Span::new(probability));
-                        }
-                    },
-                );
+                let found = |words: Range<usize>, p| spans.set(start + words.start..start + words.end, Span::new(p));
+                weights.crf.decode(&activations.logits[start..start + run.len()], &mut self.lattice, found);
             }
             start += run.len();
         }

@@ -1,6 +1,7 @@
 //! What the network cannot know: tables, other languages, the user's lists, and the gazetteer's corrections.
 
 mod corrections;
+mod edges;
 mod foreign;
 mod offsets;
 mod tables;
@@ -41,6 +42,7 @@ impl Scene<'_> {
 
     /// `ignored` is sorted.
     pub fn apply(&self, spans: &mut Spans, abbreviations: &mut Abbreviations, phrases: &mut Phrases, ignored: &[Key]) {
+        edges::mend(self, spans);
         foreign::apply(self, spans);
         tables::apply(self, spans);
         corrections::extend_by_locality(self, spans);

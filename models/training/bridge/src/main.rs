@@ -87,7 +87,7 @@ fn tokens(engine: &Engine, texts: &[Text], out: &Path) -> Result<()> {
 fn describe(mention: &Mention) -> serde_json::Value {
     let contest = internals::contest(mention).map(|(place, score, features)| {
         json!({"geonameid": place.geonameid, "lat": place.point.lat(), "lon": place.point.lon(), "name": place.name,
-               "country": place.country, "score": score, "features": features})
+               "radius_km": place.radius_km, "score": score, "features": features})
     });
     let (of_span, of_place) = internals::raw_probabilities(mention);
     json!({"start": mention.range().start, "end": mention.range().end, "text": mention.text(),

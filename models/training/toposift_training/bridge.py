@@ -1,0 +1,60 @@
+"""Calls the Rust code, which alone computes features."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .corpora import Doc, write_lines
+
+TOKEN_COLUMNS = ("text", "start", "end", "index", "echo", "flags")
+
+
+@dataclass(frozen=True)
+class Bridge:
+    binaries: Path
+
+    def _run(self, *arguments: object, program: str = "toposift-training-bridge") -> bytes:
+        command = [str(self.binaries / program), *map(str, arguments)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+    @contextmanager
+    def _file_of(self, values: Iterable[Any]) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory() as folder:
+            write_lines(path := Path(folder, "values.jsonl"), values)
+            yield path
+
+    @cached_property
+    def schema(self) -> Doc:
+        return dict(json.loads(self._run("schema")))
+
+    def pack(self, parts: Path, model: Path) -> None:
+        self._run("pack", parts, model)
+
+    def tokens(self, model: Path, texts: Iterable[str]) -> NDArray[np.int32]:
+        """A row for each token: TOKEN_COLUMNS, and then its features."""
+        with self._file_of({"text": text} for text in texts) as path:
+            self._run("tokens", model, path, out := path.with_suffix(".bin"))
+            return np.fromfile(out, "<i4").reshape(-1, len(TOKEN_COLUMNS) + len(self.schema["tagger"]))
+
+    def kinds(self, model: Path, geonameids: list[int]) -> dict[int, int | None]:
+        with self._file_of([geonameids]) as path:
+            return dict(zip(geonameids, json.loads(self._run("kinds", model, path)), strict=True))
+
+    def mentions(self, model: Path, texts: Iterable[Doc]) -> list[list[Doc]]:
+        """Each text may have `spans` to resolve, and a `home`: [lat, lon, km] or a country code."""
+        with self._file_of(texts) as path:
+            return [json.loads(line) for line in self._run("mentions", model, path).splitlines()]
+
+    def evaluate(self, model: Path, gold: Path, *options: str) -> Doc:
+        return dict(json.loads(self._run("eval", gold, "--model", model, "--json", *options, program="toposift")))

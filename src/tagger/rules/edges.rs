@@ -1,0 +1,49 @@
+//! Mends spans that no name could have.
+
+use std::ops::Range;
+
+use super::Scene;
+use crate::tagger::spans::Spans;
+use crate::text::Gap;
+
+pub fn mend(scene: &Scene, spans: &mut Spans) {
+    let mut at = 0;
+    while at < scene.matches.len() {
+        let Some((words, span)) = spans.starting_at(at) else {
+            at += 1;
+            continue;
+        };
+        spans.clear(words.clone());
+        let mut start = words.start;
+        for end in (words.start + 1..=words.end).filter(|&end| end == words.end || is_break(scene, end)) {
+            if let Some(part) = trimmed(scene, start..end) {
+                spans.set(completed(scene, part), span);
+            }
+            start = end;
+        }
+        at = words.end;
+    }
+}
+
+/// No name goes on past an empty line, or a slash.
+fn is_break(scene: &Scene, at: usize) -> bool {
+    scene.block.words[at].token.gap == Gap::Paragraph || scene.spelling(at) == "/"
+}
+
+/// Without a dangling "of" or comma. `None` if no word is left.
+fn trimmed(scene: &Scene, words: Range<usize>) -> Option<Range<usize>> {
+    let is_link = |at: usize| {
+        ["of", "and", ",", "-", "/", "(", "&", "#"].iter().any(|link| scene.spelling(at).eq_ignore_ascii_case(link))
+    };
+    let kept = words.clone().find(|&at| !is_link(at))?..words.clone().rfind(|&at| !is_link(at))? + 1;
+    scene.block.words[kept.clone()].iter().any(|word| word.token.is_word()).then_some(kept)
+}
+
+/// Takes in the rest of a gazetteer name that the span cuts at an apostrophe or a hyphen, as in "Cox's Bazar".
+fn completed(scene: &Scene, words: Range<usize>) -> Range<usize> {
+    let Some(listed) = scene.matches[words.start].covering.map(|found| found.words()) else { return words };
+    let is_glued = |at: usize| scene.block.words[at].token.gap == Gap::None && scene.spelling(at) != ".";
+    let is_cut = listed.start < words.start && is_glued(words.start) || words.end < listed.end && is_glued(words.end);
+    let is_possessive = words.end + 2 == listed.end && scene.spelling(words.end + 1).eq_ignore_ascii_case("s");
+    if is_cut && !is_possessive && listed.end >= words.end { listed } else { words }
+}
