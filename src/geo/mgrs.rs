@@ -34,10 +34,17 @@ impl GridReference {
         let south_m = row_m + (((south + north) / 2.0 * METRES_A_DEGREE - row_m) / CYCLE_M).round() * CYCLE_M;
 
         let edge = |y: f64| [west_m, west_m + SQUARE_M].map(|x| from_transverse_mercator(x, y).0);
-        let is_in_band =
-            edge(south_m).iter().any(|&lat| lat < north) && edge(south_m + SQUARE_M).iter().any(|&lat| lat > south);
+        // The outermost bands run on a little, to overlap the polar grids.
+        let is_below_top = match self.band {
+            b'X' => south_m < 95.0 * SQUARE_M,
+            _ => edge(south_m).iter().any(|&lat| lat < north),
+        };
+        let is_above_foot = match self.band {
+            b'C' => south_m >= -90.0 * SQUARE_M,
+            _ => edge(south_m + SQUARE_M).iter().any(|&lat| lat > south),
+        };
         let (lat, lon) = from_transverse_mercator(west_m + self.easting, south_m + self.northing);
-        is_in_band.then(|| Point::wrapped(lat, lon + f64::from(zone) * 6.0 - 183.0))
+        (is_below_top && is_above_foot).then(|| Point::wrapped(lat, lon + f64::from(zone) * 6.0 - 183.0))
     }
 }
 

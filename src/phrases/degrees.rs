@@ -72,15 +72,21 @@ fn pair(cursor: &mut Cursor, may_be_bare: bool) -> Option<Coordinate> {
     let is_spaced = cursor.at > after_first;
     let second = angle(cursor).filter(|_| cursor.is_at_end())?;
 
+    let is_whole = first.step == 1.0 && second.step == 1.0;
     let (lat, lon, is_unmarked) = match (first.axis, second.axis) {
-        _ if first.is_weak && second.is_weak => return None,
+        _ if is_whole && (first.is_weak || second.is_weak || !is_spaced && !first.has_degree_sign) => return None,
         (Some(Axis::Lat), Some(Axis::Lon)) => (first, second, false),
-        (Some(Axis::Lon), Some(Axis::Lat)) => (second, first, false),
+        (Some(Axis::Lon), Some(Axis::Lat)) if !follows_latitude(start) => (second, first, false),
         (None, None) if may_be_bare && is_spaced => bare(start, [first, second], has_separator, *cursor)?,
         _ => return None,
     };
     let point = Point::checked(lat.degrees, lon.degrees)?.rounded();
     Some(Coordinate { point, radius_km: cell_radius_km(point, lat.step, lon.step), is_unmarked })
+}
+
+/// Whether a longitude here is the rest of a broken coordinate, which must not take the next one's latitude.
+fn follows_latitude(start: Cursor) -> bool {
+    matches!(start.word_before(b" /").0, b"N" | b"S")
 }
 
 /// Two numbers with no hemisphere or label of their own: the fewer their decimals, the more the words must say.

@@ -76,7 +76,10 @@ fn measure(cursor: &mut Cursor) -> Option<Rough> {
     };
     // The full stop of an abbreviation, unless the next word could start a sentence.
     if word.len() <= 3
-        && matches!(cursor.rest(), [b'.', b' ', b'a'..=b'z' | b'(', ..] | [b'.', b' ', _, b'A'..=b'Z' | b' ', ..])
+        && matches!(
+            cursor.rest(),
+            [b'.', b' ', b'a'..=b'z' | b'(', ..] | [b'.', b' ', _, b'A'..=b'Z' | b' ' | b'.', ..]
+        )
     {
         cursor.at += 1;
     }

@@ -53,7 +53,9 @@ fn military(cursor: &mut Cursor) -> Option<Coordinate> {
         }
         _ => return None,
     };
-    let is_cut_short = len == 2 && next_group(&mut { *cursor }).is_some();
+    let following = next_group(&mut { *cursor }).map(|(len, _)| len);
+    // "59 49 40 13" and "594911 401311" go on, so what was read is not what was meant.
+    let is_cut_short = following == Some(first.len()) && (len == 2 || second.is_none());
     let least_len = match is_one_word {
         true if is_any(&letters, CALENDAR) => 5,
         _ if is_announced(start) => 2,

@@ -165,7 +165,9 @@ impl Search<'_> {
         let is_street = (name.end..run.end).any(|at| is_any(self.scene.spelling(at), ROADS));
         let is_plain_bearing = self.joint == Joint::Direct || self.scene.spelling(self.bearing.end - 1).len() == 3;
         let is_sure = is_town && (!is_word || is_alone) || is_plain_bearing && (is_town || self.tagged(at).is_some());
-        (is_sure && !is_street).then_some(name)
+        // Forecasters count from the three-letter codes of airfields, which are no names.
+        let is_code = words[at].token.case == Case::Upper && self.scene.block.bytes(name.clone()).len() <= 3;
+        (is_sure && !is_street && !is_code).then_some(name)
     }
 
     /// The name that certainly starts at `at`, if any does.
