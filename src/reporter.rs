@@ -37,22 +37,37 @@ impl<'a, 'r> Reporter<'a, 'r> {
             return;
         }
         let lead = self.coordinates_before(name.span.start).filter(|_| name.is_anchor);
+        let mut ranking = ranking.clone();
         if let Some(lead) = &lead {
             let whole = Name { span: lead.span.start..name.span.end, is_anchor: false, ..name.clone() };
-            let offset = self.mention(whole, ranking.clone(), Some(lead.meaning));
+            let mut offset = self.mention(whole, ranking.clone(), Some(lead.meaning));
+            if self.is_contradicted(&offset) {
+                (offset.ranking.certainty, ranking.certainty) = (None, None);
+            }
             if let Some((anchor, place)) = ranking.entry().zip(offset.point()) {
                 self.points.add_offset(anchor, place);
             }
             (self.visit)(&offset);
         }
         let is_homonym = name.reading.toponym_type == ToponymType::Homonym && self.phrases.is_some();
-        let ranking = if is_homonym { Ranking::default() } else { ranking.clone() };
+        let ranking = if is_homonym { Ranking::default() } else { ranking };
         let mention = self.mention(Name { is_anchor: lead.is_some(), ..name.clone() }, ranking, None);
         if let Some(entry) = mention.ranking.entry().filter(|_| mention.usage() == Usage::Literal) {
             self.focus.add(entry, mention.confidence());
             self.points.add_name();
         }
         (self.visit)(&mention);
+    }
+
+    /// Whether a coordinate straight after an offset shows that its anchor was taken for a namesake.
+    fn is_contradicted(&self, offset: &Mention) -> bool {
+        let next = self.phrases.as_ref().and_then(Phrases::peek);
+        let Some(Phrase { span, meaning: Meaning::Coordinate(written) }) = next else { return false };
+        let gap = self.text.get(offset.range().end..span.start);
+        gap.is_some_and(|gap| gap.bytes().all(|byte| b" \t(".contains(&byte)))
+            && offset.point().is_some_and(|place| {
+                place.point.distance_km(written.point) > 3.0 * (f64::from(place.radius_km) + written.radius_km) + 25.0
+            })
     }
 
     /// Visits the coordinates after the last name.

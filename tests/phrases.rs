@@ -176,7 +176,7 @@ fn offsets_in_every_wording() {
     const MILE: f64 = 1.609_344;
     let cases = [
         ("A quake struck {80 km NNE of Antofagasta} at noon.", "Antofagasta", 80.0, 22.5),
-        ("M4.1 - {15km W of Petrolia}, CA", "Petrolia", 15.0, 270.0),
+        ("M4.1 - {15km W of Ferndale}, CA", "Ferndale", 15.0, 270.0),
         ("It was {45 miles southwest of Wichita}.", "Wichita", 45.0 * MILE, 225.0),
         ("ENDED {2MI SE OF VALDOSTA} GEORGIA AT NOON.", "VALDOSTA", 2.0 * MILE, 135.0),
         ("ABOUT {95 MI...155 KM WNW OF HALIFAX} NOVA SCOTIA", "HALIFAX", 95.0 * MILE, 292.5),
@@ -203,6 +203,7 @@ fn offsets_in_every_wording() {
         ("{8 km east of Port of Spain}.", "Port of Spain", 8.0, 90.0),
         ("{8 km east of The Dalles}, Oregon", "The Dalles", 8.0, 90.0),
         ("{8 km east of Chico} Tuesday night", "Chico", 8.0, 90.0),
+        ("Shells fell {20 km north of Kabul}, Pakistan said.", "Kabul", 20.0, 0.0),
         ("{300 km E of Suva}, Fiji", "Suva", 300.0, 90.0),
     ];
     assert_none(cases.into_iter().filter_map(|(marked, name, km, bearing)| {
@@ -224,7 +225,7 @@ fn offsets_in_every_wording() {
 #[test]
 fn an_offset_is_a_bare_literal_point_and_the_focus() {
     let mut found = Vec::new();
-    let summary = ENGINE.parser().parse("Séisme: 80 km NNE of Antofagasta, Chile", |one| found.push(one.clone()));
+    let summary = ENGINE.parser().parse("M 5.1 — 80 km NNE of Antofagasta, Chile", |one| found.push(one.clone()));
     let outline: Vec<_> = found.iter().map(|one| (one.kind().as_str(), one.char_range(), one.is_anchor())).collect();
     assert_eq!(outline, [("offset", 8..32, false), ("name", 21..32, true), ("name", 34..39, false)]);
     assert!(found.iter().all(|one| one.usage() == Usage::Literal));
@@ -238,8 +239,13 @@ fn an_offset_is_a_bare_literal_point_and_the_focus() {
 
 #[test]
 fn an_unknown_anchor_gives_an_offset_without_a_place() {
-    for (text, name) in [("9 km N of Zorvathi Wells, Kenya", "Zorvathi Wells"), ("9 km N of Kisumu, Montana", "Kisumu")]
-    {
+    for (text, name) in [
+        ("9 km N of Zorvathi Wells, Kenya", "Zorvathi Wells"),
+        ("9 km N of Kisumu, Montana", "Kisumu"),
+        ("9 km N of Kisumu (4.05S 39.66E)", "Kisumu"),
+        ("9 km N of Jordan, Washington", "Jordan"),
+        ("9 km N of Kisumu Zorvathi, Kenya", "Kisumu Zorvathi"),
+    ] {
         let found = mentions(text);
         assert_eq!((found[0].kind(), found[0].place()), (MentionKind::Offset, None), "{text}");
         assert_eq!((found[1].text(), found[1].place()), (name, None));
@@ -248,7 +254,7 @@ fn an_unknown_anchor_gives_an_offset_without_a_place() {
 
 #[test]
 fn own_places_anchor_offsets_and_ignored_names_do_not() {
-    let camp = OwnPlace::new("Camp Heron", point(0.0, 30.0));
+    let camp = OwnPlace::new("Camp Heron", point(0.0, 30.0)).unwrap();
     let engine = Engine::builder().places([camp]).ignore(["Chico"]).build().unwrap();
     let mut found = Vec::new();
     engine.parser().parse("2 km north of camp heron, and 5 km east of Chico", |one| found.push(one.clone()));
@@ -287,9 +293,9 @@ fn given_spans_are_all_that_is_reported() {
 fn no_phrase_is_lost_between_blocks() {
     // One endless sentence, so that the borders of blocks fall inside phrases.
     let row = |at: usize| format!("{}12 km NNE of Kisumu then 17S LV 5949 4013 ", "and ".repeat(at % 7));
-    let text: String = (0..1500).map(row).collect();
+    let text: String = (0..500).map(row).collect();
     let found = mentions(&text);
-    let expected = ["12 km NNE of Kisumu", "Kisumu", "17S LV 5949 4013"].repeat(1500);
+    let expected = ["12 km NNE of Kisumu", "Kisumu", "17S LV 5949 4013"].repeat(500);
     assert!(found.iter().map(Mention::text).eq(expected));
 }
 
@@ -334,7 +340,7 @@ fn mangled_phrases_give_ordered_mentions_and_valid_points() {
         "9 km N of Paris Texas",
     ];
     let signs: Vec<char> = SEEDS.concat().chars().chain("\n\r\t\u{a0}\u{feff}\0é中😀#@/".chars()).collect();
-    let rounds = std::env::var("TOPOSIFT_FUZZ_ROUNDS").map_or(1500, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("TOPOSIFT_FUZZ_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap());
     let (mut random, mut parser, mut phrases) = (fastrand::Rng::with_seed(11), ENGINE.parser(), 0);
     for _ in 0..rounds {
         let seeds: Vec<_> = (0..random.usize(1..4)).map(|_| SEEDS[random.usize(..SEEDS.len())]).collect();

@@ -49,6 +49,10 @@ impl Phrases {
         Phrases { next: find(text, 0) }
     }
 
+    pub fn peek(&self) -> Option<&Phrase> {
+        self.next.as_ref()
+    }
+
     pub fn next_if(&mut self, text: &str, wanted: impl FnOnce(&Phrase) -> bool) -> Option<Phrase> {
         let phrase = self.next.take_if(|phrase| wanted(phrase))?;
         self.next = find(text, phrase.span.end);

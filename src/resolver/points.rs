@@ -7,11 +7,15 @@ use super::groups::Group;
 use super::surroundings::Link;
 use super::{Area, Batch, Options, Ranking, Variant};
 use crate::Point;
-use crate::gazetteer::{Entry, Kind};
+use crate::gazetteer::{Entry, Kind, Region};
 use crate::phrases::{Meaning, Phrases};
 
 /// A coordinate speaks for the names within this many bytes of it: about a page.
 const REACH_BYTES: usize = 2000;
+const WELL_KNOWN_POPULATION: u64 = 20_000;
+const FAMOUS_POPULATION: u64 = 250_000;
+/// A name may be a qualifier if one of this many of its likeliest places is a country or a state.
+const QUALIFIER_MEANINGS: usize = 3;
 
 /// Finds the written coordinate that is nearest in the text to each of its names, taken in order.
 pub struct NearestCoordinate {
@@ -61,25 +65,43 @@ pub fn standing(group: &Group, entry: &Entry, options: &Options) -> Option<Stand
 impl Batch<'_> {
     /// An offset pins a point on the map, so its anchor is held to more than other names are.
     pub(super) fn settle_anchors(&mut self, text: &str) {
-        for (at, name) in self.names.iter().enumerate().filter(|(_, name)| name.is_anchor) {
-            let next = self.names.get(at + 1);
-            let is_qualified = next.is_some_and(|next| Link::between(text, &name.span, &next.span).may_qualify());
-            let area = is_qualified.then(|| self.rankings[self.groups.of_name[at + 1]].entry().copied()).flatten();
-            let area = area.filter(|area| matches!(area.feature.kind, Kind::Country | Kind::Admin1));
+        for at in (0..self.names.len()).filter(|&at| self.names[at].is_anchor) {
+            let is_doubtful = self.rankings[self.groups.of_name[at]].winner().is_some_and(|winner| {
+                let is_guess = match winner.variant {
+                    // "Willow Creek" need be nowhere near Willow.
+                    Variant::Part => true,
+                    // One letter from a village's name is likelier to be another village.
+                    Variant::Fuzzy => self.gazetteer.place(&winner.hit.entry).population < WELL_KNOWN_POPULATION,
+                    _ => false,
+                };
+                is_guess && !winner.home.is_some_and(|home| home.is_inside)
+                    || !winner.is_own && self.is_outside_qualifier(text, at, &winner.hit.entry)
+            });
             let ranking = &mut self.rankings[self.groups.of_name[at]];
+            ranking.certainty = ranking.certainty.filter(|_| !is_doubtful);
             prefer_town(ranking);
-            // The gazetteer lacks this "Wisdom, Montana", and a namesake elsewhere would be a confident wrong point.
-            if let Some((winner, area)) = ranking.winner().zip(area) {
-                let entry = &winner.hit.entry;
-                let is_area = entry.feature.kind.area_levels().is_some_and(|levels| levels <= 2);
-                let km = entry.record.point().distance_km(area.record.point());
-                let is_close = km <= f64::from(self.gazetteer.place(&area).radius_km);
-                let is_inside = winner.is_in_qualifier || area.contains(entry);
-                if !(is_inside || is_area || winner.is_own || is_close && winner.variant == Variant::Exact) {
-                    ranking.certainty = None;
-                }
-            }
         }
+    }
+
+    /// If the gazetteer lacks the Wisdom of "Wisdom, Montana", a namesake elsewhere would be a confident wrong point.
+    fn is_outside_qualifier(&self, text: &str, at: usize, entry: &Entry) -> bool {
+        let name = &self.names[at];
+        let next = self.names.get(at + 1).filter(|next| Link::between(text, &name.span, &next.span).may_qualify());
+        let Some(next) = next else { return false };
+        let meanings = || self.shortlists[self.groups.of_name[at + 1]].0.iter().map(|meaning| &meaning.hit.entry);
+        let is_area = |area: &Entry| matches!(area.feature.kind, Kind::Country | Kind::Admin1);
+        // In "north of Kabul, Pakistan said" the country is no qualifier, and a short code may stand for another area.
+        let goes_on = text[next.span.end..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        let place = self.gazetteer.place(entry);
+        let is_famous = place.population >= FAMOUS_POPULATION && entry.feature.kind == Kind::Town;
+        // Rivers and seas have no region to go by.
+        let touches = |area: &Entry| {
+            let reach_km = f64::from(self.gazetteer.place(area).radius_km + place.radius_km);
+            entry.region == Region::default() && area.record.point().distance_km(place.point) <= reach_km
+        };
+        meanings().take(QUALIFIER_MEANINGS).any(is_area)
+            && !meanings().any(|area| area.contains(entry) || entry.contains(area) || touches(area))
+            && !(is_famous && (goes_on || next.span.len() <= 4))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Writes results, a mention at a time, so that memory does not grow with a record.
 
+mod html;
 pub mod jsonl;
 mod table;
 
@@ -15,6 +16,8 @@ pub enum OutputFormat {
     Table,
     /// A JSON object for each record, for programs
     Jsonl,
+    /// One page with a map, which needs no network
+    Html,
 }
 
 /// What is said of each mention, beyond the usual.
@@ -54,10 +57,11 @@ pub trait Output: Send {
 }
 
 impl OutputFormat {
-    pub fn writer<'e>(self, _engine: &'e Engine, detail: Detail) -> Box<dyn Output + 'e> {
+    pub fn writer<'e>(self, engine: &'e Engine, detail: Detail) -> Box<dyn Output + 'e> {
         match self {
             OutputFormat::Table => Box::new(table::Table::new(detail)),
             OutputFormat::Jsonl => Box::new(jsonl::JsonLines::new(detail)),
+            OutputFormat::Html => Box::new(html::Html::new(engine, detail)),
         }
     }
 }

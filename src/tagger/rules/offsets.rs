@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Scene;
-use crate::gazetteer::Kind;
+use crate::gazetteer::{Kind, size_of_population};
 use crate::phrases::{Joint, Meaning, Phrases};
 use crate::tagger::block::Style;
 use crate::tagger::spans::{Span, Spans};
@@ -18,7 +18,8 @@ const ADJECTIVES: &str = "small coastal port capital provincial state regional n
 const PARTICLES: &str = "de del della di do dos da das du des la las le les los el al es y am an der den sur upon";
 const ROADS: &str = "st street ave avenue rd road blvd boulevard dr drive ln lane ct court pl way pkwy parkway hwy \
                      highway interstate route freeway expressway turnpike motorway";
-/// A distance from a line gives no point: "30 miles south of the Kentucky border".
+/// As in "I-80", "U.S. 90" and "M6".
+const ROAD_LETTERS: &str = "i us s sr fm cr m a n";
 const LINES: &str = "border borders frontier line coast coastline shore river";
 /// In capitals, these look like names or parts of names.
 const NEVER_NAMES: &str = "a an the this that these it its here there town where which our your my his her their us \
@@ -87,7 +88,9 @@ fn qualifier(scene: &Scene, at: usize) -> Option<Range<usize>> {
     let goes_on = scene.block.words.get(words.end).is_some_and(|next| next.token.class != Class::Symbol);
     let is_code = scene.block.bytes(words.clone()).len() <= 3;
     let is_doubtful = is_code && (!has_comma || goes_on && is_any(scene.spelling(start), NEVER_NAMES));
-    (first.token.is_capitalised() && first.token.gap != Gap::Paragraph && !is_doubtful).then_some(words)
+    // Without a comma, a small province is likelier to be the rest of the name: "New Idria".
+    let is_obscure = !has_comma && found.size < size_of_population(100_000.0);
+    (first.token.is_capitalised() && !is_obscure && first.token.gap != Gap::Paragraph && !is_doubtful).then_some(words)
 }
 
 /// The search for one offset's anchor.
@@ -108,18 +111,23 @@ impl Search<'_> {
             Joint::Of => self.after_filler(at).and_then(|start| self.name(start)).or_else(|| self.after_article(at))?,
             Joint::Direct | Joint::Unitless => self.without_preposition(at)?,
         };
-        let next = self.scene.block.words.get(anchor.end).filter(|next| next.token.gap <= Gap::Space);
-        let (last, following) =
-            (self.scene.spelling(anchor.end - 1), next.map_or("", |_| self.scene.spelling(anchor.end)));
-        let is_listed = self.scene.matched(anchor.clone()).is_some_and(|found| found.kind == Kind::Town);
-        let is_numbered =
-            self.scene.spelling(anchor.end + usize::from(matches!(following, "-" | "."))).starts_with(char::is_numeric);
-        let is_road = is_any(following, ROADS)
-            || !is_listed && is_any(last, ROADS)
-            || is_numbered && is_any(last, "i us s sr fm cr m a");
-        let is_line = is_any(following, LINES)
-            || is_any(following, "state county") && self.scene.spelling(anchor.end + 1).eq_ignore_ascii_case("line");
-        (!is_road && !is_line && anchor.end <= self.limit).then_some(anchor)
+        (anchor.end <= self.limit && !self.is_line(&anchor)).then_some(anchor)
+    }
+
+    /// Whether the name is a road's or a border's, from which a distance gives no point.
+    fn is_line(&self, name: &Range<usize>) -> bool {
+        let word = |at: usize| self.scene.spelling(at);
+        let next = self.scene.block.words.get(name.end).filter(|next| next.token.gap <= Gap::Space);
+        let following = next.map_or("", |_| word(name.end));
+        let is_town = self.scene.matched(name.clone()).is_some_and(|found| found.kind == Kind::Town);
+        let is_numbered_road = name.clone().any(|at| {
+            let number = at + 1 + usize::from(matches!(word(at + 1), "-" | "."));
+            word(number).starts_with(char::is_numeric) && (is_any(word(at), ROADS) || is_any(word(at), ROAD_LETTERS))
+        });
+        is_any(following, ROADS)
+            || is_any(following, LINES)
+            || is_any(following, "state county") && is_any(word(name.end + 1), "line")
+            || !is_town && (is_numbered_road || is_any(word(name.end - 1), ROADS))
     }
 
     /// Where the name starts in "the town of Chico" and "downtown Chico".
