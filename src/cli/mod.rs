@@ -1,13 +1,19 @@
 //! The command line. Nothing in the library knows of it.
 
+mod degrees;
 mod engine;
+mod eval;
+mod grid;
 #[allow(dead_code)]
 mod input;
+mod inspect;
 #[allow(dead_code)]
 mod lines;
 #[allow(dead_code)]
 mod output;
 mod parse;
+mod places;
+mod query;
 mod search;
 #[allow(dead_code)]
 mod table;
@@ -32,6 +38,16 @@ const EXIT_STATUS: &str =
 enum Command {
     /// Find the places in files or standard input
     Parse(parse::Arguments),
+    /// List the places that a name could mean, likeliest first
+    Lookup(query::LookupArguments),
+    /// List the places nearest to a point, with distance and bearing
+    Near(query::NearArguments),
+    /// Show what a pack or a model holds, and where that came from
+    Info(inspect::InfoArguments),
+    /// Check every checksum of packs and models; the exit status is 2 if one fails
+    Verify(inspect::VerifyArguments),
+    /// Score toposift, or another geoparser, against annotated text
+    Eval(eval::Arguments),
 }
 
 /// How a command that could run has ended.
@@ -49,6 +65,11 @@ fn warn(message: impl std::fmt::Display) {
 pub fn run() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Parse(arguments) => parse::run(&arguments),
+        Command::Lookup(arguments) => query::lookup(&arguments),
+        Command::Near(arguments) => query::near(&arguments),
+        Command::Info(arguments) => inspect::info(&arguments),
+        Command::Verify(arguments) => inspect::verify(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
     };
     let is_closed_pipe = |error: &anyhow::Error| {
         error

@@ -52,7 +52,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let engine = arguments.engine.build()?;
+    let (engine, mut outcome) = arguments.engine.build()?;
     let options = arguments.search.options(&engine)?;
     let mut parser = engine.parser();
     let usual = if io::stdout().is_terminal() { OutputFormat::Table } else { OutputFormat::Jsonl };
@@ -62,7 +62,6 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 
     let standard_input = [PathBuf::from("-")];
     let files = if arguments.files.is_empty() { &standard_input[..] } else { &arguments.files };
-    let mut outcome = Outcome::Done;
     let mut unopened = 0;
     for (number, path) in files.iter().enumerate() {
         let source = match Source::open(path, arguments.input_format) {

@@ -30,6 +30,14 @@ enum ResolverName {
 }
 
 impl SearchArguments {
+    pub fn in_words(&self) -> String {
+        let resolver = if matches!(self.resolver, ResolverName::Context) { "context" } else { "population" };
+        let countries = (!self.country.is_empty()).then(|| self.country.join(","));
+        let home = self.near.clone().or(countries).map(|home| format!(", near {home}"));
+        let wall = self.within.as_ref().map(|wall| format!(", within {}", wall.as_deref().unwrap_or("it")));
+        format!("resolving by {resolver}{}{}", home.unwrap_or_default(), wall.unwrap_or_default())
+    }
+
     pub fn options(&self, engine: &Engine) -> Result<Options> {
         let mut options = Options::default().resolver(match self.resolver {
             ResolverName::Context => Resolver::Context,

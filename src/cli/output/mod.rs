@@ -2,7 +2,7 @@
 
 mod html;
 pub mod jsonl;
-mod table;
+pub mod table;
 
 use std::io::{self, Write};
 

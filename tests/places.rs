@@ -1,0 +1,144 @@
+//! Own places, ignore lists, and the commands that look into gazetteers.
+#![cfg(feature = "cli")]
+
+mod folder;
+
+use folder::{Folder, assert_near};
+use serde_json::{Value, json};
+
+const CAMPS: &str = "name,latitude,longitude,aliases,kind,code\n\
+                     Río Azul Shelter,-12.5,-70.125,the blue school;RAS 2,shelter,PE0017\n";
+const ONLY_OWN: &str = "--no-world --places camps.csv --json";
+
+#[test]
+fn own_places_are_found_win_ties_and_carry_their_codes() {
+    let folder = Folder::new();
+    folder.write("camps.csv", format!("{CAMPS}Paris,-12.6,-70.2,,camp,PE0018\n"));
+    folder.write("note.txt", "water is low at the blue school and in Paris today");
+    let parsed = folder.json("parse note.txt --places camps.csv --output-format jsonl");
+    let codes: Vec<_> = parsed["mentions"].as_array().unwrap().iter().map(|each| &each["place"]["code"]).collect();
+    assert_eq!(codes, ["PE0017", "PE0018"]);
+}
+
+#[test]
+fn a_places_file_reads_the_same_however_it_was_saved() {
+    let folder = Folder::new();
+    let expected = folder.write("camps.csv", CAMPS).json(&format!("lookup RAS 2 {ONLY_OWN}"));
+    let place = &expected[0]["place"];
+    let fields = ["name", "lat", "lon", "feature_code", "code"].map(|field| &place[field]);
+    assert_eq!(json!(fields), json!(["Río Azul Shelter", -12.5, -70.125, "shelter", "PE0017"]));
+    let utf16 = format!("\u{feff}{}", CAMPS.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let variants = [
+        "\u{feff}Shelters, May\r\n;;\r\nP-Code;Site Name;LONG;Lat (WGS 84);Type;Alias\r\n\r\n\
+         PE0017;Río Azul Shelter;-70,125;\u{2212}12,5;shelter;the blue school, RAS 2\r\n;;;;;\r\n",
+        "Clase,Sitio,Norte,Este,Otro,Clave\n#loc+type,#loc,#geo+lat,#geo+lon,#loc+name+alt,#loc+code\n\
+         shelter,Río Azul Shelter,\"-12,5\",\"-70,125\",RAS 2,PE0017\n",
+        "name\ty\tx\taka\tkind\tid\nRío Azul Shelter\t12°30' S\tW 70° 7′ 30″\tRAS 2|n/a\tshelter\tPE0017",
+    ];
+    for variant in variants.map(Vec::from).into_iter().chain([utf16]) {
+        assert_eq!(folder.write("camps.csv", variant).json(&format!("lookup RAS 2 {ONLY_OWN}")), expected);
+    }
+}
+
+#[test]
+fn a_bad_row_is_reported_with_its_line_and_costs_no_other() {
+    let faults = [
+        ("Swapped,120.9,14.6", "are they swapped?"),
+        ("Lettered,70.1 W,12.5 S", "other axis's letter"),
+        ("Metres,8617000,377000", "not a position"),
+        ("Grouped,\"1,234.5\",3", "not a number of degrees"),
+        ("Signed twice,-12 S,3", "not a number of degrees"),
+        ("Unknown,n/a,3", "has no latitude"),
+        ("No fix,0,0", "0, 0"),
+        (",1,2", "no name"),
+        ("Split,-12,5,-70,125,a,b,c", "cells"),
+        ("Half split,-12,5,-70,125", "decimal commas"),
+    ];
+    let folder = Folder::new();
+    folder
+        .write("camps.csv", faults.iter().fold(CAMPS.to_owned(), |file, (row, _)| file + row + "\n") + "Last,-12,-70");
+    let run = folder.run(&format!("near -12.5 -70 {ONLY_OWN}"));
+    assert_eq!((run.status, run.err.lines().count()), (1, faults.len()), "{}", run.err);
+    assert_eq!(serde_json::from_str::<Vec<Value>>(&run.out).unwrap().len(), 2);
+    for ((line, message), (_, cause)) in (3..).zip(run.err.lines()).zip(faults) {
+        assert!(message.contains(&format!("camps.csv:{line}: ")) && message.contains(cause), "{message}");
+    }
+    assert_eq!(folder.write("note.txt", "Last").run("parse note.txt --places camps.csv").status, 1);
+
+    let run =
+        folder.write("camps.csv", format!("{CAMPS}B,-12.4,-70\nC,-70.1,-12.3")).run(&format!("lookup C {ONLY_OWN}"));
+    assert!(run.status == 1 && run.err.contains("camps.csv:4") && run.err.contains("swapped"), "{}", run.err);
+}
+
+#[test]
+fn an_unusable_places_file_stops_the_run() {
+    let folder = Folder::new();
+    for (content, cause) in [
+        ("", "empty"),
+        ("name,easting,northing\nA,1,2", "no header with name, latitude and longitude"),
+        ("name,lat,lon\n", "no usable places"),
+        ("name,Lat (old),Lat (new),lon\nA,1,2,3", "mean the same"),
+    ] {
+        folder.write("camps.csv", content).assert_refuses("lookup A --places camps.csv", cause);
+    }
+}
+
+#[test]
+fn ignored_names_are_never_places() {
+    let folder = Folder::new();
+    folder.write("note.txt", "Floods closed roads in Nairobi and in Mombasa.");
+    folder.write("ignore.txt", "\u{feff}# Mombasa\r\n\r\n NAIROBI \r\n");
+    let parsed = folder.json("parse note.txt --ignore ignore.txt --output-format jsonl");
+    assert_eq!(Vec::from_iter(parsed["mentions"].as_array().unwrap().iter().map(|each| &each["text"])), ["Mombasa"]);
+}
+
+#[test]
+fn lookup_ranks_and_narrows() {
+    let folder = Folder::new();
+    let found = folder.json("lookup Paris -n 3 --json");
+    assert_eq!((found.as_array().unwrap().len(), &found[0]["place"]["country"]), (3, &json!("FR")));
+    assert!(folder.run("lookup Paris, Texas").out.lines().nth(1).unwrap().ends_with("Paris, Texas, US (PPLA2)"));
+    assert_eq!(folder.json("lookup Kathmandoo --json")[0]["place"]["country"], "NP");
+    assert_eq!(folder.json("lookup Qxzvqx --json"), json!([]));
+}
+
+#[test]
+fn near_gives_distance_and_bearing() {
+    let folder = Folder::new();
+    folder.write("camps.csv", "name,lat,lon\nWest,0,179\nNorth,0.5,-179\n");
+    let found = folder.json(&format!("near {ONLY_OWN} 0 -179"));
+    assert_eq!([&found[0]["direction"], &found[1]["direction"]], ["N", "W"]);
+    assert_near(&found[1]["distance_km"], 222.39, 0.01);
+    assert_near(&found[1]["bearing"], 270.0, 0.0);
+
+    let towns = folder.json("near -33.8679, -70.6 --towns --count 20 --json");
+    let is_town = |each: &&Value| each["place"]["feature_code"].as_str().unwrap().starts_with("PPL");
+    assert_eq!(towns.as_array().unwrap().iter().filter(is_town).count(), 20);
+    assert_eq!(towns[0]["place"]["country"], "CL");
+    folder.assert_refuses("near 151.2 -33.9", "swapped");
+    folder.assert_refuses("near NaN 0", "not a number");
+}
+
+#[test]
+fn info_describes_a_pack_and_verify_finds_damage() {
+    let mut pack = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/models/world.pack")).unwrap();
+    let folder = Folder::new();
+    folder.write("good.pack", &pack).write("cut.pack", &pack[..1000]);
+    let middle = pack.len() / 2;
+    pack[middle] ^= 1;
+    folder.write("flipped.pack", pack);
+
+    let (built_in, copy) = (folder.json("info --json"), folder.json("info good.pack --json"));
+    assert_eq!([&built_in[0]["kind"], &built_in[1]["kind"]], ["gazetteer", "model"]);
+    assert!(copy[0]["places"].as_u64().unwrap() > 100_000 && copy[0]["sections"] == built_in[0]["sections"]);
+    assert!(folder.run("info good.pack").out.contains("GeoNames"));
+    assert_eq!(folder.run("verify").status, 0);
+
+    let run = folder.run("verify cut.pack good.pack flipped.pack absent.pack --json");
+    let checks: Vec<Value> = serde_json::from_str(&run.out).unwrap();
+    assert_eq!(Vec::from_iter(checks.iter().map(|check| &check["ok"])), [false, true, false, false]);
+    assert!(run.status == 2 && run.err.contains("flipped.pack: damaged"), "{}", run.err);
+    folder.assert_refuses("lookup Paris --gazetteer flipped.pack", "checksum");
+    folder.assert_refuses("lookup Paris --gazetteer cut.pack --no-verify", "truncated");
+    assert_eq!(folder.json("lookup Paris --no-world --gazetteer good.pack --json"), folder.json("lookup Paris --json"));
+}
