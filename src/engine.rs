@@ -49,9 +49,11 @@ impl Engine {
         let gazetteer = &self.gazetteer;
         let has_qualifiers = Lookup::exact(gazetteer, name).all(gazetteer).next().is_none();
         let mut parts = name.splitn(if has_qualifiers { 4 } else { 1 }, ',');
-        let mut hits: Vec<_> = Lookup::new(gazetteer, parts.next().unwrap_or_default().trim()).all(gazetteer).collect();
+        let mut hits: Vec<_> =
+            Lookup::new(gazetteer, parts.next().unwrap_or_default().trim(), false).all(gazetteer).collect();
         for qualifier in parts.map(str::trim).filter(|qualifier| !qualifier.is_empty()) {
-            let areas: Vec<_> = Lookup::new(gazetteer, qualifier).all(gazetteer).map(|(area, _)| area.entry).collect();
+            let areas: Vec<_> =
+                Lookup::new(gazetteer, qualifier, false).all(gazetteer).map(|(area, _)| area.entry).collect();
             hits.retain(|(hit, _)| areas.iter().any(|area| area.contains(&hit.entry)));
         }
         let rank =
@@ -145,8 +147,11 @@ impl EngineBuilder {
         }
         let world = (!self.without_world).then(|| open_embedded(WORLD, Layer::new));
         let packs = self.packs.iter().map(|path| open(path, !self.skips_checksums, Layer::new));
-        let mut gazetteer =
-            Gazetteer { layers: world.into_iter().chain(packs).collect::<Result<_, _>>()?, own_layer: None };
+        let mut gazetteer = Gazetteer {
+            layers: world.into_iter().chain(packs).collect::<Result<_, _>>()?,
+            has_world: !self.without_world,
+            own_layer: None,
+        };
         if !self.places.is_empty() {
             gazetteer.push_own(&self.places).map_err(|cause| Error::Io { path: "your own places".into(), cause })?;
         }

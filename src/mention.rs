@@ -172,7 +172,7 @@ impl<'a> Mention<'a> {
     ///
     /// A negative weight spoke for the runner-up. A place with no rival is weighed against having none.
     pub fn reasons(&self) -> impl Iterator<Item = (Reason, f32)> + use<> {
-        self.ranking.reasons(&self.engine.ranker).into_iter().filter(|(_, weight)| weight.abs() >= 0.005)
+        self.ranking.reasons(&self.engine.ranker).into_iter().filter(|(_, weight)| weight.abs() >= 0.05)
     }
 }
 

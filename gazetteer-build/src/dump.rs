@@ -7,7 +7,7 @@ use toposift::PointSource;
 use toposift::internals::Row;
 
 use crate::filter::{Filter, REASONS};
-use crate::input::{AlternateRow, Format, PlaceRow, Source};
+use crate::input::{AlternateRow, Feature, Format, PlaceRow, Source};
 use crate::names::{NOT_A_NAME, Names};
 use crate::progress::Progress;
 use crate::prominence;
@@ -19,6 +19,7 @@ use crate::twins::Twins;
 /// A spilled record is an id, a serial number that keeps the input's order, a tag, and a line.
 const HEAD_LEN: usize = 4 + 8 + 1;
 // Any other tag is the index of the filter that dropped a place. It has no line, but still replaces an earlier row.
+const FEATURE: u8 = 253;
 const PLACE: u8 = 254;
 const ALTERNATE: u8 = 255;
 
@@ -56,6 +57,12 @@ impl<'a> Dump<'a> {
             record_count += 1;
             sorter.push(&[&id.to_be_bytes(), &record_count.to_be_bytes(), &[tag], line.as_bytes()]).map(Ok)
         };
+        // First, so that GeoNames' own row replaces a feature with its id.
+        for (line, feature) in &tables.features {
+            if let Some(id) = tables.id_of(feature) {
+                spill(id, FEATURE, line)?.map_err(anyhow::Error::msg)?;
+            }
+        }
         for source in large {
             report.bad_rows += source.rows(|line| match source.format {
                 Format::Places => match PlaceRow::parse(line) {
@@ -100,7 +107,9 @@ impl<'a> Dump<'a> {
             }
             Ok(())
         };
-        self.features(&mut names, &mut report, &mut offer)?;
+        for feature in self.tables.features.values().filter(|feature| self.tables.id_of(feature).is_none()) {
+            self.feature(feature, 0, &mut names, &mut report, &mut offer)?;
+        }
         let mut progress = Progress::new(stage.into(), "rows", Some(self.record_count));
         let mut group = Group::default();
         self.records.for_each(|record| {
@@ -124,31 +133,36 @@ impl<'a> Dump<'a> {
         Ok(report)
     }
 
-    fn features(&self, names: &mut Names, report: &mut Report, offer: &mut impl Offer) -> Result<()> {
-        for feature in self.tables.features.values() {
-            if let Some(reason) = self.filter.objection([&feature.country, ""], feature.point, feature.class, 0) {
-                report.places_dropped.add(REASONS[usize::from(reason)], 1);
-            } else if self.twins.is_an_area(feature) {
-                report.places_dropped.add("features that repeat a country or division", 1);
-            } else {
-                let prominence = prominence::of_feature(feature).min(self.twins.ceiling(feature));
-                names.gather_feature(feature, prominence);
-                let row = Row {
-                    geonameid: 0,
-                    name: &feature.name,
-                    point: feature.point,
-                    point_source: feature.point_source,
-                    feature_class: feature.class,
-                    feature_code: &feature.code,
-                    region: feature.region,
-                    population: 0,
-                    prominence,
-                    alternate_names: (feature.alternates.len() + feature.english_names.len()) as u32,
-                    radius_km: feature.radius_km,
-                    code: "",
-                };
-                offer(&row, names, report)?;
-            }
+    fn feature(
+        &self,
+        feature: &Feature,
+        geonameid: u32,
+        names: &mut Names,
+        report: &mut Report,
+        offer: &mut impl Offer,
+    ) -> Result<()> {
+        if let Some(reason) = self.filter.objection([&feature.country, ""], feature.point, feature.class, 0) {
+            report.places_dropped.add(REASONS[usize::from(reason)], 1);
+        } else if self.twins.is_an_area(feature) {
+            report.places_dropped.add("features that repeat a country or division", 1);
+        } else {
+            let prominence = prominence::of_feature(feature).min(self.twins.ceiling(feature));
+            names.gather_feature(feature, prominence);
+            let row = Row {
+                geonameid,
+                name: &feature.name,
+                point: feature.point,
+                point_source: feature.point_source,
+                feature_class: feature.class,
+                feature_code: &feature.code,
+                region: feature.region,
+                population: 0,
+                prominence,
+                alternate_names: (feature.alternates.len() + feature.english_names.len()) as u32,
+                radius_km: feature.radius_km,
+                code: "",
+            };
+            offer(&row, names, report)?;
         }
         Ok(())
     }
@@ -164,6 +178,9 @@ impl<'a> Dump<'a> {
                 let row = self.row(&place, alternates.len());
                 names.gather_row(&place, &alternates, row.prominence > 0);
                 offer(&row, names, report)?;
+            }
+            Some(FEATURE) => {
+                self.feature(&self.tables.features[&group.place], u32::from_be_bytes(group.id), names, report, offer)?
             }
             Some(reason) => report.places_dropped.add(REASONS[usize::from(reason)], 1),
             None => report.names_dropped.add("of places that no file has", group.alternates.lines().count()),

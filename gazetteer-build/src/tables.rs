@@ -25,6 +25,8 @@ pub struct Tables {
     pub names_by_id: HashMap<u32, Names>,
     /// For the places that have no id.
     pub names_by_feature: HashMap<String, Names>,
+    /// The GeoNames ids that are known for features, by their names.
+    pub feature_ids: HashMap<String, u32>,
     /// Each country's ISO 3166 codes, of two letters and of three.
     pub iso_codes: HashMap<u32, [String; 2]>,
     /// The countries whose languages are all written in Latin letters.
@@ -105,6 +107,12 @@ impl Tables {
         Ok(())
     }
 
+    /// A feature's GeoNames id, if one is known and its name leaves no doubt which feature has it.
+    pub fn id_of(&self, feature: &Feature) -> Option<u32> {
+        let is_alone = |_: &u32| self.features.values().filter(|other| other.name == feature.name).count() == 1;
+        self.feature_ids.get(&feature.name).copied().filter(is_alone)
+    }
+
     fn add_extra_name(&mut self, line: &str) -> RowResult<()> {
         let [name, place, kind] = columns(line, 3)?;
         let kind = match kind {
@@ -112,7 +120,8 @@ impl Tables {
             "abbreviation" => NameKind::Abbreviation,
             "former" => NameKind::Former,
             "demonym" => NameKind::Demonym,
-            _ => return Err(format!("{kind:?} is not one of preferred, abbreviation, former and demonym")),
+            "id" => return id(name).map(|id| _ = self.feature_ids.insert(place.into(), id)),
+            _ => return Err(format!("{kind:?} is not one of preferred, abbreviation, former, demonym and id")),
         };
         match id(place) {
             Ok(place) => self.add_name(place, name, kind),

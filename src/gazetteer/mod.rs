@@ -20,6 +20,8 @@ use crate::Place;
 /// A stack of packs, of which the later wins an id.
 pub struct Gazetteer {
     pub layers: Vec<Layer>,
+    /// Whether the first layer is the built-in world pack.
+    pub has_world: bool,
     /// The layer of the user's own places.
     pub own_layer: Option<usize>,
 }
@@ -103,6 +105,10 @@ impl Gazetteer {
     /// Each layer that has `key`, with its value there.
     pub fn values(&self, key: &[u8]) -> impl DoubleEndedIterator<Item = (usize, u64)> {
         self.layers.iter().enumerate().filter_map(move |(index, layer)| Some((index, layer.keys.get(key)?.value())))
+    }
+
+    pub fn is_from_world(&self, entry: &Entry) -> bool {
+        self.has_world && entry.layer == 0
     }
 
     pub fn is_own(&self, entry: &Entry) -> bool {

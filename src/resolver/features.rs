@@ -10,7 +10,7 @@ use super::{Reason, Reason::*};
 use crate::gazetteer::Gazetteer;
 use crate::text::{Key, Tokens, fold_name};
 
-const OWN_FEATURES: usize = 36;
+const OWN_FEATURES: usize = 37;
 pub const COUNT: usize = OWN_FEATURES + 2 * KINDS_OF_EVIDENCE;
 pub type Features = [u8; COUNT];
 
@@ -28,6 +28,7 @@ pub const FEATURES: [(&str, Reason); COUNT] = [
     ("prior_rank", Population),
     ("fame", Population),
     ("fame_gap", Population),
+    ("anglophone", Population),
     ("kind", Kind),
     ("standing", Kind),
     ("point_source", Kind),
@@ -152,6 +153,12 @@ impl Contest<'_> {
             all.iter().filter(|rival| rival.prior > candidate.prior).count() as u8,
             entry.record.fame(),
             lead(&|of| of.hit.entry.record.fame().into(), 1.0),
+            // English text names the small places of these countries more often than their size foretells.
+            match &entry.region.country {
+                b"US" => 2,
+                b"GB" | b"IE" | b"CA" | b"AU" | b"NZ" => 1,
+                _ => 0,
+            },
             entry.feature.kind as u8,
             entry.feature.standing,
             entry.record.point_source() as u8,

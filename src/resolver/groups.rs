@@ -77,8 +77,7 @@ impl Groups {
         self.lexemes.clear();
         self.groups.clear();
         for (at, name) in names.iter().enumerate() {
-            self.senses[at] =
-                Sense { lexeme: self.lexeme(&text[name.spelled.clone()], gazetteer, resolver), ..Sense::default() };
+            self.senses[at] = Sense { lexeme: self.lexeme(text, name, gazetteer, resolver), ..Sense::default() };
             self.links[at] = names.get(at + 1).map_or(Link::Apart, |next| Link::between(text, &name.span, &next.span));
         }
         self.read_cues(text, names);
@@ -100,14 +99,15 @@ impl Groups {
             .is_some_and(|lexeme| self.lexemes[lexeme].lookup.all(gazetteer).any(|(hit, _)| entry.contains(&hit.entry)))
     }
 
-    fn lexeme(&mut self, name: &str, gazetteer: &Gazetteer, resolver: Resolver) -> usize {
+    fn lexeme(&mut self, text: &str, name: &Name, gazetteer: &Gazetteer, resolver: Resolver) -> usize {
+        let (is_demonym, name) = (name.reading.toponym_type == ToponymType::Demonym, &text[name.spelled.clone()]);
         let folded = fold_name(name).unwrap_or_default();
         let key = hash(&folded);
         if let Some(known) = self.lexemes.iter().position(|lexeme| lexeme.key == key && lexeme.lookup.key == folded) {
             return known;
         }
         let lookup = match resolver {
-            Resolver::Context => Lookup::new(gazetteer, name),
+            Resolver::Context => Lookup::new(gazetteer, name, is_demonym),
             Resolver::Population => Lookup::exact(gazetteer, name),
         };
         let entries = lookup.likeliest(gazetteer, AREA_SEARCH).map(|(hit, _)| hit.entry);

@@ -10,6 +10,9 @@ pub const MAX_NAMESAKES: usize = 8192;
 /// Shorter words are one edit from too much.
 const LEAST_FUZZY_BYTES: usize = 6;
 const MAX_WORDS: usize = 8;
+const STREETS: &str = "road rd street st avenue ave lane drive boulevard blvd way highway hwy parkway";
+/// Endings that turn a place into its people: "Gazans", "Dubliners".
+const PEOPLES: [&str; 8] = ["ns", "n", "ians", "ian", "ers", "ites", "is", "i"];
 
 /// How a name was changed to find a candidate. Models store these numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,7 +25,7 @@ pub enum Variant {
     Bare,
     /// Without its word of locality: "Oregon" for "Eastern Oregon".
     Locality,
-    /// With one letter changed.
+    /// With one letter changed, or without the ending of a demonym that the gazetteer lacks.
     Fuzzy,
     /// A part of it: "Leeds" for "Leeds General Infirmary".
     Part,
@@ -45,7 +48,7 @@ impl Lookup {
     }
 
     /// The places under this key and, only where there are none, under ever looser forms of it.
-    pub fn new(gazetteer: &Gazetteer, name: &str) -> Lookup {
+    pub fn new(gazetteer: &Gazetteer, name: &str, is_demonym: bool) -> Lookup {
         let mut lookup = Lookup::exact(gazetteer, name);
         if lookup.key.is_empty() {
             return lookup;
@@ -58,7 +61,22 @@ impl Lookup {
         if lookup.lists.is_empty() {
             let has_article = words.first().is_some_and(|word| name[word.range()].eq_ignore_ascii_case("the"));
             lookup.add_name(gazetteer, after(1).filter(|_| has_article), Variant::Trimmed);
-            lookup.add_name(gazetteer, name.strip_suffix('s').filter(|stem| stem.len() > 3), Variant::Trimmed);
+            lookup.add_name(
+                gazetteer,
+                name.strip_suffix('s').filter(|stem| stem.len() > 3 && !is_demonym),
+                Variant::Trimmed,
+            );
+        }
+        // A street is seldom in the town that it is named for.
+        let is_street = |word: &Token| STREETS.split(' ').any(|street| name[word.range()].eq_ignore_ascii_case(street));
+        if words.len() > 1 && words.last().is_some_and(is_street) {
+            return lookup;
+        }
+        if lookup.lists.is_empty() && is_demonym {
+            let key = lookup.key.clone();
+            for stem in PEOPLES.iter().filter_map(|ending| key.strip_suffix(ending.as_bytes())) {
+                lookup.add(gazetteer, stem, Variant::Fuzzy);
+            }
         }
         let localities = words.iter().take_while(|word| is_locality(&name[word.range()])).count();
         for rest in (1..=localities).filter_map(after) {
@@ -99,28 +117,8 @@ impl Lookup {
         }
     }
 
-    /// The longest runs of words that are a place's name. A street is seldom in the town that it is named for.
+    /// The longest runs of words that are a place's name.
     fn add_parts(&mut self, gazetteer: &Gazetteer, name: &str, words: &[Token]) {
-        const STREETS: [&str; 14] = [
-            "road",
-            "rd",
-            "street",
-            "st",
-            "avenue",
-            "ave",
-            "lane",
-            "drive",
-            "boulevard",
-            "blvd",
-            "way",
-            "highway",
-            "hwy",
-            "parkway",
-        ];
-        if words.last().is_some_and(|last| STREETS.iter().any(|street| name[last.range()].eq_ignore_ascii_case(street)))
-        {
-            return;
-        }
         let before = self.lists.len();
         for len in (1..words.len()).rev() {
             for (at, run) in words.windows(len).enumerate() {
@@ -138,8 +136,16 @@ impl Lookup {
 
     /// The first `each` places of every list. A place may come more than once.
     pub fn likeliest(&self, gazetteer: &Gazetteer, each: usize) -> impl Iterator<Item = (Hit, Variant)> {
-        self.lists.iter().flat_map(move |&(layer, variant, value)| {
+        let has_exact = self.lists.first().is_some_and(|&(_, variant, _)| variant == Variant::Exact);
+        let listed = self.lists.iter().flat_map(move |&(layer, variant, value)| {
             gazetteer.hits(layer.into(), value).take(each).map(move |hit| (hit, variant))
+        });
+        // Jordan is not the River Jordan, though it may be where an unlisted Jordan Lake is.
+        listed.filter_map(move |(hit, variant)| match variant {
+            Variant::Bare if fit(self.generic, hit.entry.feature.kind) < 0 => {
+                (!has_exact).then_some((hit, Variant::Part))
+            }
+            _ => Some((hit, variant)),
         })
     }
 

@@ -41,6 +41,9 @@ use crate::tagger::Name;
 
 /// The places of earlier batches that still serve as anchors: the latest ones.
 const REMEMBERED: usize = 32;
+/// The ranker learned from the world pack how often a name's place is missing. Where a pack that the user chose has the
+/// name, that is much less likely.
+const ADDED_PACK_LOG_ODDS: f32 = 2.5;
 /// An own place gives way only to a namesake that the text puts further from it than this.
 const OWN_PLACE_REACH_KM: f64 = 300.0;
 
@@ -215,6 +218,8 @@ impl<'e> Batch<'e> {
         let rows: heapless::Vec<Features, SHORTLIST> = (0..candidates.len()).map(describe).collect();
 
         let [constant, slope] = self.ranker.start;
+        let is_in_added_pack = |of: &Candidate| of.variant == Variant::Exact && !gazetteer.is_from_world(&of.hit.entry);
+        let constant = constant + ADDED_PACK_LOG_ODDS * f32::from(candidates.iter().any(is_in_added_pack));
         let mut scores: heapless::Vec<f32, SHORTLIST> =
             candidates.iter().map(|candidate| constant + slope * (candidate.score - candidates[0].score)).collect();
         self.ranker.add_scores(&rows, &mut scores);
@@ -222,11 +227,7 @@ impl<'e> Batch<'e> {
             // The trees never saw an own place, so the shortlist's score orders them.
             *score = if is_overruled(own, candidates) { -30.0 } else { 30.0 + own.score };
         }
-        let mut ranking = Ranking { is_learned: true, ..Ranking::new(candidates, &rows, &scores) };
-        let is_walled_out = ranking.winner().is_some_and(|winner| winner.is_walled_out);
-        ranking.certainty =
-            ranking.certainty.filter(|&certainty| certainty >= self.ranker.abstain_below && !is_walled_out);
-        ranking
+        Ranking { is_learned: true, ..Ranking::new(candidates, &rows, &scores) }.abstaining(self.ranker.abstain_below)
     }
 
     fn remember(&mut self, index: usize) {

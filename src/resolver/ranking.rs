@@ -1,12 +1,14 @@
 //! The outcome for one name, and the reasons for it.
 
 use super::features::Features;
+use super::lookup::Variant;
 use super::ranker::Ranker;
 use super::shortlist::{Candidate, SHORTLIST};
-use crate::gazetteer::Entry;
+use crate::gazetteer::{Entry, NameKind, size_of_population};
 
 /// A place this close to the right one counts as right, as in the literature.
 const RIGHT_WITHIN_KM: f64 = 161.0;
+const CITY: f32 = 100_000.0;
 
 /// A kind of evidence for a place. See [`Mention::reasons`](crate::Mention::reasons).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,6 +86,20 @@ impl Ranking {
         Ranking { ranked, certainty, is_learned: false }
     }
 
+    /// Leaves the name unresolved if the winner is beyond the wall, or less likely than `least`.
+    ///
+    /// A name that several cities share, such as Springfield, is ambiguous but not unknown, and keeps its best guess.
+    pub fn abstaining(mut self, least: f32) -> Ranking {
+        let unlisted = 1.0 - self.ranked.iter().map(|ranked| ranked.probability).sum::<f32>();
+        let stands = self.winner().zip(self.certainty).is_some_and(|(winner, certainty)| {
+            let is_main_name = winner.variant == Variant::Exact && winner.hit.posting.kind == NameKind::Main;
+            let is_city = is_main_name && winner.hit.entry.record.size() >= size_of_population(CITY);
+            !winner.is_walled_out && (certainty >= least || is_city && certainty > 2.0 * unlisted)
+        });
+        self.certainty = self.certainty.filter(|_| stands);
+        self
+    }
+
     pub fn winner(&self) -> Option<&Candidate> {
         self.certainty.and(self.ranked.first()).map(|first| &first.candidate)
     }
@@ -101,7 +117,11 @@ impl Ranking {
                 credit(Reason::Population, ranked.candidate.score);
                 continue;
             }
-            ranker.attribute(&ranked.features, &mut credit);
+            // That there is no home area shifts every score, but is no reason for any place.
+            let has_home = ranked.candidate.home.is_some();
+            ranker.attribute(&ranked.features, |reason, weight| {
+                credit(if reason == Reason::Home && !has_home { Reason::Population } else { reason }, weight);
+            });
             match self.ranked.len() {
                 1 => credit(Reason::Name, ranker.start[0]),
                 _ => ranked

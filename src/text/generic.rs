@@ -55,6 +55,7 @@ pub fn is_locality(word: &str) -> bool {
     let compass = folded.strip_suffix(b"ern").unwrap_or(&folded);
     let after_pole = compass.strip_prefix(b"north").or_else(|| compass.strip_prefix(b"south"));
     matches!(after_pole, Some(b"" | b"east" | b"west"))
+        || matches!(compass, b"ne" | b"nw" | b"se" | b"sw")
         || matches!(compass, b"east" | b"west" | b"central" | b"upper" | b"lower" | b"greater" | b"downtown")
 }
 

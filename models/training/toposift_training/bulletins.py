@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import difflib
 import random
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .corpora import Doc
 from .geonames import Place, World
 
+_KINDS = "qualified qualified home home list region famous famous peers counties respelt respelt unlisted".split()
 Parts = list[str | Place | tuple[str, Place]]
 
 
@@ -51,6 +54,23 @@ class Writer:
     def _famous(self) -> Place:
         return self.rng.choice(self.countries) if self.rng.random() < 0.5 else self.world.city(self.rng)
 
+    def _respelt(self) -> tuple[str, Place]:
+        """A town under another romanisation, or with a slip of the finger."""
+        rng, town = self.rng, self.world.town_by_population(self.rng)
+        others = [name for name in town.alternates.split(",") if name.isascii() and name.istitle()]
+        if alike := difflib.get_close_matches(town.name, others, n=4, cutoff=0.6):
+            if rng.random() < 0.6:
+                return rng.choice(alike), town
+        at = rng.randrange(1, len(town.name))
+        slip = rng.choice(("", town.name[at] * 2, rng.choice("aeiou")))
+        return town.name[:at] + slip + town.name[at + 1 :] if len(town.name) > 6 else town.name, town
+
+    def _unlisted(self) -> tuple[str, Place]:
+        """A village that the gazetteer lacks, whatever it has of like name."""
+        town = self.world.any_town(self.rng)
+        other = self.world.neighbour(town, self.rng)
+        return town.name[:4].strip() + other.name[-4:].strip().lower(), replace(town, geonameid=0)
+
     def bulletin(self) -> tuple[Parts, object]:
         rng, world, town = self.rng, self.world, self._town()
         state, country = world.admin1.get((town.country, town.admin1)), world.countries.get(town.country)
@@ -59,7 +79,9 @@ class Writer:
         far = self._famous()
         # Next to its small namesake, a famous name really is ambiguous.
         aside: Parts = [". Aid is coming from ", far] if rng.random() < 0.4 and far.name != town.name else []
-        kind = rng.choice(("qualified", "qualified", "home", "home", "list", "region", "famous", "peers", "counties"))
+        kind = rng.choice(_KINDS)
+        if kind in ("respelt", "unlisted"):
+            return ["Families in ", self._respelt() if kind == "respelt" else self._unlisted(), " need help", *aside], None
         if kind == "qualified" and (outer := rng.choice((state, state, country))):
             return ["Damage near ", town, rng.choice((", ", ", ", " ", " in ")), outer, *aside], None
         if kind == "home":

@@ -40,6 +40,10 @@ class Contest:
     # 1 for the right place, a little for another that is close to it, and all 0 where none is right.
     credit: Array
     km: Array
+    # Which candidates lie within 161 km of which.
+    is_close: Array
+    # The mentions that it stands for.
+    count: int = 1
 
 
 def km(a: Doc, b: Doc) -> float:
@@ -103,15 +107,19 @@ def gather(source: str, docs: list[Doc], weight: float, bridge: Bridge, model: P
             features = np.array([candidate["features"] for candidate in candidates], np.uint8)
             errors = np.array([error_km(toponym, candidate) for candidate in candidates])
             # LGL gives no place where GeoNames has none, which says nothing of the town around a school.
-            is_unlisted = source == "lgl" and features[0, variant] != _PART or "unlisted" in toponym
+            is_unlisted = source == "lgl" and features[0, variant] != _PART
             if np.isinf(errors).all() and not is_unlisted:
                 continue
             credit, scores = _credit(toponym, candidates, errors), np.array([c["score"] for c in candidates])
             key = features.tobytes() + credit.tobytes()
             fold = doc.get("domain") or doc.get("event") or doc["id"]
             name = source + "+home" * ("home" in doc)
-            distinct.setdefault(key, Contest(name, fold, weight, features, scores - scores[0], credit, errors))
+            if key not in distinct:
+                is_close = np.array([[km(a, b) <= RIGHT_WITHIN_KM for a in candidates] for b in candidates])
+                distinct[key] = Contest(name, fold, weight, features, scores - scores[0], credit, errors, is_close)
             counts[key] += 1
         for key, contest in distinct.items():
-            contest.weight *= math.sqrt(counts[key])
+            contest.count = counts[key]
+            # WikToR's subjects are missing from the gazetteer far more often than names in use are.
+            contest.weight *= math.sqrt(contest.count) / (1 + (source == "wiktor" and not contest.credit.any()))
             yield contest

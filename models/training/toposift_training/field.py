@@ -49,7 +49,7 @@ class Filler:
             case "town":
                 return self._town()
             case "tag":
-                return re.sub(r"\W", "", self.world.city(self.rng).name)
+                return re.sub(r"\W", "", pick((self.world.city(self.rng), pick(list(self.world.countries.values())))).name)
             case "state":
                 return pick([s for s in self.states if s.country == "US"] if self.rng.random() < 0.5 else self.states).name
             case "country":

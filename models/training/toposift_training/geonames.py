@@ -21,12 +21,13 @@ class Place:
     admin1: str
     admin2: str
     population: int
+    alternates: str
 
 
 def _read(archive: Path) -> list[Place]:
     rows = (line.split("\t") for line in zipfile.ZipFile(archive).read(f"{archive.stem}.txt").decode().splitlines())
     return [
-        Place(int(f[0]), f[1], float(f[4]), float(f[5]), f[7], f[8], f[10], f[11], int(f[14] or 0))
+        Place(int(f[0]), f[1], float(f[4]), float(f[5]), f[7], f[8], f[10], f[11], int(f[14] or 0), f[3])
         for f in rows
         if len(f) > 14 and len(f[1]) > 2 and not set(f[1]) & set("(/,0123456789")
     ]
@@ -48,10 +49,19 @@ class World:
             self._cells[int(town.lat), int(town.lon)].append(town)
         # The square root evens out the countries, so that Europe's many listed villages do not crowd out the rest.
         self._even = list(accumulate(len(self.towns_of[town.country]) ** -0.5 for town in self.towns))
+        self._peopled = list(accumulate(town.population for town in self.towns))
         self._famous = list(accumulate(town.population**1.2 for town in self.towns))
+
+    def well_known_words(self) -> set[str]:
+        """Words whose presence makes it likely that a sentence names a place."""
+        places = [*self.countries.values(), *self.admin1.values(), *(t for t in self.towns if t.population > 30_000)]
+        return {place.name.split()[-1] for place in places} | {*self.demonyms, "US", "UK", "EU", "Britain", "America"}
 
     def any_town(self, rng: random.Random) -> Place:
         return rng.choices(self.towns, cum_weights=self._even)[0]
+
+    def town_by_population(self, rng: random.Random) -> Place:
+        return rng.choices(self.towns, cum_weights=self._peopled)[0]
 
     def city(self, rng: random.Random) -> Place:
         return rng.choices(self.towns, cum_weights=self._famous)[0]

@@ -13,32 +13,35 @@ from .corpora import Doc
 from .export import f16_bits
 from .table import Array
 
-START = (2.5, 0.9)
+# A name stays unresolved unless its place is more likely right than wrong.
+ABSTAIN_BELOW = 0.5
 # More of these never speaks against a candidate, which keeps the trees sane far from the training data.
 _RISING = ("size", "prior_gap", "fame", "cue_fit", "kind_fit", "in_qualifier", "holds_qualified", "home_inside", "hope")
 
 
 @dataclass(frozen=True)
 class Settings:
-    trees: int = 160
-    leaves: int = 16
-    depth: int = 5
-    learning_rate: float = 0.08
+    trees: int = 200
+    leaves: int = 24
+    depth: int = 6
+    learning_rate: float = 0.07
     # Features that the trees may not use.
     without: tuple[str, ...] = ()
+    # Before the trees, a candidate has this constant and this share of its shortlist score.
+    start: tuple[float, float] = (2.5, 0.9)
     seed: int = 0
 
 
 class Field:
     """Contests laid end to end."""
 
-    def __init__(self, contests: Sequence[Contest]) -> None:
+    def __init__(self, contests: Sequence[Contest], start: tuple[float, float]) -> None:
         self.lengths = np.array([len(contest.scores) for contest in contests])
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.features = np.concatenate([contest.features for contest in contests])
         self.credit = np.concatenate([contest.credit for contest in contests])
         self.weights = self.spread(np.array([contest.weight for contest in contests]))
-        self.start = START[0] + START[1] * np.concatenate([contest.scores for contest in contests])
+        self.start = start[0] + start[1] * np.concatenate([contest.scores for contest in contests])
 
     def spread(self, values: Array) -> Array:
         return np.repeat(values, self.lengths)
@@ -55,7 +58,7 @@ class Field:
 
 
 def train(contests: Sequence[Contest], names: list[str], settings: Settings) -> lightgbm.Booster:
-    field = Field(contests)
+    field = Field(contests, settings.start)
     features = field.features * np.array([name not in settings.without for name in names], np.uint8)
     parameters = {
         "objective": field.gradients,
@@ -76,7 +79,7 @@ def train(contests: Sequence[Contest], names: list[str], settings: Settings) -> 
     return lightgbm.train(parameters, data, settings.trees)
 
 
-def stored(booster: lightgbm.Booster, abstain_below: float, calibration: list[list[float]]) -> Doc:
+def stored(booster: lightgbm.Booster, settings: Settings, calibration: list[list[float]]) -> Doc:
     """As `StoredRanker` in src/resolver/ranker.rs. A node's two children are neighbours."""
     trees: list[tuple[int, int]] = []
     nodes: list[tuple[int, int, int, int]] = []
@@ -94,7 +97,7 @@ def stored(booster: lightgbm.Booster, abstain_below: float, calibration: list[li
         "features": booster.feature_name(),
         "trees": trees,
         "nodes": nodes,
-        "start": START,
-        "abstain_below": abstain_below,
+        "start": settings.start,
+        "abstain_below": ABSTAIN_BELOW,
         "calibration": calibration,
     }

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import copy
+import hashlib
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
@@ -48,6 +49,16 @@ class Recipe:
     quantises_in_finish: bool = False
     seed: int = 0
 
+    def name(self, with_finish: bool) -> str:
+        """Names what is trained by it, up to the finish or with it."""
+        start = {name: shares[0] for name, shares in self.mixture.items() if shares[0]}
+        settings = self if with_finish else (start, replace(self, mixture={}, averages_checkpoints=True, quantises_in_finish=False))
+        return hashlib.sha256(repr(settings).encode()).hexdigest()[:12]
+
+
+# Short enough to try many ideas on one core.
+TRIAL = Recipe(steps=1200)
+
 
 class Runs:
     """The runs of tokens that get past the gate, which are all that the network is trained on."""
@@ -85,9 +96,10 @@ def _loss(network: Network, table: Table, targets: Array, lengths: Array) -> Ten
     return torch.add(total / TARGETS_A_BATCH, 2e-3 * network.additions.square().sum())
 
 
-def train(table: Table, runs: dict[str, Runs], vectors: Tensor, sizes: list[int], recipe: Recipe) -> Network:
-    torch.manual_seed(recipe.seed)
-    rng, network = np.random.default_rng(recipe.seed), Network(vectors, sizes, recipe.shape, recipe.dropout)
+def train(network: Network, table: Table, runs: dict[str, Runs], recipe: Recipe, is_finish: bool) -> Network:
+    """One of the two phases. The learning rate falls in one line over both."""
+    rng = np.random.default_rng([recipe.seed, is_finish])
+    network.train().is_quantised = is_finish and recipe.quantises_in_finish
     network.transitions.requires_grad_(recipe.learns_transitions)
     average, started, recent = copy.deepcopy(network), time.process_time(), 0.0
     groups = [
@@ -95,12 +107,13 @@ def train(table: Table, runs: dict[str, Runs], vectors: Tensor, sizes: list[int]
         {"params": [p for p in network.parameters() if p is not network.rows.others and p is not network.transitions]},
     ]
     optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda at: min((at + 1) / 100, 1.1 - at / recipe.steps))
-    finish_from = int(recipe.steps * (1 - recipe.finish))
-    for step in range(recipe.steps):
-        is_finishing = step >= finish_from
-        network.is_quantised = is_finishing and recipe.quantises_in_finish
-        shares = {name: phases[is_finishing] for name, phases in recipe.mixture.items()}
+    border = int(recipe.steps * (1 - recipe.finish))
+    steps = range(border, recipe.steps) if is_finish else range(border)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda done: min((done + 1) / 100, 1.1 - (steps.start + done) / recipe.steps)
+    )
+    shares = {name: phases[is_finish] for name, phases in recipe.mixture.items()}
+    for done, step in enumerate(steps):
         drawn = [runs[name].draw(TARGETS_A_BATCH * share / sum(shares.values()), rng) for name, share in shares.items()]
         loss = _loss(network, table, *(np.concatenate(parts) for parts in zip(*drawn, strict=True)))
         torch.autograd.backward(loss)
@@ -108,12 +121,11 @@ def train(table: Table, runs: dict[str, Runs], vectors: Tensor, sizes: list[int]
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
-        if is_finishing and step % 10 == 0:
-            checkpoints = (step - finish_from) // 10 + 1
+        if is_finish and done % 10 == 0:
             for mean, now in zip(average.parameters(), network.parameters(), strict=True):
                 # Later checkpoints weigh more, in proportion to their number.
-                mean.data.lerp_(now.data, 2 / (checkpoints + 1))
-        recent += (loss.item() - recent) / min(step + 1, 200)
+                mean.data.lerp_(now.data, 2 / (done // 10 + 2))
+        recent += (loss.item() - recent) / min(done + 1, 200)
         if step % 1000 == 999:
             print(f"student: step {step + 1}, loss {recent:.4f}, {time.process_time() - started:.0f} s", flush=True)
-    return (average if recipe.averages_checkpoints else network).eval()
+    return (average if is_finish and recipe.averages_checkpoints else network).eval()

@@ -37,19 +37,19 @@ GOLD_WORDS = {
 }
 # Words to label from each corpus. Gold sets of other conventions serve as unlabelled text too.
 LABEL_WORDS = {
-    "ner/worldwide": 220_000,
-    "text/wmt-news": 150_000,
-    "text/bbc-news": 170_000,
-    "text/abc-rural-science": 90_000,
-    "train/lgl": 70_000,
-    "train/humset": 40_000,
-    "text/crisislex": 60_000,
-    "text/situation-reports": 40_000,
-    "text/disaster-messages": 40_000,
-    "text/floodlist-uk": 20_000,
-    "text/factbook": 25_000,
-    "text/wikitext2": 25_000,
-    "train/wiktor": 50_000,
+    "ner/worldwide": 130_000,
+    "text/wmt-news": 85_000,
+    "text/bbc-news": 100_000,
+    "text/abc-rural-science": 50_000,
+    "train/lgl": 35_000,
+    "train/humset": 15_000,
+    "text/crisislex": 25_000,
+    "text/situation-reports": 15_000,
+    "text/disaster-messages": 20_000,
+    "text/floodlist-uk": 10_000,
+    "text/factbook": 10_000,
+    "text/wikitext2": 10_000,
+    "train/wiktor": 15_000,
 }
 _INNER_CAPITAL = re.compile(r"[a-z,] +#?[A-Z]")
 
@@ -178,23 +178,26 @@ def _label(teacher: nn.Module, batch: list[Doc]) -> Iterator[Doc]:
         yield {"corpus": sentence["corpus"], "id": sentence["id"], "span": span, "soft": soft}
 
 
-def label(folder: Path, weights: Path, out: Path) -> None:
-    """Writes labels in random order as they come, so a run that is cut short is still a fair sample."""
+def label(folder: Path, weights: Path, place_words: set[str], out: Path) -> None:
+    """Writes labels in random order as they come, so a run that is cut short is still a fair sample.
+
+    The teacher stays in f32: in int8 it was only a quarter faster, and lost five points on the development slice.
+    """
     rng, tokenizer, teacher = random.Random(0), AutoTokenizer.from_pretrained(ENCODER), Teacher().eval()
     teacher.load_state_dict(torch.load(weights))
-    # The feed-forward output layers have outliers that int8 cannot hold.
-    quantised = {
-        name: torch.ao.quantization.per_channel_dynamic_qconfig
-        for name, module in teacher.named_modules()
-        if isinstance(module, nn.Linear) and re.search(r"attention|intermediate", name)
-    }
-    fast = torch.ao.quantization.quantize_dynamic(teacher, quantised)
+
+    def is_worth_labelling(sentence: Doc) -> bool:
+        words = re.findall(r"\w+", sentence["text"])
+        names = len(sentence["toponyms"]) or sum(word in place_words for word in words[1:])
+        return rng.random() < 0.08 + 16 * names / (len(words) + 1)
+
     drawn = [
         {**sentence, "convention": "geowebnews"}
         for name, words in LABEL_WORDS.items()
-        for sentence in _draw(tokenizer, _pool(folder, name), words, rng, passes=1)
+        for sentence in _draw(tokenizer, list(filter(is_worth_labelling, _pool(folder, name))), words, rng, passes=1)
     ]
+    print(f"teacher: labelling {len(drawn)} sentences", flush=True)
     with out.open("w", encoding="utf-8") as file:
         for batch in _batches(drawn, rng):
-            file.writelines(json.dumps(labels) + "\n" for labels in _label(fast, batch))
+            file.writelines(json.dumps(labels) + "\n" for labels in _label(teacher, batch))
             file.flush()

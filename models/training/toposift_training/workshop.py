@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 import random
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -12,8 +13,9 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from . import augment, corpora, export, field, gate, pieces, student, table, texts
+from . import augment, bulletins, contests, corpora, export, field, gate, pieces, relabel, student, table, texts
 from .bridge import Bridge
+from .contests import Contest
 from .corpora import Doc
 from .gate import Gate
 from .geonames import World
@@ -31,6 +33,7 @@ GOLD_INGREDIENTS = {
     "tweets": ["train/geocorpora", "train/idrisi-r", "train/harvey2017", "train/humaid1000", "train/covid1000"],
     "outside": [name for name in corpora.GOLD if name.startswith("ner/")],
 }
+GATE_INGREDIENTS = ("teacher", "teacher_recased", *GOLD_INGREDIENTS, "gold_recased", "swapped_names", "field")
 PROSE = ("text/bbc-news", "text/abc-rural-science", "text/wmt-news", "text/factbook", "ner/worldwide", "train/wiktor")
 # A ranker without trees: the shortlist's own order.
 PLAIN_RANKER = {
@@ -58,6 +61,11 @@ class Workshop:
         self.sizes = [size for _, size in bridge.schema["tagger"]]
         self.teacher_labels = folder / "teacher-labels.jsonl"
         folder.mkdir(parents=True, exist_ok=True)
+
+    @cached_property
+    def held_out(self) -> Workshop:
+        """The same, without the development slice."""
+        return Workshop(self.corpora, self.geonames, self.folder, self.bridge, False) if self.with_dev else self
 
     def kept(self, name: str, make: Callable[[], T]) -> T:
         path = self.folder / f"{name}.pickle"
@@ -137,25 +145,52 @@ class Workshop:
         has_gold = ingredient not in ("teacher", "teacher_recased", "outside", "field", "ensemble", "similar")
         path = self.folder / f"{ingredient}{'+dev' * (self.with_dev and has_gold)}.npz"
         if not path.exists():
-            table.build(list(self._texts(ingredient)), self.bridge, self.blank_model).save(path)
+            self._table(ingredient).save(path)
         return Table.load(path)
+
+    def _table(self, ingredient: str) -> Table:
+        if ingredient == "similar":
+            gold = Table.join([self.held_out.table(name) for name in GOLD_INGREDIENTS if name != "outside"])
+            return relabel.keep_similar(self.table("outside"), gold, self.bridge.schema)
+        if ingredient == "ensemble":
+            members = [self.held_out.tagger(replace(student.TRIAL, seed=seed)) for seed in range(3)]
+            return relabel.by_ensemble(self.table("teacher"), members, self.gate)
+        return table.build(list(self._texts(ingredient)), self.bridge, self.blank_model)
 
     @cached_property
     def gate(self) -> Gate:
         def train() -> Gate:
-            return gate.train(Table.join([self.table(name) for name in student.MIXTURE]), self.pieces.vectors, self.sizes)
+            return gate.train(Table.join([self.held_out.table(name) for name in GATE_INGREDIENTS]), self.pieces.vectors, self.sizes)
 
         return self.kept("gate", train)
 
-    def train(self, name: str, recipe: Recipe) -> Network:
-        def weights() -> dict[str, torch.Tensor]:
-            tables, runs, offset = [self.table(ingredient) for ingredient in recipe.mixture], {}, 0
+    def tagger(self, recipe: Recipe) -> Network:
+        """Recipes that differ only in their finish share their first phase."""
+
+        def phase(of: Workshop, is_finish: bool) -> dict[str, torch.Tensor]:
+            tables, runs, offset = [of.table(ingredient) for ingredient in recipe.mixture], {}, 0
             for ingredient, part in zip(recipe.mixture, tables, strict=True):
                 is_target = part.labelled & (self.gate.is_open(part) | (part.inside > 0.5))
                 runs[ingredient] = Runs(is_target, part.to_start, offset)
                 offset += len(is_target)
-            return student.train(Table.join(tables), runs, self.pieces.vectors, self.sizes, recipe).state_dict()
+            torch.manual_seed(recipe.seed + is_finish)
+            return student.train(network, Table.join(tables), runs, recipe, is_finish).state_dict()
 
-        network = Network(self.pieces.vectors, self.sizes, recipe.shape, recipe.dropout).eval()
-        network.load_state_dict(self.kept(f"tagger-{name}", weights))
-        return network
+        torch.manual_seed(recipe.seed)
+        network = Network(self.pieces.vectors, self.sizes, recipe.shape, recipe.dropout)
+        network.load_state_dict(self.kept(f"start-{recipe.name(False)}", lambda: phase(self.held_out, False)))
+        name = f"tagger-{recipe.name(True)}{'+dev' * self.with_dev}"
+        network.load_state_dict(self.kept(name, lambda: phase(self, True)))
+        return network.eval()
+
+    def contests(self, model: Path, held_out: bool) -> list[Contest]:
+        """The ranker's data: from the documents to train on, or else from the development slice."""
+        found: list[Contest] = []
+        rng = random.Random(held_out)
+        for name, weight in contests.CORPORA.items():
+            docs = corpora.read_lines(self.dev_file(name)) if held_out else self.docs(f"train/{name}")
+            docs = [doc for doc in docs if doc.get("geocoded", True) and doc["toponyms"]]
+            found += contests.gather(name, docs, weight, self.bridge, model)
+            found += contests.gather(name, list(contests.with_homes(docs, rng)), weight / 2, self.bridge, model)
+        made_up = list(bulletins.write(self.world, 800 if held_out else 5000, rng))
+        return [*found, *contests.gather("bulletins", made_up, 0.25, self.bridge, model)]

@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use super::Scene;
 use crate::gazetteer::{Kind, NameKind, size_of_population};
-use crate::tagger::matches::Match;
 use crate::tagger::spans::{Span, Spans};
 use crate::text::{Class, Gap};
 
@@ -38,7 +37,7 @@ pub fn apply(scene: &Scene, spans: &mut Spans) {
         let spread = counts.clone().max().unwrap_or(0) - counts.min().unwrap_or(0);
         if window.iter().all(|line| line.is_row) && spread <= 2 {
             for line in window.iter().filter(|line| line.words.start >= read_until) {
-                cells(scene, line.words.clone()).for_each(|cell| read(scene, spans, cell));
+                read(scene, spans, &window, line);
             }
             read_until = start;
         }
@@ -78,17 +77,30 @@ fn measure(scene: &Scene, words: Range<usize>) -> Line {
     Line { words, cells: count + figures, is_row }
 }
 
-fn read(scene: &Scene, spans: &mut Spans, cell: Range<usize>) {
-    let words = &scene.block.words[cell.clone()];
-    let is_place = |found: Match| {
-        let is_everyday = words.iter().all(|word| word.pieces.is_known_word()) && words.len() == 1;
-        matches!(found.name_kind, NameKind::Main | NameKind::Preferred | NameKind::Bare)
-            && found.kind != Kind::Spot
-            && (!is_everyday || found.size >= size_of_population(KNOWN_WORD_POPULATION) && !words[0].lower_elsewhere)
-    };
-    let is_long = scene.block.bytes(cell.clone()).len() > 3;
-    if is_long && words[0].token.is_capitalised() && scene.matched(cell.clone()).is_some_and(is_place) {
-        let tagged = spans.around(cell.start).map_or(0.0, |(_, span)| span.probability);
-        spans.set(cell, Span::plain(tagged.max(PROBABILITY)));
+/// `None` if the cell is no gazetteer name; otherwise, whether it could hardly be anything else.
+fn is_surely_a_place(scene: &Scene, cell: Range<usize>) -> Option<bool> {
+    let first = &scene.block.words[cell.start];
+    let found = scene.matched(cell.clone()).filter(|_| first.token.is_capitalised())?;
+    let is_everyday = cell.len() == 1 && (first.pieces.is_known_word() || first.token.range().len() <= 3);
+    let is_large = found.size >= size_of_population(KNOWN_WORD_POPULATION) && !first.lower_elsewhere;
+    let is_own_name = matches!(found.name_kind, NameKind::Main | NameKind::Preferred | NameKind::Bare);
+    Some(is_own_name && found.kind != Kind::Spot && (!is_everyday || is_large))
+}
+
+/// A doubtful cell goes the way of its column: "Reading" among towns is a town, and "Normal" among statuses is not.
+fn read(scene: &Scene, spans: &mut Spans, window: &[Line], line: &Line) {
+    for (column, cell) in cells(scene, line.words.clone()).enumerate() {
+        let Some(is_sure) = is_surely_a_place(scene, cell.clone()) else { continue };
+        let column = window.iter().filter_map(|other| cells(scene, other.words.clone()).nth(column));
+        let (listed, sure) = column
+            .filter_map(|cell| is_surely_a_place(scene, cell))
+            .fold((0, 0), |(listed, sure), is_sure| (listed + 1, sure + usize::from(is_sure)));
+        let is_everyday = cell.len() == 1 && scene.block.words[cell.start].pieces.is_known_word();
+        if is_sure || listed == WINDOW && sure == WINDOW - 1 {
+            let tagged = spans.around(cell.start).map_or(0.0, |(_, span)| span.probability);
+            spans.set(cell, Span::plain(tagged.max(PROBABILITY)));
+        } else if is_everyday && listed == 1 {
+            spans.clear(cell);
+        }
     }
 }

@@ -1,0 +1,49 @@
+use std::hint::black_box;
+
+use toposift::{Area, Engine, Options, OwnPlace, Resolver};
+
+use crate::support::{jumble, point};
+
+#[test]
+fn parsing_allocates_nothing() {
+    let camp = OwnPlace::new("Camp Alpha", point(21.2, 92.1)).unwrap();
+    let engine = Engine::builder().places([camp]).ignore(["Mobile"]).build().unwrap();
+    let towns = engine.near(point(48.0, 8.0), 3000, |place| place.feature_code == "PPL");
+    let texts = [
+        String::new(),
+        "Floods cut the road from Sylhet to Sunamganj, and Camp Alpha in Mobile.".into(),
+        "The river rose through the night, and by morning Paris, Texas was cut off. ".repeat(400),
+        "В Оренбурге поднимается вода. 東京で地震。 ঢাকায় বন্যা। فيضانات في الخرطوم".into(),
+        towns.iter().map(|town| format!("Rain fell in {}. ", town.name)).collect(),
+        "District\tCases\nKailahun\t12\nKenema\t40\nBo\t7\n12 km NNE of Chico, at 39.83N 121.80W".into(),
+        "x".repeat(100_000),
+        jumble(&mut fastrand::Rng::with_seed(1), 3000),
+    ];
+    let area = Area::circle(point(33.0, -95.0), 300.0).unwrap();
+    let steered = Options::default().near(area.clone()).within(area);
+    let settings = [Options::default(), steered, Options::default().resolver(Resolver::Population)];
+
+    let mut parser = engine.parser();
+    let mut most_mentions = 0;
+    let counted = allocation_counter::measure(|| {
+        for (number, text) in texts.iter().enumerate() {
+            for options in settings.iter().take(if number == 4 { 1 } else { 3 }) {
+                let mut mentions = 0;
+                black_box(parser.parse_with(text, options, |mention| {
+                    mentions += 1;
+                    black_box((
+                        mention.place(),
+                        mention.confidence(),
+                        mention.alternatives().count(),
+                        mention.reasons().count(),
+                    ));
+                }));
+                most_mentions = most_mentions.max(mentions);
+            }
+        }
+        parser.resolve(&texts[1], &[25..31, 35..44], &settings[0], |_| {}).unwrap();
+    });
+    assert_eq!(counted.count_total, 0);
+    assert!(most_mentions > 2500, "{most_mentions}");
+    assert!(allocation_counter::measure(|| drop(black_box(engine.parser()))).count_total > 0, "the counter is blind");
+}

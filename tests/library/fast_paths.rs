@@ -1,0 +1,161 @@
+//! Each fast path against a plain one.
+
+use toposift::internals::{self, Arithmetic, BLOCK, Kernel, NOWHERE, OUTPUTS, Region};
+use toposift::{Engine, NameMatch, Point, PointSource};
+use tract_onnx::prelude::*;
+
+use crate::support::{ENGINE, point, town, write_pack};
+
+#[test]
+fn the_network_equals_tracts_own_plan_bit_for_bit() {
+    const PADDING: i64 = 16;
+    let sections = internals::sections(include_bytes!("../../models/english.model").into()).unwrap();
+    let (_, onnx) = sections.iter().find(|(name, _)| name == "network").unwrap();
+    let model = tract_onnx::onnx().model_for_read(&mut &onnx[..]).unwrap().into_typed().unwrap();
+    let width = model.input_fact(0).unwrap().shape[1].to_i64().unwrap() as usize;
+    let plan = model.into_optimized().unwrap().into_runnable().unwrap();
+    let engines = [Arithmetic::Int8, Arithmetic::Widened];
+    let engines = engines.map(|arithmetic| internals::with_arithmetic(Engine::builder(), arithmetic).build().unwrap());
+    assert_ne!(format!("{:?}", engines[0]), format!("{:?}", engines[1]), "both have the same kernel");
+
+    let mut rng = fastrand::Rng::with_seed(7);
+    for (len, reach, one_in) in
+        [(1, 127, 1), (2, 20, 1), (7, 127, 2), (48, 30, 1), (49, 60, 1), (130, 127, 1), (BLOCK, 40, 12)]
+    {
+        let inputs: Vec<i8> = (0..len * width).map(|_| rng.i8(-reach..=reach)).collect();
+        let echoes: Vec<u16> = (0..len).map(|_| if rng.bool() { rng.u16(..len as u16) } else { NOWHERE }).collect();
+        let wanted: Vec<bool> = (0..len).map(|at| at == 0 || rng.u8(..one_in) == 0).collect();
+        let positions: Vec<i64> = (PADDING..).take(len).collect();
+        let sources: Vec<i64> =
+            echoes.iter().map(|&echo| if echo == NOWHERE { 0 } else { PADDING + i64::from(echo) }).collect();
+        let tensors = [
+            Tensor::from_shape(&[len, width], &inputs),
+            Tensor::from_shape(&[len, 1], &positions),
+            Ok(tensor1(&sources)),
+        ];
+        let outputs = plan.run(tensors.into_iter().map(|tensor| tensor.unwrap().into()).collect()).unwrap();
+        let rows = outputs[0].try_as_plain_ram().unwrap().as_slice::<f32>().unwrap().as_chunks::<OUTPUTS>().0;
+        let expected: Vec<_> =
+            rows.iter().zip(&wanted).filter(|(_, wanted)| **wanted).map(|(row, _)| row.map(f32::to_bits)).collect();
+        assert!(rows[0].iter().any(|&score| score != 0.0));
+        for engine in &engines {
+            let found = internals::run_network(engine, &inputs, &wanted, &echoes);
+            assert!(
+                found.iter().map(|row| row.map(f32::to_bits)).eq(expected.iter().copied()),
+                "{len} tokens on {engine:?}"
+            );
+        }
+    }
+}
+
+/// Anywhere, or at a pole, the antimeridian, or all but the same or the opposite spot as `other`.
+fn awkward_point(rng: &mut fastrand::Rng, other: Point) -> Point {
+    let mut spread = |reach: f64| (rng.f64() * 2.0 - 1.0) * reach;
+    let (anywhere, scale) = ((spread(90.0), spread(180.0)), 10f64.powf(spread(3.5) - 3.0));
+    let nudge = (spread(scale), spread(scale));
+    let (lat, lon) = match rng.u8(..7) {
+        0 => (90f64.copysign(anywhere.0) + nudge.0, anywhere.1),
+        1 => (anywhere.0, 180.0 + nudge.1),
+        2 => (other.lat(), -other.lon() + nudge.1),
+        3 => (other.lat() + nudge.0, other.lon() + nudge.1),
+        4 => (-other.lat() + nudge.0, other.lon() + 180.0 + nudge.1),
+        5 => (-other.lat(), other.lon() + 180.0),
+        _ => anywhere,
+    };
+    point(lat.clamp(-90.0, 90.0), (lon + 540.0) % 360.0 - 180.0)
+}
+
+#[test]
+fn haversine_kernels_stay_within_a_thousandth_or_ten_metres() {
+    let fastest = Kernel::detect();
+    if cfg!(target_arch = "aarch64") {
+        assert_eq!(fastest.name(), "neon");
+    }
+    let mut rng = fastrand::Rng::with_seed(3);
+    for round in 0..3000 {
+        let from = awkward_point(&mut rng, point(0.0, 0.0));
+        let points: Vec<Point> = (0..round % 70).map(|_| awkward_point(&mut rng, from)).collect();
+        let (lats, lons): (Vec<f32>, Vec<f32>) = points.iter().map(|to| (to.lat() as f32, to.lon() as f32)).unzip();
+        let [fast, plain] = [fastest, Kernel::PORTABLE].map(|kernel| {
+            let mut km = vec![f32::NAN; points.len()];
+            kernel.distances([from.lat() as f32, from.lon() as f32], &lats, &lons, &mut km);
+            km
+        });
+        assert_eq!(fast, plain);
+        for (to, km) in points.iter().zip(fast) {
+            let expected = from.distance_km(*to);
+            assert!(
+                (f64::from(km) - expected).abs() <= (expected / 1000.0).max(0.01),
+                "{from:?} {to:?}: {km}, not {expected}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_reference_distance_and_bearing_are_right() {
+    let quarter = 6371.0088 * std::f64::consts::FRAC_PI_2;
+    assert!((point(0.0, 10.0).distance_km(point(90.0, -70.0)) - quarter).abs() < 1e-6);
+    assert!((point(0.0, 135.0).distance_km(point(0.0, -135.0)) - quarter).abs() < 1e-6);
+    assert!((point(0.0, 179.0).bearing_to(point(0.0, -179.0)) - 90.0).abs() < 1e-9);
+    assert!((point(0.0, 0.0).bearing_to(point(45.0, -90.0)) - 315.0).abs() < 1e-9);
+}
+
+#[test]
+fn near_equals_a_search_of_every_place() {
+    let mut everything = Vec::new();
+    ENGINE.near(point(0.0, 0.0), 1, |place| {
+        everything.push(place.point);
+        false
+    });
+    assert!(everything.len() > 250_000);
+    let mut rng = fastrand::Rng::with_seed(5);
+    for _ in 0..8 {
+        let town = everything[rng.usize(..everything.len())];
+        let from = awkward_point(&mut rng, town);
+        let mut expected: Vec<f64> = everything.iter().map(|&to| from.distance_km(to)).collect();
+        let expected = expected.select_nth_unstable_by(20, f64::total_cmp).0;
+        expected.sort_by(f64::total_cmp);
+        let found = ENGINE.near(from, 20, |_| true);
+        assert_eq!(found.len(), 20);
+        for (place, &mut km) in found.iter().zip(expected) {
+            assert_ne!(place.point_source, PointSource::Parent);
+            assert!((from.distance_km(place.point) - km).abs() <= (km / 1000.0).max(0.01), "{from:?}: {place:?}");
+        }
+    }
+}
+
+fn is_one_edit(a: &[char], b: &[char]) -> bool {
+    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[same..], &b[same..]);
+    let is_swap = a.len() > 1 && b.len() > 1 && (a[0], a[1]) == (b[1], b[0]) && a[2..] == b[2..];
+    same > 0 && (a.get(1..) == Some(b) || b.get(1..) == Some(a) || a.get(1..) == b.get(1..) || is_swap)
+}
+
+#[test]
+fn fuzzy_search_equals_comparing_every_name() {
+    let mut rng = fastrand::Rng::with_seed(9);
+    let mut word =
+        || -> Vec<char> { (0..rng.usize(6..8)).map(|_| ['я', 'б', 'г', 'க'][rng.usize(..4)]).collect() };
+    let spell = |word: &[char]| String::from_iter(word);
+    let words: Vec<Vec<char>> = (0..1500).map(|_| word()).collect();
+    let names: Vec<String> = words.iter().map(|word| spell(word)).collect();
+    let rows: Vec<_> =
+        (1..).zip(&names).map(|(id, name)| town(id, name, point(0.0, 0.0), Region::default(), 0)).collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    write_pack(file.path(), &rows);
+    let engine = Engine::builder().without_world().gazetteer(file.path()).build().unwrap();
+
+    let mut hits = 0;
+    for query in (0..200).map(|_| word()).filter(|query| !words.contains(query)) {
+        let found = engine.lookup(&spell(&query));
+        assert!(found.iter().all(|(_, fit)| *fit == NameMatch::Fuzzy));
+        let mut found: Vec<u32> = found.iter().filter_map(|(place, _)| place.geonameid).collect();
+        found.sort();
+        let expected: Vec<u32> =
+            (1..).zip(&words).filter(|(_, word)| is_one_edit(&query, word)).map(|(id, _)| id).collect();
+        assert_eq!(found, expected, "{query:?}");
+        hits += found.len();
+    }
+    assert!(hits > 200);
+}

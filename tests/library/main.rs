@@ -1,0 +1,10 @@
+//! Tests of the library. They share one binary, since linking tract is slow.
+
+mod allocation;
+mod cases;
+mod damage;
+mod fast_paths;
+mod gazetteer;
+mod resolver;
+mod support;
+mod tagger;
