@@ -20,7 +20,11 @@ def distance_km(lat: float, lon: float, other_lat: float, other_lon: float) -> f
         return math.sin(math.radians(degrees) / 2) ** 2
 
     cosines = math.cos(math.radians(lat)) * math.cos(math.radians(other_lat))
-    return 2 * EARTH_RADIUS_KM * math.asin(min(1, math.sqrt(haversine(lat - other_lat) + cosines * haversine(lon - other_lon))))
+    return (
+        2
+        * EARTH_RADIUS_KM
+        * math.asin(min(1, math.sqrt(haversine(lat - other_lat) + cosines * haversine(lon - other_lon))))
+    )
 
 
 def main() -> None:

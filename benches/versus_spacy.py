@@ -61,7 +61,9 @@ def report_memory(command: list[str], lines: bytes) -> None:
             if done in (max(1, passes // 100), passes // 2, passes):
                 status = dict(row.split(":", 1) for row in Path(f"/proc/{process.pid}/status").read_text().splitlines())
                 anonymous, peak = (int(status[key].split()[0]) * 1024 / 1e6 for key in ("RssAnon", "VmHWM"))
-                print(f"after {done * len(lines) / 1e6:.0f} MB: {anonymous:.1f} MB anonymous, {peak:.1f} MB peak resident")
+                print(
+                    f"after {done * len(lines) / 1e6:.0f} MB: {anonymous:.1f} MB anonymous, {peak:.1f} MB peak resident"
+                )
 
 
 def main() -> None:

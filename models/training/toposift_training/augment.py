@@ -41,7 +41,7 @@ def swapped_names(texts: Iterable[Text], world: World, rng: random.Random) -> It
         for mark in text.marks:
             name = _SUFFIX.sub(b"", whole := text.data[mark.start : mark.end])
             is_plain = name.istitle() and name.count(b" ") < 2 and name not in adjectives and mark.kind != 9
-            if is_plain and mark.start >= done and not mark.types == one_type("coercion"):
+            if is_plain and mark.start >= done and mark.types != one_type("coercion"):
                 new = new_names.setdefault(name, world.any_town(rng).name.encode())
                 edits.append((mark.start, mark.end, new + whole[len(name) :]))
                 marks.append(replace(mark, kind=-1))

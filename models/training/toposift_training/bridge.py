@@ -56,5 +56,5 @@ class Bridge:
         with self._file_of(texts) as path:
             return [json.loads(line) for line in self._run("mentions", model, path).splitlines()]
 
-    def evaluate(self, model: Path, gold: Path, *options: str) -> Doc:
-        return dict(json.loads(self._run("eval", gold, "--model", model, "--json", *options, program="toposift")))
+    def evaluate(self, model: Path, *arguments: object) -> Doc:
+        return dict(json.loads(self._run("eval", "--model", model, "--json", *arguments, program="toposift")))

@@ -11,7 +11,8 @@ from dataclasses import replace
 from .corpora import Doc
 from .geonames import Place, World
 
-_KINDS = "qualified qualified home home list region famous famous peers counties respelt respelt unlisted".split()
+# Those that stand twice are written twice as often.
+_KINDS = ["qualified", "home", "famous", "respelt"] * 2 + ["list", "region", "peers", "counties", "unlisted"]
 Parts = list[str | Place | tuple[str, Place]]
 
 
@@ -49,7 +50,9 @@ class Writer:
 
     def _home(self, town: Place) -> object:
         near = self.world.neighbour(town, self.rng)
-        return town.country if self.rng.random() < 0.25 else [near.lat, near.lon, self.rng.choice((30, 50, 50, 100, 200))]
+        return (
+            town.country if self.rng.random() < 0.25 else [near.lat, near.lon, self.rng.choice((30, 50, 50, 100, 200))]
+        )
 
     def _famous(self) -> Place:
         return self.rng.choice(self.countries) if self.rng.random() < 0.5 else self.world.city(self.rng)
@@ -58,9 +61,8 @@ class Writer:
         """A town under another romanisation, or with a slip of the finger."""
         rng, town = self.rng, self.world.town_by_population(self.rng)
         others = [name for name in town.alternates.split(",") if name.isascii() and name.istitle()]
-        if alike := difflib.get_close_matches(town.name, others, n=4, cutoff=0.6):
-            if rng.random() < 0.6:
-                return rng.choice(alike), town
+        if rng.random() < 0.6 and (alike := difflib.get_close_matches(town.name, others, n=4, cutoff=0.6)):
+            return rng.choice(alike), town
         at = rng.randrange(1, len(town.name))
         slip = rng.choice(("", town.name[at] * 2, rng.choice("aeiou")))
         return town.name[:at] + slip + town.name[at + 1 :] if len(town.name) > 6 else town.name, town
@@ -81,7 +83,12 @@ class Writer:
         aside: Parts = [". Aid is coming from ", far] if rng.random() < 0.4 and far.name != town.name else []
         kind = rng.choice(_KINDS)
         if kind in ("respelt", "unlisted"):
-            return ["Families in ", self._respelt() if kind == "respelt" else self._unlisted(), " need help", *aside], None
+            return [
+                "Families in ",
+                self._respelt() if kind == "respelt" else self._unlisted(),
+                " need help",
+                *aside,
+            ], None
         if kind == "qualified" and (outer := rng.choice((state, state, country))):
             return ["Damage near ", town, rng.choice((", ", ", ", " ", " in ")), outer, *aside], None
         if kind == "home":
@@ -100,7 +107,9 @@ class Writer:
             listed: Parts = [part for name in sorted(names, key=lambda name: name[0]) for part in (", ", name)]
             return ["The watch covers ", *listed[1:], " counties in ", state], None
         second: Parts = [" by way of ", self._famous()] if rng.random() < 0.5 else []
-        return ["Supplies were flown to ", far, *second], self._home(world.any_town(rng)) if rng.random() < 0.4 else None
+        return ["Supplies were flown to ", far, *second], self._home(
+            world.any_town(rng)
+        ) if rng.random() < 0.4 else None
 
 
 def write(world: World, count: int, rng: random.Random) -> Iterator[Doc]:

@@ -78,10 +78,10 @@ def with_homes(docs: list[Doc], rng: random.Random) -> Iterator[Doc]:
     """Copies with a home area: mostly where the source or the story is, and sometimes far from it."""
     local: dict[str, list[tuple[str, Doc]]] = defaultdict(list)
     for doc in docs:
-        local[doc.get("domain", doc["id"])] += [(doc["id"], t) for t in doc["toponyms"] if t["lat"] is not None]
+        local[doc.get("domain") or doc["id"]] += [(doc["id"], t) for t in doc["toponyms"] if t["lat"] is not None]
     anywhere = [toponym for group in local.values() for _, toponym in group]
     for doc in docs:
-        own = local[doc.get("domain", doc["id"])]
+        own = local[doc.get("domain") or doc["id"]]
         pool = [toponym for other, toponym in own if other != doc["id"] or "domain" not in doc]
         if pool and rng.random() < (1.0 if "domain" in doc else 0.4):
             is_far = rng.random() < (0.15 if "domain" in doc else 0.4)

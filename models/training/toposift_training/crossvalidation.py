@@ -36,18 +36,21 @@ def stacked(contests: Sequence[Contest], members: Array) -> Array:
     return np.asarray(weights @ members)
 
 
-def figures(contests: Sequence[Contest], names: list[str], found: Array, source: str) -> tuple[float, float, float]:
-    """Over names that have a candidate: the share placed rightly; and, of those resolved, Accuracy@161 and AUC."""
+def figures(contests: Sequence[Contest], names: list[str], found: Array, source: str) -> tuple[float, float]:
+    """Over names that have a candidate: the share placed rightly; and Accuracy@161 of those resolved."""
     field, rows = Field(contests, (0, 0)), []
     for contest, shares in zip(contests, np.split(field.probabilities(found), field.starts[1:]), strict=True):
         winner = shares.argmax()
         if contest.source == source and np.isfinite(contest.km[winner]):
             # As `Ranking::abstaining` in src/resolver/ranking.rs.
-            certainty, features = shares @ contest.is_close[winner], dict(zip(names, contest.features[winner], strict=True))
+            certainty, features = (
+                shares @ contest.is_close[winner],
+                dict(zip(names, contest.features[winner], strict=True)),
+            )
             is_city = features["variant"] == features["name_kind"] == 0 and features["size"] >= 30
             is_resolved = certainty >= ranker.ABSTAIN_BELOW or is_city and certainty > 2 * (1 - shares.sum())
             rows += [(is_resolved, contest.km[winner])] * contest.count
     table = np.array(rows)
     errors = table[table[:, 0] == 1, 1]
     right = int((errors <= RIGHT_WITHIN_KM).sum())
-    return 100 * right / len(table), 100 * right / len(errors), float(np.log1p(errors).mean() / np.log(20039))
+    return 100 * right / len(table), 100 * right / len(errors)

@@ -43,7 +43,8 @@ def _head(network: Network, conventions: dict[str, float], caution: float) -> di
 
 def graph(network: Network, conventions: dict[str, float], caution: float) -> onnx.ModelProto:
     """A complete ONNX graph, of just the operators that src/tagger/onnx.rs expects, in their order."""
-    width, nodes = network.shape.width, []
+    width = network.shape.width
+    nodes: list[onnx.NodeProto] = []
     constants: dict[str, Array] = {
         "padding": np.zeros((REACH, width), np.int8),
         "zero": np.array(0, np.int32),
@@ -51,7 +52,7 @@ def graph(network: Network, conventions: dict[str, float], caution: float) -> on
     }
 
     def node(operator: str, *inputs: str, **attributes: int) -> str:
-        nodes.append(helper.make_node(operator, inputs, [f"v{len(nodes)}"], name=f"n{len(nodes)}", **attributes))  # type: ignore[arg-type]
+        nodes.append(helper.make_node(operator, inputs, [f"v{len(nodes)}"], name=f"n{len(nodes)}", **attributes))
         return f"v{len(nodes) - 1}"
 
     def product(inputs: str, layer: int, values: dict[str, Array]) -> str:

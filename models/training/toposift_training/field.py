@@ -13,9 +13,15 @@ from .texts import Mark, Text, one_type
 # Everyday words, codes and given names that a gazetteer also has.
 _WORDS = "Nice Split Mobile Best Good Hope Deal Reading Normal Early Fair Rush Bath Wells Sale Battle Mission Post Save"
 _CODES = "OK MD RN MS PA ETA HQ EOC ICU ER AM PM ID IN OR CO LA HI NA TBD SOS GPS UTC RSVP MIN MAX AIR SAR BP HR PO"
-_STATE_CODES = "AL AK AZ AR CA CO FL GA IA IL KS KY LA MA MD MI MN MO MS MT NC ND NE NJ NM NV NY OH OK PA SC TN TX VA WA WI"
-_STATE_SHORTS = "Ala. Ariz. Ark. Calif. Colo. Fla. Ga. Ill. Kan. Ky. Mich. Minn. Miss. Mo. Neb. Okla. Pa. Tenn. Va. Wis."
-_STORMS = "Florence Irma Maria Katrina Harvey Dorian Ida Helene Milton Vera Dora Erin Alma Odette Yolanda Freddy Ana Olga"
+_STATE_CODES = (
+    "AL AK AZ AR CA CO FL GA IA IL KS KY LA MA MD MI MN MO MS MT NC ND NE NJ NM NV NY OH OK PA SC TN TX VA WA WI"
+)
+_STATE_SHORTS = (
+    "Ala. Ariz. Ark. Calif. Colo. Fla. Ga. Ill. Kan. Ky. Mich. Minn. Miss. Mo. Neb. Okla. Pa. Tenn. Va. Wis."
+)
+_STORMS = (
+    "Florence Irma Maria Katrina Harvey Dorian Ida Helene Milton Vera Dora Erin Alma Odette Yolanda Freddy Ana Olga"
+)
 _COMPASS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 _STREETS = "Road Street Avenue Lane Drive Rd St"
 _SITES = ("High School", "General Hospital", "Camp", "Airport", "Community Centre", "Transit Centre", "Stadium")
@@ -41,7 +47,9 @@ class Filler:
         return name[:4] + self.world.any_town(self.rng).name[-5:].lower().strip() if draw > 0.92 else name
 
     def _name_part(self, which: int) -> str:
-        return self.rng.choice(self.place_like) if self.rng.random() < 0.5 else self.rng.choice(self.people).split()[which]
+        return (
+            self.rng.choice(self.place_like) if self.rng.random() < 0.5 else self.rng.choice(self.people).split()[which]
+        )
 
     def fill(self, slot: str, variant: str) -> str:
         pick = self.rng.choice
@@ -49,9 +57,13 @@ class Filler:
             case "town":
                 return self._town()
             case "tag":
-                return re.sub(r"\W", "", pick((self.world.city(self.rng), pick(list(self.world.countries.values())))).name)
+                return re.sub(
+                    r"\W", "", pick((self.world.city(self.rng), pick(list(self.world.countries.values())))).name
+                )
             case "state":
-                return pick([s for s in self.states if s.country == "US"] if self.rng.random() < 0.5 else self.states).name
+                return pick(
+                    [s for s in self.states if s.country == "US"] if self.rng.random() < 0.5 else self.states
+                ).name
             case "country":
                 return pick(list(self.world.countries.values())).name
             case "abbr":
@@ -84,7 +96,14 @@ class Filler:
             data += self.fill(slot, variant).encode() if slot else b""
             if slot in _KINDS or slot == "adj":
                 types = one_type(variant) if any(one_type(variant)) else one_type("literal")
-                marks.append(Mark(start, len(data), one_type("literal", "coercion") if slot == "site" else types, kind=_KINDS.get(slot, -1)))
+                marks.append(
+                    Mark(
+                        start,
+                        len(data),
+                        one_type("literal", "coercion") if slot == "site" else types,
+                        kind=_KINDS.get(slot, -1),
+                    )
+                )
         return Text(data, marks)
 
 

@@ -68,7 +68,9 @@ def train(contests: Sequence[Contest], names: list[str], settings: Settings) -> 
         "min_sum_hessian_in_leaf": 2.0,
         "lambda_l2": 5.0,
         "feature_fraction": 0.5,
-        "monotone_constraints": [int(name in _RISING or name.endswith("_lead") and name != "same_kind_lead") for name in names],
+        "monotone_constraints": [
+            int(name in _RISING or name.endswith("_lead") and name != "same_kind_lead") for name in names
+        ],
         "seed": settings.seed,
         "deterministic": True,
         "force_col_wise": True,

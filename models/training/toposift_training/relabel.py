@@ -19,7 +19,9 @@ from .table import Table
 def by_ensemble(taught: Table, members: list[Network], gate: Gate) -> Table:
     """Labels whole documents by the members' mean. Where the transformer has labelled, it has two thirds of the say."""
     runs = Runs(gate.is_open(taught), taught.to_start)
-    inside, linked, types = (np.zeros(values.shape, np.float32) for values in (taught.inside, taught.linked, taught.types))
+    inside, linked, types = (
+        np.zeros(values.shape, np.float32) for values in (taught.inside, taught.linked, taught.types)
+    )
     for batch in np.array_split(np.arange(len(runs.bounds) - 1), len(runs.tokens) // 2000 + 1):
         tokens, lengths = runs.take(batch)
         for member in members:

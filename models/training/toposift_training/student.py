@@ -39,7 +39,7 @@ MIXTURE = {
 @dataclass(frozen=True)
 class Recipe:
     mixture: dict[str, tuple[float, float]] = field(default_factory=lambda: dict(MIXTURE))
-    shape: Shape = Shape()
+    shape: Shape = field(default_factory=Shape)
     steps: int = 9000
     finish: float = 0.2
     learning_rate: float = 3e-3
@@ -52,7 +52,11 @@ class Recipe:
     def name(self, with_finish: bool) -> str:
         """Names what is trained by it, up to the finish or with it."""
         start = {name: shares[0] for name, shares in self.mixture.items() if shares[0]}
-        settings = self if with_finish else (start, replace(self, mixture={}, averages_checkpoints=True, quantises_in_finish=False))
+        settings = (
+            self
+            if with_finish
+            else (start, replace(self, mixture={}, averages_checkpoints=True, quantises_in_finish=False))
+        )
         return hashlib.sha256(repr(settings).encode()).hexdigest()[:12]
 
 
@@ -72,7 +76,9 @@ class Runs:
     def take(self, runs: Array) -> tuple[Array, Array]:
         """The tokens of these runs, and the runs' lengths."""
         starts, lengths = self.bounds[runs], self.bounds[runs + 1] - self.bounds[runs]
-        return self.tokens[np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)], lengths
+        return self.tokens[
+            np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+        ], lengths
 
     def draw(self, targets: float, rng: np.random.Generator) -> tuple[Array, Array]:
         """Neighbouring runs come together, as they share the work of the lower layers."""
@@ -128,4 +134,4 @@ def train(network: Network, table: Table, runs: dict[str, Runs], recipe: Recipe,
         recent += (loss.item() - recent) / min(done + 1, 200)
         if step % 1000 == 999:
             print(f"student: step {step + 1}, loss {recent:.4f}, {time.process_time() - started:.0f} s", flush=True)
-    return (average if is_finish and recipe.averages_checkpoints else network).eval()
+    return average if is_finish and recipe.averages_checkpoints else network

@@ -25,6 +25,8 @@ from .table import Table
 from .texts import Text
 
 T = TypeVar("T")
+# How much of each corpus's addition joins GeoWebNews's output layer, and a bias toward "no name".
+Head = tuple[dict[str, float], float]
 
 GOLD_INGREDIENTS = {
     "geowebnews": ["train/geowebnews"],
@@ -95,7 +97,7 @@ class Workshop:
             corpora.write_lines(path, (doc for doc in corpora.load(self.corpora, f"train/{name}") if doc["dev"]))
         return path
 
-    def pack(self, name: str, network: Network, of: Gate, head: tuple[dict[str, float], float], ranker: Doc) -> Path:
+    def pack(self, name: str, network: Network, of: Gate, head: Head, ranker: Doc) -> Path:
         parts, model = self.folder / "parts" / name, self.folder / f"{name}.model"
         parts.mkdir(parents=True, exist_ok=True)
         export.write_tagger(parts, network, of, self.bridge.schema, head)
@@ -108,7 +110,9 @@ class Workshop:
     def blank_model(self) -> Path:
         """An untrained model, since the Rust code needs its vocabulary to compute features."""
         network = Network(self.pieces.vectors, self.sizes, Shape(), 0.0)
-        shut = Gate(np.zeros((len(network.rows.all()), 3), np.int8), gate.first_rows(len(self.pieces.names), self.sizes))
+        shut = Gate(
+            np.zeros((len(network.rows.all()), 3), np.int8), gate.first_rows(len(self.pieces.names), self.sizes)
+        )
         return self.pack("blank", network, shut, ({}, 0.0), PLAIN_RANKER)
 
     def gold(self, *ingredients: str) -> list[Text]:
@@ -131,11 +135,19 @@ class Workshop:
                 return augment.recased(self.gold("geowebnews", "lgl") * 2 + self.gold("geowebnews") * 2 + others, rng)
             case "swapped_names":
                 others = [text for text in self.gold("reports", "tweets") if rng.random() < 0.4]
-                return augment.swapped_names(self.gold("geowebnews") * 4 + self.gold("lgl") * 2 + others, self.world, rng)
+                return augment.swapped_names(
+                    self.gold("geowebnews") * 4 + self.gold("lgl") * 2 + others, self.world, rng
+                )
             case "swapped_heads":
-                return augment.swapped_heads(self.docs("train/geowebnews") * 3, self.gold("geowebnews") * 3, self.world, rng)
+                return augment.swapped_heads(
+                    self.docs("train/geowebnews") * 3, self.gold("geowebnews") * 3, self.world, rng
+                )
             case "field":
-                entities = (entity for doc in self.docs("ner/worldwide") + self.docs("ner/wikigold") for entity in doc["entities"])
+                entities = (
+                    entity
+                    for doc in self.docs("ner/worldwide") + self.docs("ner/wikigold")
+                    for entity in doc["entities"]
+                )
                 people = sorted({entity["text"] for entity in entities if entity["type"] in ("Person", "PER")})
                 return field.messages(self.world, people, 20_000, rng)
             case _:
@@ -160,7 +172,9 @@ class Workshop:
     @cached_property
     def gate(self) -> Gate:
         def train() -> Gate:
-            return gate.train(Table.join([self.held_out.table(name) for name in GATE_INGREDIENTS]), self.pieces.vectors, self.sizes)
+            return gate.train(
+                Table.join([self.held_out.table(name) for name in GATE_INGREDIENTS]), self.pieces.vectors, self.sizes
+            )
 
         return self.kept("gate", train)
 
@@ -174,14 +188,15 @@ class Workshop:
                 runs[ingredient] = Runs(is_target, part.to_start, offset)
                 offset += len(is_target)
             torch.manual_seed(recipe.seed + is_finish)
-            return student.train(network, Table.join(tables), runs, recipe, is_finish).state_dict()
+            return dict(student.train(network, Table.join(tables), runs, recipe, is_finish).state_dict())
 
         torch.manual_seed(recipe.seed)
         network = Network(self.pieces.vectors, self.sizes, recipe.shape, recipe.dropout)
         network.load_state_dict(self.kept(f"start-{recipe.name(False)}", lambda: phase(self.held_out, False)))
         name = f"tagger-{recipe.name(True)}{'+dev' * self.with_dev}"
         network.load_state_dict(self.kept(name, lambda: phase(self, True)))
-        return network.eval()
+        network.eval()
+        return network
 
     def contests(self, model: Path, held_out: bool) -> list[Contest]:
         """The ranker's data: from the documents to train on, or else from the development slice."""
