@@ -41,7 +41,7 @@ fn story() -> Folder {
         ("Quito", json!({"lat": 0, "lon": -78, "type": "Literal"})),
         ("Cusco", json!({"lat": -13, "lon": -72, "type": "Literal"})),
         ("Chile", json!({"lat": -30, "lon": -71, "geonameid": 3895114, "type": "Metonymic"})),
-        ("Kenyan", json!({"type": "Non_Literal_Modifier"})),
+        ("Kenyan", json!({"type": "Non_Literal_Modifier", "confidence": 3})),
         ("Ayacucho Province", json!({"lat": -14, "lon": -74, "type": "Literal"})),
     ];
     let predicted = [
@@ -185,6 +185,7 @@ fn input_that_does_not_match_is_an_error_and_never_a_score() {
         (lines(&[textless(15)]), "offsets are UTF-8 bytes"),
         (lines(&[textless(900)]), "outside the text"),
         (lines(&[document("a", STORY, &[("Lima", at(-97.0, 0.0))])]), "not a position"),
+        (lines(&[document("a", STORY, &[("Lima", json!({"confidence": 90}))])]), "between 0 and 1"),
         (format!("{good}\n{{\"id\": "), "p.jsonl:2"),
         (String::new(), "p.jsonl: the file is empty"),
     ] {
@@ -265,8 +266,8 @@ fn counts_add_up_for_any_spans() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut corpus = || -> Vec<Vec<(usize, usize)>> {
         let mut spans = || {
-            let starts = (0..30).filter_map(|start| (random.u8(..4) == 0).then(|| (start, start + random.usize(1..4))));
-            starts.collect()
+            let starts = Vec::from_iter((0..30).filter(|_| random.u8(..4) == 0));
+            starts.into_iter().map(|start| (start, start + random.usize(1..4))).collect()
         };
         (0..200).map(|_| spans()).collect()
     };

@@ -49,6 +49,9 @@ pub fn read(path: &Path, gold: &Corpus, allows_extra: bool, warnings: &mut Vec<S
             bail!("{}: the text of document {:?} does not match the gold's, from byte {at}", answer.origin, answer.id);
         }
         answer.check_spans(document.text())?;
+        let is_probability =
+            answer.toponyms.iter().filter_map(|each| each.confidence).all(|p| (0.0..=1.0).contains(&p));
+        ensure!(is_probability, "{}: a confidence is not between 0 and 1", answer.origin);
         predicted.documents.push(answer);
     }
     if let [first, ..] = missing[..] {

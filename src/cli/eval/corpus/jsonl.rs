@@ -110,7 +110,6 @@ fn toponym(span: Span, origin: &str, repairs: &mut Repairs) -> Result<Toponym> {
         (None, Some(other)) => bail!("the usage {other:?} is neither \"literal\" nor \"associative\""),
         (None, None) => labelled.usage,
     };
-    ensure!(span.confidence.is_none_or(|p| (0.0..=1.0).contains(&p)), "a confidence is not between 0 and 1");
     let position = span.place.unwrap_or(span.position);
     Ok(Toponym {
         span: span.start.whole()? as usize..span.end.whole()? as usize,
