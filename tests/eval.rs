@@ -191,6 +191,7 @@ fn input_that_does_not_match_is_an_error_and_never_a_score() {
     ] {
         folder.write("p.jsonl", predictions).assert_refuses("eval gold.jsonl --predictions p.jsonl", cause);
     }
+    folder.assert_refuses("compare gold.jsonl theirs.jsonl p.jsonl", "empty");
     folder.write("p.jsonl", lines(&[document("b", "", &[]), textless(16)]));
     assert_eq!(
         folder.json("eval gold.jsonl --predictions p.jsonl --allow-extra --json")["tagging"]["precision"],
@@ -259,6 +260,30 @@ fn alignment_moves_a_point_to_its_nearest_namesake() {
     assert_eq!(placed("gold.jsonl --predictions p.jsonl"), 0.0);
     assert_eq!(placed("--align gold.jsonl --predictions p.jsonl"), 100.0);
     assert_eq!(placed("--align=gold p.jsonl --predictions gold.jsonl"), 100.0);
+}
+
+#[test]
+fn compare_pairs_the_right_items_in_each_test() {
+    let corpus = |toponyms: &dyn Fn(u8) -> Vec<(&'static str, Value)>| {
+        lines(&Vec::from_iter((0..6).map(|n| document(&n.to_string(), "Lima Quito Hope", &toponyms(n)))))
+    };
+    let (lima, quito) = (|lat| ("Lima", at(lat, 0.0)), || ("Quito", Value::Null));
+    let folder = Folder::new();
+    folder.write("gold.jsonl", corpus(&|_| vec![lima(0.0), quito()]));
+    folder.write("a.jsonl", corpus(&|n| vec![lima(0.0), if n == 5 { ("Hope", Value::Null) } else { quito() }]));
+    folder.write("b.jsonl", corpus(&|n| [lima(f64::from(n + 1))].into_iter().chain((n >= 4).then(quito)).collect()));
+    let tests = folder.json("compare gold.jsonl a.jsonl b.jsonl --folds 3 --json");
+    let counts = |test: &str| ["both", "only_a", "only_b", "neither"].map(|cell| tests[test][cell].clone());
+    assert_eq!([counts("mcnemar"), counts("mcnemar_with_spurious")], [[7, 4, 1, 0], [7, 4, 2, 0]]);
+    assert_near(&tests["mcnemar"]["p_exact"], 0.375, 1e-9);
+    assert!(tests["warnings"][0].as_str().unwrap().contains("under 25"));
+    assert_near(&tests["wilcoxon"]["z"], -2.2013981571160284, 1e-9);
+    assert_eq!(tests["t_test"]["f1"]["a"], json!([100.0, 100.0, 75.0]));
+    // The differences are 100/3, 100/3 and -25.
+    assert_near(&tests["t_test"]["f1"]["t"], 5.0 / 7.0, 1e-9);
+
+    let same = folder.run("compare gold.jsonl a.jsonl a.jsonl");
+    assert!(same.status == 0 && same.out.contains("Wilcoxon") && !same.out.contains("NaN"), "{}", same.out);
 }
 
 #[test]

@@ -48,6 +48,8 @@ enum Command {
     Verify(inspect::VerifyArguments),
     /// Score toposift, or another geoparser, against annotated text
     Eval(eval::Arguments),
+    /// Test whether two systems' scores really differ
+    Compare(eval::compare::Arguments),
 }
 
 /// How a command that could run has ended.
@@ -70,6 +72,7 @@ pub fn run() -> ExitCode {
         Command::Info(arguments) => inspect::info(&arguments),
         Command::Verify(arguments) => inspect::verify(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
+        Command::Compare(arguments) => eval::compare::run(&arguments),
     };
     let is_closed_pipe = |error: &anyhow::Error| {
         error

@@ -1,6 +1,7 @@
 //! `toposift eval`: the evaluation of Gritta, Pilehvar and Collier, *A Pragmatic Guide to Geoparsing Evaluation* (2019).
 
 mod baseline;
+pub mod compare;
 mod corpus;
 mod database;
 mod home;
@@ -10,6 +11,7 @@ mod mistakes;
 mod predictions;
 mod report;
 mod scores;
+mod statistics;
 mod unannotated;
 
 use std::fs::File;
