@@ -62,29 +62,34 @@ impl Phrases {
 
 /// The first phrase that starts at or after `from`.
 fn find(text: &str, from: usize) -> Option<Phrase> {
-    // A distance in words has no digit to stop at, so its unit serves.
-    const MILE: u32 = u32::from_be_bytes(*b"mile");
-    const KILO: u32 = u32::from_be_bytes(*b"kilo");
-    const KM: u32 = u32::from_be_bytes(*b"\0 km");
-    let bytes = text.as_bytes();
-    let (mut at, mut last_four) = (from, 0u32);
-    while let Some(&byte) = bytes.get(at) {
-        last_four = last_four << 8 | u32::from(byte | 0x20);
-        let found = if byte.is_ascii_digit() {
-            let number = Cursor::new(text, from, at);
-            at += number.digits().len() - 1;
-            degrees::read(number).or_else(|| grids::read(number)).or_else(|| offset::read(number))
-        } else if last_four == MILE || last_four == KILO {
-            offset::read_spelled(Cursor::new(text, from, at - 3))
-        } else if last_four & 0xff_ffff == KM {
-            offset::read_spelled(Cursor::new(text, from, at - 1))
-        } else {
-            None
+    let mut at = from;
+    loop {
+        let here = Cursor::new(text, from, at + next_stop(text.as_bytes().get(at..)?)?);
+        let found = match here.digits() {
+            [] => offset::read_spelled(here),
+            _ => degrees::read(here).or_else(|| grids::read(here)).or_else(|| offset::read(here)),
         };
         if found.is_some() {
             return found;
         }
-        at += 1;
+        at = here.at + here.digits().len().max(1);
     }
-    None
+}
+
+/// The next digit or, as a distance in words has none, the next "mil", "kil" or "km".
+fn next_stop(bytes: &[u8]) -> Option<usize> {
+    const LANES: usize = 16;
+    // Without branches, so that the compiler tests all the lanes at once.
+    let is_stop = |first: u8, second: u8, third: u8| {
+        let [a, b, c] = [first | 0x20, second | 0x20, third | 0x20];
+        first.is_ascii_digit() | ((a == b'm') | (a == b'k')) & (b == b'i') & (c == b'l') | (a == b'k') & (b == b'm')
+    };
+    let mut start = 0;
+    while let Some(window) = bytes[start..].first_chunk::<{ LANES + 2 }>()
+        && !(0..LANES).fold(false, |any, at| any | is_stop(window[at], window[at + 1], window[at + 2]))
+    {
+        start += LANES;
+    }
+    let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
+    (start..bytes.len()).find(|&at| is_stop(byte(at), byte(at + 1), byte(at + 2)))
 }

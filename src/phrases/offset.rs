@@ -55,7 +55,7 @@ pub fn read_spelled(unit: Cursor) -> Option<Phrase> {
     const MOST_WORDS: usize = 6;
     const BETWEEN: &[u8] = b" \r\n-";
     // Most miles are followed by no bearing, and going forward is cheaper than going back.
-    let mut after = unit;
+    let mut after = Some(unit).filter(Cursor::is_at_start)?;
     after.take_word();
     after.space();
     if !after.eat(&["(", "[", ".", ",", "/"]) && bearing(&mut after).is_none() {
