@@ -164,6 +164,7 @@ fn look_alikes_are_neither_coordinates_nor_offsets() {
         "Wind 50 km/h NE of Chico, 30 MPH SW OF CHICO. A 60 W bulb. 3 S Korean ships. 2 W Virginia crews.",
         "It is 5 km north of here, a few miles south of Chico, and 9,000 km west of Lima.",
         "It is 30 miles south of the Kentucky border, 2 miles east of Highway 90, and 3 miles west of I-80.",
+        "It is 9 miles north of the Colorado State Capitol, and 900 km south of the Arctic Circle.",
         "STORM 5 MILES NORTH OF TOWN. WARNED LINE FROM 30 WSW PUB 25 E VTP 10 N RTN.",
         "Walk two thirds of a mile north of Chico, or 5 km north-south of Chico.",
     ];
@@ -204,6 +205,8 @@ fn offsets_in_every_wording() {
         ("{8 km east of The Dalles}, Oregon", "The Dalles", 8.0, 90.0),
         ("{8 km east of Chico} Tuesday night", "Chico", 8.0, 90.0),
         ("Shells fell {20 km north of Kabul}, Pakistan said.", "Kabul", 20.0, 0.0),
+        ("Fire {18 miles east of #Athens}", "Athens", 18.0 * MILE, 90.0),
+        ("{4 km east of central Nairobi}", "Nairobi", 4.0, 90.0),
         ("{300 km E of Suva}, Fiji", "Suva", 300.0, 90.0),
     ];
     assert_none(cases.into_iter().filter_map(|(marked, name, km, bearing)| {

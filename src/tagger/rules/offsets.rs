@@ -20,7 +20,7 @@ const ROADS: &str = "st street ave avenue rd road blvd boulevard dr drive ln lan
                      highway interstate route freeway expressway turnpike motorway";
 /// As in "I-80", "U.S. 90" and "M6".
 const ROAD_LETTERS: &str = "i us s sr fm cr m a n";
-const LINES: &str = "border borders frontier line coast coastline shore river";
+const LINES: &str = "border borders frontier line coast coastline shore river circle";
 /// In capitals, these look like names or parts of names.
 const NEVER_NAMES: &str = "a an the this that these it its here there town where which our your my his her their us \
                            and or at in on to from by with near for of as is was are were has had will moving \
@@ -127,13 +127,14 @@ impl Search<'_> {
         is_any(following, ROADS)
             || is_any(following, LINES)
             || is_any(following, "state county") && is_any(word(name.end + 1), "line")
-            || !is_town && (is_numbered_road || is_any(word(name.end - 1), ROADS))
+            || !is_town && (is_numbered_road || is_any(word(name.end - 1), ROADS) || is_any(word(name.end - 1), LINES))
     }
 
     /// Where the name starts in "the town of Chico" and "downtown Chico".
     fn after_filler(&self, at: usize) -> Option<usize> {
         let word = |at: usize| self.scene.spelling(at);
-        if is_any(word(at), "downtown") {
+        let is_in_listed = self.listed(at).is_some_and(|listed| listed.len() > 1);
+        if is_any(word(at), "downtown #") || word(at) == "central" && !is_in_listed {
             return Some(at + 1);
         }
         let first = at + usize::from(is_any(word(at), "the"));
@@ -153,8 +154,13 @@ impl Search<'_> {
         }
         let is_titled = self.scene.block.words[at].token.case == Case::Title && !self.has_even_case(at);
         let listed = self.listed(at).filter(|listed| listed.len() > 1 && self.scene.spelling(at) != "the");
+        // "the Colorado State Capitol" is not Colorado.
+        let is_whole = |name: &Range<usize>| {
+            let is_state = self.scene.matched(name.clone()).is_some_and(|found| found.kind == Kind::Admin1);
+            !is_state && (self.has_even_case(at) || self.run(name.start).is_none_or(|run| run.end <= name.end))
+        };
         // "the" comes before more nouns than names, so there the network must agree.
-        listed.or_else(|| if is_titled { self.name(at) } else { self.tagged(at + 1) })
+        listed.or_else(|| if is_titled { self.name(at) } else { self.tagged(at + 1).filter(is_whole) })
     }
 
     /// After "4 W" or "1 km NE", only a town or the shape of a storm report's column shows that a place follows.
@@ -174,7 +180,8 @@ impl Search<'_> {
         let is_plain_bearing = self.joint == Joint::Direct || self.scene.spelling(self.bearing.end - 1).len() == 3;
         let is_sure = is_town && (!is_word || is_alone) || is_plain_bearing && (is_town || self.tagged(at).is_some());
         // Forecasters count from the three-letter codes of airfields, which are no names.
-        let is_code = words[at].token.case == Case::Upper && self.scene.block.bytes(name.clone()).len() <= 3;
+        let is_short = words[at].token.case == Case::Upper && self.scene.spelling(at).len() <= 3;
+        let is_code = is_short && (name.len() == 1 || !is_town);
         (is_sure && !is_street && !is_code).then_some(name)
     }
 
@@ -219,7 +226,8 @@ impl Search<'_> {
 
     fn tagged(&self, at: usize) -> Option<Range<usize>> {
         let (words, _) = self.spans.around(at)?;
-        Some(at..words.end.min(self.limit)).filter(|words| !words.is_empty())
+        let next_sentence = (at + 1..words.end).find(|&at| self.scene.block.words[at].starts_sentence);
+        Some(at..next_sentence.unwrap_or(words.end).min(self.limit)).filter(|words| !words.is_empty())
     }
 
     fn listed(&self, at: usize) -> Option<Range<usize>> {
