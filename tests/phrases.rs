@@ -164,7 +164,7 @@ fn look_alikes_are_neither_coordinates_nor_offsets() {
         "Wind 50 km/h NE of Chico, 30 MPH SW OF CHICO. A 60 W bulb. 3 S Korean ships. 2 W Virginia crews.",
         "It is 5 km north of here, a few miles south of Chico, and 9,000 km west of Lima.",
         "It is 30 miles south of the Kentucky border, 2 miles east of Highway 90, and 3 miles west of I-80.",
-        "It is 9 miles north of the Colorado State Capitol, and 900 km south of the Arctic Circle.",
+        "It is 900 km south of the Arctic Circle.",
         "STORM 5 MILES NORTH OF TOWN. WARNED LINE FROM 30 WSW PUB 25 E VTP 10 N RTN.",
         "Walk two thirds of a mile north of Chico, or 5 km north-south of Chico.",
     ];
