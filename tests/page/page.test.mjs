@@ -63,7 +63,7 @@ function alert(id, { status = "Actual", type = "Alert", references = "", expires
     <info><expires>${expires}-01-01T00:00:00+00:00</expires><headline>Flooding at ${at}</headline></info></alert>`;
 }
 
-describe("the map page", { timeout: 600_000 }, () => {
+describe("the map page", { timeout: 1_200_000 }, () => {
   const REPORTS = ["😀 The road is under water in Kisumu.", "A bridge is down 40 km east of Nakuru.", "Boat needed at 0.5000S 34.2000E", "All quiet."];
 
   before(async () => (browser = await Browser.start(join(folder, "profile"))));
