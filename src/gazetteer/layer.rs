@@ -1,7 +1,7 @@
 //! Reads one pack where it lies.
 
 use bytes::Bytes;
-use fst::raw::{Fst, Node, Output};
+use fst::raw::{CompiledAddr, Fst, Node, Output};
 
 use super::kind::Feature;
 use super::layout::*;
@@ -119,17 +119,32 @@ pub struct Cursor<'f> {
     output: Output,
 }
 
+/// A cursor without its FST, to be stored.
+#[derive(Clone, Copy)]
+pub struct Position(CompiledAddr, Output);
+
 impl<'f> Cursor<'f> {
+    pub fn position(&self) -> Position {
+        Position(self.node.addr(), self.output)
+    }
+
+    /// Moves to a position in the same FST.
+    pub fn at(&self, Position(address, output): Position) -> Self {
+        Cursor { fst: self.fst, node: self.fst.node(address), output }
+    }
+
     pub fn new(fst: &'f Fst<Bytes>) -> Self {
         Cursor { fst, node: fst.root(), output: Output::zero() }
     }
 
+    #[inline(always)]
     fn follow(&self, index: usize) -> (u8, Self) {
         let transition = self.node.transition(index);
         let output = self.output.cat(transition.out);
         (transition.inp, Cursor { fst: self.fst, node: self.fst.node(transition.addr), output })
     }
 
+    #[inline(always)]
     pub fn step(&self, byte: u8) -> Option<Self> {
         Some(self.follow(self.node.find_input(byte)?).1)
     }

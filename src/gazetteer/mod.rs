@@ -10,7 +10,7 @@ mod writer;
 
 pub use fuzzy::one_edit_away;
 pub use kind::{Feature, Kind};
-pub use layer::{Cursor, Layer};
+pub use layer::{Cursor, Layer, Position};
 pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD, size_of_population};
 pub use own::OwnPlace;
 pub use writer::{Row, Writer};

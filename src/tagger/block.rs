@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::vocabulary::{Pieces, Vocabulary};
+use super::lexicon::{Known, Lexicon};
+use super::vocabulary::Pieces;
+use crate::gazetteer::Position;
 use crate::text::{Case, Class, Gap, Key, Token, fold_letters, hash};
 
 /// The tokens of one block. A longer text takes several blocks, which overlap.
@@ -26,6 +28,8 @@ pub enum Style {
 pub struct Word {
     pub token: Token,
     pub pieces: Pieces,
+    /// Where it leads among the first pack's keys.
+    pub position: Option<Position>,
     pub hash: u32,
     pub suffix_hash: u32,
     pub starts_sentence: bool,
@@ -54,12 +58,12 @@ impl Block {
     }
 
     /// Reads the next block of `text` from `tokens`; after a text's last block, the first of another.
-    pub fn refill(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>, vocabulary: &Vocabulary) {
+    pub fn refill(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>, lexicon: &mut Lexicon) {
         let kept_from = if self.is_last { self.words.len() } else { self.owned.end - OVERLAP };
         self.owned.start = if self.is_last { 0 } else { OVERLAP };
         self.words.drain(..kept_from);
         for token in tokens.take(BLOCK - self.words.len()) {
-            let word = self.describe(token, text, vocabulary);
+            let word = self.describe(token, text, lexicon);
             // `take` leaves room.
             let _ = self.words.push(word);
         }
@@ -80,7 +84,7 @@ impl Block {
         self.words[words.start].token.start..self.words[words.end - 1].token.end
     }
 
-    fn describe(&self, token: Token, text: &str, vocabulary: &Vocabulary) -> Word {
+    fn describe(&self, token: Token, text: &str, lexicon: &mut Lexicon) -> Word {
         let mut folded = Key::new();
         let spelling = match &text[token.range()] {
             _ if matches!(token.class, Class::Link | Class::Handle) => "",
@@ -90,12 +94,16 @@ impl Block {
             spelling => spelling,
         };
         let fits = fold_letters(spelling, &mut folded).is_some();
+        let (whole_hash, unknown) = (hash(&folded), Known { pieces: Pieces::UNKNOWN, position: None });
+        let Known { pieces, position } =
+            if fits { lexicon.look_up(&token, spelling, &folded, whole_hash) } else { unknown };
         let starts_sentence = token.gap == Gap::Paragraph || token.gap >= Gap::Space && self.ends_in_full_stop(text);
         let (sentence, paragraph) = self.words.last().map_or((0, 0), |last| (last.sentence, last.paragraph));
         Word {
             token,
-            pieces: if fits { vocabulary.pieces(&folded) } else { Pieces::UNKNOWN },
-            hash: hash(&folded),
+            pieces,
+            position,
+            hash: whole_hash,
             suffix_hash: hash(&folded[folded.len().saturating_sub(3)..]),
             starts_sentence,
             sentence: sentence.wrapping_add(starts_sentence.into()),

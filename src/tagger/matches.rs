@@ -50,7 +50,14 @@ pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Mat
     for (layer, holder) in gazetteer.layers.iter().enumerate() {
         let (root, is_own) = (Cursor::new(&holder.keys), gazetteer.own_layer == Some(layer));
         for (start, here) in matches.iter_mut().enumerate() {
-            walk(text, &block.words[start..], root, |words, value| {
+            let first = &block.words[start];
+            let after_first = match first.token.class {
+                Class::Link | Class::Handle | Class::Symbol => None,
+                _ if layer == 0 => first.position.map(|position| root.at(position)),
+                _ => step(text, first, root),
+            };
+            let Some(after_first) = after_first else { continue };
+            walk(text, &block.words[start..], after_first, |words, value| {
                 let Some(hit) = gazetteer.likeliest(layer, value) else { return };
                 let (size, len) = (hit.entry.record.size(), words.len() as u8);
                 if is_own {
@@ -79,23 +86,27 @@ pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Mat
     }
 }
 
-/// Visits each run at the start of `words` that is a key, shortest first.
-fn walk(text: &str, words: &[Word], mut cursor: Cursor, mut visit: impl FnMut(&[Word], u64)) {
+fn step<'f>(text: &str, word: &Word, cursor: Cursor<'f>) -> Option<Cursor<'f>> {
     let mut key = Key::new();
-    for (at, word) in words.iter().enumerate().take(MAX_TOKENS) {
-        let (token, spelling) = (&word.token, &text[word.token.range()]);
-        let continues = match token.class {
-            Class::Link | Class::Handle => false,
-            Class::Symbol => at > 0 && matches!(spelling, "-" | "." | "'" | "’" | "‘" | "ʻ" | "`" | "&" | "–" | "_"),
-            _ => at == 0 || !word.starts_sentence,
-        };
-        key.clear();
-        let folded = continues.then(|| fold_token(token, spelling, &mut key)).flatten();
-        let Some(next) = folded.and_then(|()| cursor.walk(&key)) else { return };
-        cursor = next;
-        if let Some(value) = cursor.value().filter(|_| token.class != Class::Symbol) {
-            visit(&words[..=at], value);
+    fold_token(&word.token, &text[word.token.range()], &mut key)?;
+    cursor.walk(&key)
+}
+
+/// Visits each run at the start of `words` that is a key, shortest first. `cursor` is past the first word.
+fn walk(text: &str, words: &[Word], mut cursor: Cursor, mut visit: impl FnMut(&[Word], u64)) {
+    for len in 1..=words.len().min(MAX_TOKENS) {
+        if let Some(value) = cursor.value().filter(|_| words[len - 1].token.class != Class::Symbol) {
+            visit(&words[..len], value);
         }
+        let continues = |word: &&Word| match word.token.class {
+            Class::Link | Class::Handle => false,
+            Class::Symbol => {
+                matches!(&text[word.token.range()], "-" | "." | "'" | "’" | "‘" | "ʻ" | "`" | "&" | "–" | "_")
+            }
+            _ => !word.starts_sentence,
+        };
+        let Some(next) = words.get(len).filter(continues).and_then(|word| step(text, word, cursor)) else { return };
+        cursor = next;
     }
 }
 

@@ -4,6 +4,7 @@ mod block;
 mod decode;
 mod features;
 mod hashtags;
+mod lexicon;
 mod matches;
 mod name;
 mod network;
@@ -20,6 +21,7 @@ use std::ops::Range;
 use block::{BLOCK, Block};
 use decode::Lattice;
 use features::{FEATURES, Features};
+use lexicon::Lexicon;
 use matches::Matches;
 pub use name::{Name, Reading};
 use network::Activations;
@@ -33,14 +35,14 @@ pub use weights::Weights;
 #[cfg(feature = "internals")]
 pub mod probe;
 
-use crate::gazetteer::Gazetteer;
+use crate::gazetteer::{Cursor, Gazetteer};
 use crate::phrases::Phrases;
 use crate::text::{Class, Key, Token, Tokens};
 
 /// Reads a text a block at a time, up to the network's input.
 struct Reader<'e> {
     gazetteer: &'e Gazetteer,
-    vocabulary: &'e Vocabulary,
+    lexicon: Lexicon<'e>,
     block: Block,
     matches: [Matches; BLOCK],
     features: [Features; BLOCK],
@@ -50,18 +52,19 @@ struct Reader<'e> {
 impl<'e> Reader<'e> {
     fn new(gazetteer: &'e Gazetteer, vocabulary: &'e Vocabulary) -> Box<Self> {
         let (matches, features) = ([Matches::default(); BLOCK], [[0; FEATURES.len()]; BLOCK]);
-        Box::new(Reader { gazetteer, vocabulary, block: Block::new(), matches, features, echoes: [0; BLOCK] })
+        let lexicon = Lexicon::new(vocabulary, Cursor::new(&gazetteer.layers[0].keys));
+        Box::new(Reader { gazetteer, lexicon, block: Block::new(), matches, features, echoes: [0; BLOCK] })
     }
 
     /// Starts on a text, and returns the tokens that `read` takes.
     fn start<'t>(&mut self, text: &'t str) -> impl Iterator<Item = Token> + use<'e, 't> {
         self.block.is_last = true;
-        let (gazetteer, vocabulary) = (self.gazetteer, self.vocabulary);
+        let (gazetteer, vocabulary) = (self.gazetteer, self.lexicon.vocabulary);
         Tokens::new(text).flat_map(move |token| hashtags::split(token, text, gazetteer, vocabulary)).flatten()
     }
 
     fn read(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>) {
-        self.block.refill(text, tokens, self.vocabulary);
+        self.block.refill(text, tokens, &mut self.lexicon);
         matches::find(text, &self.block, self.gazetteer, &mut self.matches);
         for (at, word) in self.block.words.iter().enumerate() {
             self.features[at] = features::describe(&self.block, &self.matches[at], at);

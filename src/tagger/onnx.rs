@@ -13,6 +13,8 @@ const GATHER_ECHO: &str = "Gather Concat";
 /// `logits = (x · w + b) × s`
 const HEAD: &str = "MatMulInteger Add Cast Mul";
 const MAX_LAYERS: usize = 16;
+/// Widths are a multiple of this, so that loops over a token's numbers vectorise.
+pub const LANES: usize = 16;
 const MAX_WIDTH: usize = 512;
 /// The furthest that a tap may reach, which is also the padding in the graph.
 const MAX_REACH: i64 = 16;
@@ -31,7 +33,7 @@ pub struct Constants {
 
 /// The residual layers, and then the head.
 pub fn read(mut bytes: &[u8], width: usize, outputs: usize) -> TractResult<Vec<Constants>> {
-    ensure!((1..=MAX_WIDTH).contains(&width) && width.is_multiple_of(4), "a width of {width} is not supported");
+    ensure!((1..=MAX_WIDTH).contains(&width) && width.is_multiple_of(LANES), "a width of {width} is not supported");
     // Without the operator registry, as nothing here builds a plan.
     let graph = Onnx::default().proto_model_for_read(&mut bytes)?.graph.context("it has no graph")?;
     let layers = graph.initializer.iter().filter(|constant| constant.name.starts_with("taps")).count();

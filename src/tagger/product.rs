@@ -8,6 +8,8 @@ use tract_linalg::MmmDispatch;
 use tract_linalg::mmm::AsInputValue::Borrowed;
 use tract_linalg::mmm::{EagerPackedInput, FusedSpec, MMMInputValue, MatMatMul, Query, ScratchSpace};
 
+use super::onnx::LANES;
+
 /// The tokens of one call: a multiple of nearly every kernel's tile.
 pub const BATCH: usize = 48;
 
@@ -104,6 +106,16 @@ impl Product {
         let panel = &mut packed.as_bytes_mut()[column / lanes * panel_bytes..][..panel_bytes];
         let lane = column % lanes;
         match self.arithmetic {
+            // With the tile's width known, the loop unrolls.
+            Arithmetic::Widened if lanes == 3 && lane < 3 => {
+                let cells = panel.as_chunks_mut::<4>().0.as_chunks_mut::<3>().0[first..].as_chunks_mut::<LANES>().0;
+                for (cells, values) in cells.iter_mut().zip(values.as_chunks::<LANES>().0) {
+                    cells
+                        .iter_mut()
+                        .zip(values.map(f32::from))
+                        .for_each(|(cell, value)| cell[lane] = value.to_ne_bytes());
+                }
+            }
             Arithmetic::Widened => {
                 let cells = panel.as_chunks_mut::<4>().0[first * lanes..].chunks_exact_mut(lanes);
                 cells.zip(values).for_each(|(cell, &value)| cell[lane] = f32::from(value).to_ne_bytes());

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::decode::{Crf, TAGS};
 use super::features::{FEATURES, Features};
 use super::network::Network;
+use super::onnx::LANES;
 use super::product::Arithmetic;
 use super::vocabulary::Vocabulary;
 use crate::Defect;
@@ -87,15 +88,15 @@ impl Weights {
 
     /// Writes the network's input for a token: the sum of its features' rows.
     pub fn embed(&self, features: &Features, out: &mut [i8]) {
-        const LANES: usize = 32;
-        let width = out.len();
-        for (part, out) in out.chunks_mut(LANES).enumerate() {
+        let (chunks, mut rows) = (self.rows.as_chunks::<LANES>().0, heapless::Vec::<_, { FEATURES.len() }>::new());
+        let out = out.as_chunks_mut::<LANES>().0;
+        rows.extend(self.row_numbers(features).filter_map(|row| chunks.get(row * out.len()..)?.get(..out.len())));
+        for (part, out) in out.iter_mut().enumerate() {
             let mut sums = [1i16; LANES];
-            for row in self.row_numbers(features) {
-                let values = self.rows.get(row * width + part * LANES..).unwrap_or_default();
-                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += i16::from(value.cast_signed()));
+            for row in &rows {
+                sums = std::array::from_fn(|lane| sums[lane] + i16::from(row[part][lane].cast_signed()));
             }
-            out.iter_mut().zip(sums).for_each(|(out, sum)| *out = (sum >> 1).clamp(-127, 127) as i8);
+            *out = sums.map(|sum| (sum >> 1).clamp(-127, 127) as i8);
         }
     }
 }
