@@ -1,22 +1,22 @@
 //! The command line. Nothing in the library knows of it.
 
+mod decode;
 mod degrees;
 mod engine;
 mod eval;
 mod grid;
-#[allow(dead_code)]
 mod input;
 mod inspect;
-#[allow(dead_code)]
 mod lines;
-#[allow(dead_code)]
+mod manual;
 mod output;
 mod parse;
 mod places;
+mod progress;
 mod query;
 mod search;
-#[allow(dead_code)]
 mod table;
+mod threads;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -37,7 +37,9 @@ const EXIT_STATUS: &str =
 #[derive(Subcommand)]
 enum Command {
     /// Find the places in files or standard input
-    Parse(parse::Arguments),
+    Parse(Box<parse::Arguments>),
+    /// Read back the frames that `parse --output-format postcard` wrote
+    Decode(decode::Arguments),
     /// List the places that a name could mean, likeliest first
     Lookup(query::LookupArguments),
     /// List the places nearest to a point, with distance and bearing
@@ -50,6 +52,10 @@ enum Command {
     Eval(eval::Arguments),
     /// Test whether two systems' scores really differ
     Compare(eval::compare::Arguments),
+    /// Print a shell's completion script
+    Completions(manual::CompletionsArguments),
+    /// Print a manual page, or write them all
+    Man(manual::ManArguments),
 }
 
 /// How a command that could run has ended.
@@ -61,6 +67,7 @@ enum Outcome {
 
 /// Unlike `eprintln!`, this survives a closed standard error.
 fn warn(message: impl std::fmt::Display) {
+    progress::erase();
     let _ = writeln!(io::stderr(), "toposift: {message}");
 }
 
@@ -73,6 +80,9 @@ pub fn run() -> ExitCode {
         Command::Verify(arguments) => inspect::verify(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Compare(arguments) => eval::compare::run(&arguments),
+        Command::Decode(arguments) => decode::run(&arguments),
+        Command::Completions(arguments) => manual::completions(&arguments),
+        Command::Man(arguments) => manual::man(&arguments),
     };
     let is_closed_pipe = |error: &anyhow::Error| {
         error

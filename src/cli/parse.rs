@@ -1,28 +1,32 @@
 //! `toposift parse`
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use toposift::{Mention, Usage};
+use toposift::{Area, Engine, Mention, Options, Parser, Summary, Usage};
 
 use super::engine::EngineArguments;
-use super::input::{InputFormat, Source};
+use super::input::files::{Inputs, Paths};
+use super::input::{InputArguments, Record};
+use super::output::destination::{OutputArguments, Writer};
 use super::output::{Detail, OutputFormat};
+use super::progress::Progress;
 use super::search::SearchArguments;
-use super::{Outcome, warn};
+use super::{Outcome, threads};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The files to read; standard input if there are none, or for "-"
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// How the input is cut into records [default: by the file's extension, else text; lines for standard input]
-    #[arg(long, value_enum, value_name = "FORMAT")]
-    input_format: Option<InputFormat>,
-    /// [default: table on a terminal, else jsonl]
-    #[arg(long, value_enum, value_name = "FORMAT")]
-    output_format: Option<OutputFormat>,
+    /// Parse on N threads, or on every core for 0. The order of the results stays the same
+    #[arg(short = 'j', long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(..=1024))]
+    threads: u16,
+    #[command(flatten)]
+    input: InputArguments,
+    #[command(flatten)]
+    output: OutputArguments,
     /// Keep only the places where something is, not "Sylhet's team"
     #[arg(long)]
     literal_only: bool,
@@ -45,54 +49,72 @@ fn probability(spelling: &str) -> Result<f32, &'static str> {
         .ok_or("expected a number from 0 to 1, such as 0.8")
 }
 
-impl Arguments {
-    fn keeps(&self, mention: &Mention) -> bool {
-        (!self.literal_only || mention.usage() == Usage::Literal) && mention.confidence() >= self.min_confidence
+/// How each record of a run is parsed.
+pub struct Job<'e> {
+    pub engine: &'e Engine,
+    options: Options,
+    arguments: &'e Arguments,
+}
+
+impl Job<'_> {
+    /// Visits the mentions that the user wants.
+    pub fn parse<'a, 'e: 'a>(
+        &self,
+        parser: &mut Parser<'e>,
+        record: &'a Record,
+        mut visit: impl FnMut(&Mention<'a>),
+    ) -> Summary<'e> {
+        let Arguments { literal_only, min_confidence, search, .. } = self.arguments;
+        // The user's home area wins, which is the way out when a file's coordinates are wrong.
+        let extent = record.geometry.as_ref().filter(|_| !search.has_home()).map(|geometry| geometry.extent());
+        let home = extent.and_then(|(centre, km)| Area::circle(centre, km.max(Area::DEFAULT_RADIUS_KM)).ok());
+        let own = home.map(|home| self.options.clone().near(home));
+        parser.parse_with(&record.text, own.as_ref().unwrap_or(&self.options), |mention| {
+            let is_sure = *min_confidence == 0.0 || mention.confidence() >= *min_confidence;
+            if is_sure && (!literal_only || mention.usage() == Usage::Literal) {
+                visit(mention);
+            }
+        })
+    }
+
+    fn run_on_this_thread(&self, records: impl Iterator<Item = Record>, writer: &mut Writer) -> io::Result<()> {
+        let mut parser = self.engine.parser();
+        for record in records {
+            let Writer { output, out } = writer;
+            let mut written = output.begin(&record, out);
+            let summary = self.parse(&mut parser, &record, |mention| {
+                if written.is_ok() {
+                    written = output.mention(&record, mention, out);
+                }
+            });
+            written?;
+            output.end(&record, &summary, out)?;
+            writer.publish()?;
+        }
+        Ok(())
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let (engine, mut outcome) = arguments.engine.build()?;
-    let options = arguments.search.options(&engine)?;
-    let mut parser = engine.parser();
-    let usual = if io::stdout().is_terminal() { OutputFormat::Table } else { OutputFormat::Jsonl };
-    let mut output = arguments.output_format.unwrap_or(usual).writer(&engine, arguments.detail);
-    let mut out = BufWriter::new(io::stdout().lock());
-    output.header(&mut out)?;
-
-    let standard_input = [PathBuf::from("-")];
-    let files = if arguments.files.is_empty() { &standard_input[..] } else { &arguments.files };
-    let mut unopened = 0;
-    for (number, path) in files.iter().enumerate() {
-        let source = match Source::open(path, arguments.input_format) {
-            Ok(source) => source,
-            Err(error) if unopened == number && number + 1 == files.len() => return Err(error),
-            Err(error) => {
-                warn(format_args!("{error:#}"));
-                (outcome, unopened) = (Outcome::SomeSkipped, unopened + 1);
-                continue;
-            }
-        };
-        let is_stream = source.is_stream;
-        for record in source {
-            let Ok(record) = record.inspect_err(|error| warn(format_args!("{error:#}"))) else {
-                outcome = Outcome::SomeSkipped;
-                continue;
-            };
-            let mut written = output.begin(&record, &mut out);
-            let summary = parser.parse_with(&record.text, &options, |mention| {
-                if written.is_ok() && arguments.keeps(mention) {
-                    written = output.mention(&record, mention, &mut out);
-                }
-            });
-            written?;
-            output.end(&record, &summary, &mut out)?;
-            if is_stream {
-                out.flush()?;
-            }
-        }
+    let format = arguments.output.format(OutputFormat::Table)?;
+    let (engine, outcome) = arguments.engine.build()?;
+    let job = Job { engine: &engine, options: arguments.search.options(&engine)?, arguments };
+    let paths = Paths::new(&arguments.files);
+    let mut out = arguments.output.open(format, &paths)?;
+    let mut inputs = Inputs::open(&paths, &arguments.input, Progress::new(paths.size(), out.is_file()))?;
+    out.truncate()?;
+    let mut writer = Writer { output: format.writer(&engine, arguments.detail, &arguments.output), out };
+    writer.output.header(&mut writer.out)?;
+    writer.publish()?;
+    let threads = match arguments.threads {
+        0 => std::thread::available_parallelism().map_or(1, usize::from),
+        named => named.into(),
+    };
+    match threads {
+        1 => job.run_on_this_thread(&mut inputs, &mut writer)?,
+        _ => threads::run(&job, &mut inputs, &mut writer, threads)?,
     }
-    output.footer(&mut out)?;
-    out.flush()?;
-    Ok(outcome)
+    writer.output.footer(&mut writer.out)?;
+    writer.out.finish()?;
+    Ok(if outcome == Outcome::Done { inputs.outcome } else { outcome })
 }

@@ -38,6 +38,10 @@ impl SearchArguments {
         format!("resolving by {resolver}{}{}", home.unwrap_or_default(), wall.unwrap_or_default())
     }
 
+    pub fn has_home(&self) -> bool {
+        self.near.is_some() || !self.country.is_empty()
+    }
+
     pub fn options(&self, engine: &Engine) -> Result<Options> {
         let mut options = Options::default().resolver(match self.resolver {
             ResolverName::Context => Resolver::Context,

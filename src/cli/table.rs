@@ -90,7 +90,7 @@ impl Table {
     pub fn new(lines: Lines, wanted: &str, is_header: impl Fn(&Header) -> bool) -> Result<Table> {
         let mut splitter = Splitter { lines, ahead: VecDeque::new(), doubted: 0 };
         let mut separators = SEPARATORS.to_vec();
-        let (mut widest, mut unreadable) = (Vec::new(), None);
+        let (mut likeliest, mut unreadable) = (((false, 0), Vec::new()), None);
         for _ in 0..MAX_TITLE_LINES {
             let Some(line) = splitter.peek(0) else { break };
             match line.text.clone() {
@@ -103,9 +103,12 @@ impl Table {
             let mut headers: Vec<_> =
                 separators.iter().filter_map(|&separator| Some((separator, splitter.header(separator)?))).collect();
             headers.sort_by_key(|(_, (header, _))| std::cmp::Reverse(header.names.len()));
-            if let Some((_, (header, _))) = headers.first().filter(|(_, (header, _))| header.names.len() > widest.len())
-            {
-                widest = header.names.clone();
+            for (_, (header, _)) in &headers {
+                let names: Vec<_> = header.names.iter().filter(|name| !name.is_empty()).collect();
+                let likeness = (!header.tags.is_empty() && header.tags != header.names, names.len());
+                if likeness > likeliest.0 {
+                    likeliest = (likeness, names.iter().take(40).map(|name| format!("{name:.40}")).collect());
+                }
             }
             if let Some((separator, (header, used))) = headers.into_iter().find(|(_, (header, _))| is_header(header)) {
                 splitter.ahead.drain(..used);
@@ -115,8 +118,7 @@ impl Table {
             }
             splitter.ahead.pop_front();
         }
-        let names: Vec<_> =
-            widest.iter().filter(|name| !name.is_empty()).take(40).map(|n| format!("{n:.40}")).collect();
+        let names = likeliest.1;
         let seen = if names.is_empty() { "it is empty".into() } else { format!("its columns seem to be {names:?}") };
         Err(unreadable.unwrap_or_else(|| anyhow!("{}: found no header with {wanted}; {seen}", splitter.lines.name)))
     }

@@ -1,5 +1,8 @@
 //! Runs the real binary in a folder of its own.
 
+// Each test binary uses its own part of this.
+#![allow(dead_code)]
+
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -11,6 +14,17 @@ pub struct Run {
     pub status: i32,
     pub out: String,
     pub err: String,
+}
+
+impl Run {
+    pub fn lines(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// What each line of JSON has at that pointer.
+    pub fn field(&self, pointer: &str) -> Value {
+        self.lines().iter().map(|line| line.pointer(pointer).cloned()).collect()
+    }
 }
 
 impl Folder {
@@ -28,10 +42,19 @@ impl Folder {
         self
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
     /// The arguments are parted by spaces.
-    pub fn run(&self, arguments: &str) -> Run {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toposift"));
-        let output = command.args(arguments.split(' ')).current_dir(self.0.path()).output().unwrap();
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        let output = self.command(arguments).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Run { status: output.status.code().unwrap(), out, err }
     }

@@ -5,6 +5,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use toposift::Point;
 
+use crate::cli::degrees::{Axis, degrees, point};
+
 /// Bounds the memory of one record's shapes.
 const MAX_SHAPES: usize = 100_000;
 
@@ -74,6 +76,20 @@ impl Geometry {
         Ok(Geometry::new(shapes))
     }
 
+    /// A point from a table's cells. Empty cells and 0, 0 stand for none.
+    pub fn from_cells(lat: &str, lon: &str) -> Result<Option<Geometry>> {
+        if ![lat, lon].iter().any(|cell| cell.contains(char::is_numeric)) {
+            return Ok(None);
+        }
+        let point = point(degrees(lat, Axis::Latitude)?, degrees(lon, Axis::Longitude)?)?;
+        Ok((point.lat() != 0.0 || point.lon() != 0.0).then(|| Geometry(vec![Shape::Point(point)])))
+    }
+
+    /// About how many bytes it holds.
+    pub fn size(&self) -> usize {
+        self.0.iter().map(|shape| size_of::<Shape>() + size_of_val(shape.outline().0)).sum()
+    }
+
     pub fn shapes(&self) -> &[Shape] {
         &self.0
     }
@@ -96,6 +112,14 @@ impl Geometry {
         let reaches = outlines().flat_map(|(points, km)| points.iter().map(move |&at| centre.distance_km(at) + km));
         (centre, (reaches.fold(0.0, f64::max) * 1000.0).round() / 1000.0)
     }
+}
+
+/// Faulty geometry does not cost a record its text.
+pub fn or_warn(geometry: Result<Option<Geometry>>, position: &str) -> Option<Geometry> {
+    geometry.unwrap_or_else(|error| {
+        crate::cli::warn(format_args!("{position}: its geometry is left out: {error:#}"));
+        None
+    })
 }
 
 /// Longitude first. An altitude is dropped.

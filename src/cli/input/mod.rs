@@ -1,110 +1,148 @@
 //! Cuts files and streams into records.
 
+mod cap;
+mod element;
+mod feed;
+pub mod files;
 pub mod geometry;
+mod georss;
+mod html;
+mod json;
+mod json_document;
+mod plain;
 mod record;
+mod rows;
+pub mod time;
+mod xml;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{Cursor, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+use encoding_rs::Encoding;
 
-pub use record::Record;
+pub use record::{Alert, Record};
 
-const MAX_RECORD_MIB: u64 = 16;
+use super::lines::{Lines, decoded};
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+/// Of JSON values and XML elements.
+const MAX_DEPTH: usize = 128;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum InputFormat {
     /// The whole file is one record
     Text,
     /// Each line is a record
     Lines,
-    /// Each line is a JSON object with "text" and, if you like, "id"
+    /// Each line is a JSON object
+    #[value(alias = "ndjson")]
     Jsonl,
+    /// A JSON object, an array of objects, or a GeoJSON feature collection
+    #[value(alias = "geojson")]
+    Json,
+    /// A table with a header, separated by commas, semicolons, tabs or bars
+    #[value(alias = "ssv")]
+    Csv,
+    /// The same as csv
+    #[value(alias = "tab")]
+    Tsv,
+    /// Common Alerting Protocol 1.1 or 1.2
+    #[value(alias = "xml")]
+    Cap,
+    /// An RSS feed
+    #[value(alias = "rdf")]
+    Rss,
+    /// An Atom feed, which may hold CAP alerts
+    Atom,
 }
 
-/// The records of one input. An error is one skipped record.
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputArguments {
+    /// How the input is cut into records [default: by the extension or the XML root; else text, or lines for a stream]
+    #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
+    input_format: Option<InputFormat>,
+    /// The JSON fields (payload.text) or CSV columns (name or HXL tag) to parse; may be repeated [default: text]
+    #[arg(long, value_name = "NAME")]
+    text_field: Vec<String>,
+    /// The JSON field or CSV column that identifies a record [default: id, else the file and line]
+    #[arg(long, value_name = "NAME")]
+    id_field: Option<String>,
+    /// The JSON field or CSV column with a record's time [default: time, timestamp, date or the like]
+    #[arg(long, value_name = "NAME")]
+    time_field: Option<String>,
+    /// The encoding of input with no byte-order mark, such as windows-1252 [default: XML's declaration, else utf-8]
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    encoding: Option<&'static Encoding>,
+    /// Take the text for HTML and parse only its words, as is always done for the bodies of feeds
+    #[arg(long)]
+    strip_html: bool,
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    (known(label).or_else(|| known(&label.replace(['-', '_'], ""))))
+        .ok_or("expected a label such as utf-8, windows-1252, iso-8859-2, utf-16le or shift_jis")
+}
+
+/// The fields and columns that are read without being named, likeliest first.
+const TIME_FIELDS: &[&str] = &["time", "timestamp", "sent", "created_at", "datetime", "date", "_submission_time"];
+const LINK_FIELDS: &[&str] = &["link", "url"];
+const LAT_FIELDS: &[&str] = &["lat", "latitude"];
+const LON_FIELDS: &[&str] = &["lon", "lng", "long", "longitude"];
+
+type Records = Box<dyn Iterator<Item = Result<Record>>>;
+
+/// The records of one input. An error is one skipped record, and names its file and line.
 pub struct Source {
-    name: String,
-    reader: Option<Box<dyn BufRead>>,
-    format: InputFormat,
-    line: u64,
-    /// Whether the next record may be long in coming.
-    pub is_stream: bool,
+    records: Records,
+    strips_html: bool,
+    /// A feed gives its items again each time that it is fetched.
+    pub is_feed: bool,
 }
 
 impl Source {
-    pub fn open(path: &Path, format: Option<InputFormat>) -> Result<Source> {
-        let is_standard_input = path == "-";
-        let name = if is_standard_input { "stdin".into() } else { path.display().to_string() };
-        let (bytes, is_stream): (Box<dyn Read>, _) = if is_standard_input {
-            (Box::new(io::stdin()), true)
-        } else {
-            let file = File::open(path).context(name.clone())?;
-            let metadata = file.metadata().context(name.clone())?;
-            ensure!(!metadata.is_dir(), "{name}: is a directory");
-            (Box::new(file), !metadata.is_file())
+    /// `path` only names the input and tells its format. Where nothing tells, the format is `usual`.
+    pub fn new(
+        path: &Path,
+        mut bytes: impl Read + 'static,
+        usual: InputFormat,
+        arguments: &InputArguments,
+    ) -> Result<Source> {
+        let name = path.display().to_string();
+        // One read, since a stream may have no more to give yet.
+        let mut head = vec![0; 1024];
+        let length = bytes.read(&mut head).context(name.clone())?;
+        head.truncate(length);
+        let (opening, ..) = arguments.encoding.unwrap_or(encoding_rs::UTF_8).decode(&head);
+        check_is_text(&opening).context(name.clone())?;
+        let format = arguments.format(path, opening.trim_start()).unwrap_or(usual);
+        let encoding = match arguments.encoding {
+            None => xml::declared_encoding(opening.trim_start()).context(name.clone())?,
+            named => named,
         };
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let format = format.unwrap_or(match extension.to_str() {
-            Some("jsonl" | "ndjson") => InputFormat::Jsonl,
-            _ if is_stream => InputFormat::Lines,
-            _ => InputFormat::Text,
-        });
-        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        Ok(Source { name, reader: Some(Box::new(BufReader::new(decoded))), format, line: 0, is_stream })
-    }
-
-    /// The next record's bytes, cut short if they pass the limit.
-    fn read(&mut self) -> io::Result<Option<Vec<u8>>> {
-        let Some(mut reader) = self.reader.take() else { return Ok(None) };
-        let mut bytes = Vec::new();
-        let mut limited = (&mut reader).take((MAX_RECORD_MIB << 20) + 1);
-        self.line += 1;
-        if self.format == InputFormat::Text {
-            return limited.read_to_end(&mut bytes).map(|_| Some(bytes));
-        }
-        if limited.read_until(b'\n', &mut bytes)? == 0 {
-            return Ok(None);
-        }
-        if bytes.pop_if(|last| *last == b'\n').is_none() && limited.limit() == 0 {
-            reader.skip_until(b'\n')?;
-        }
-        bytes.pop_if(|last| *last == b'\r');
-        self.reader = Some(reader);
-        Ok(Some(bytes))
-    }
-
-    fn record(&self, bytes: Vec<u8>) -> Result<Record> {
-        let id = format!("{}:{}", self.name, self.line);
-        ensure!(
-            bytes.len() as u64 <= MAX_RECORD_MIB << 20,
-            "{id}: the record is over the limit of {MAX_RECORD_MIB} MiB"
-        );
-        let text = String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = self.line + valid.iter().filter(|&&byte| byte == b'\n').count() as u64;
-            anyhow!("{}:{line}: the text is not UTF-8", self.name)
-        })?;
-        if self.format != InputFormat::Jsonl {
-            return Ok(Record { id, text, ..Record::default() });
-        }
-        #[derive(Deserialize)]
-        struct Fields<'a> {
-            #[serde(borrow)]
-            id: Option<&'a RawValue>,
-            text: String,
-        }
-        ensure!(text.trim_start().starts_with('{'), "{id}: expected a JSON object");
-        match serde_json::from_str(&text) {
-            Ok(Fields { id: own, text }) => {
-                let own = own.map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(|_| raw.get().into()));
-                Ok(Record { id: own.unwrap_or(id), text, ..Record::default() })
+        let text = decoded(Cursor::new(head).chain(bytes), encoding);
+        let mut is_feed = false;
+        let records: Records = match format {
+            InputFormat::Text => Box::new(std::iter::once(plain::whole(path, text))),
+            InputFormat::Lines => Box::new(plain::lines(Lines::new(name, text))),
+            InputFormat::Jsonl => Box::new(json::Objects::new(name.clone(), Lines::new(name, text), arguments)),
+            InputFormat::Json => {
+                let document = json_document::Document::new(plain::read_all(&name, text, json_document::MAX_MIB)?);
+                Box::new(json::Objects::new(name, document, arguments))
             }
-            Err(error) => bail!("{id}: {}", error.to_string().replace(" at line 1 column", " at column")),
-        }
+            InputFormat::Csv | InputFormat::Tsv => Box::new(rows::records(Lines::new(name, text), arguments)?),
+            InputFormat::Cap | InputFormat::Rss | InputFormat::Atom => {
+                let elements = xml::Elements::new(name.clone(), text)?;
+                is_feed = elements.is_feed();
+                Box::new(elements.flat_map(move |element| match element {
+                    Ok(element) => feed::records(&name, &element),
+                    Err(error) => vec![Err(error)],
+                }))
+            }
+        };
+        Ok(Source { records, strips_html: arguments.strip_html, is_feed })
     }
 }
 
@@ -112,12 +150,45 @@ impl Iterator for Source {
     type Item = Result<Record>;
 
     fn next(&mut self) -> Option<Result<Record>> {
-        loop {
-            return match self.read().transpose()? {
-                Ok(bytes) if self.format == InputFormat::Jsonl && bytes.trim_ascii().is_empty() => continue,
-                Ok(bytes) => Some(self.record(bytes)),
-                Err(error) => Some(Err(anyhow!("{}:{}: {error}", self.name, self.line))),
-            };
-        }
+        let record = self.records.next()?;
+        Some(record.map(|record| match self.strips_html {
+            true => Record { text: html::words(&record.text), ..record },
+            false => record,
+        }))
     }
+}
+
+impl InputArguments {
+    fn format(&self, path: &Path, opening: &str) -> Option<InputFormat> {
+        let extension = path.extension().and_then(|extension| InputFormat::from_str(extension.to_str()?, true).ok());
+        // An array saved under the name of JSON Lines.
+        let is_array = opening.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
+        let extension =
+            extension.map(|format| if format == InputFormat::Jsonl && is_array { InputFormat::Json } else { format });
+        let has_fields = !self.text_field.is_empty();
+        self.input_format.or(extension).or(match opening.chars().next() {
+            _ if xml::is_opening(opening) => Some(InputFormat::Cap),
+            Some('{') if has_fields && !opening.lines().next().is_some_and(|line| line.trim() == "{") => {
+                Some(InputFormat::Jsonl)
+            }
+            Some('{' | '[') if has_fields => Some(InputFormat::Json),
+            Some(_) if has_fields => Some(InputFormat::Csv),
+            _ => None,
+        })
+    }
+}
+
+/// These would otherwise pass for text that names no places, or be blamed on their encoding.
+fn check_is_text(opening: &str) -> Result<()> {
+    if opening.starts_with("PK\u{3}\u{4}") {
+        bail!("this is a spreadsheet, a document or a zip archive; save it as CSV or plain text");
+    }
+    ensure!(!opening.starts_with("%PDF-"), "this is a PDF; extract its text first, as with pdftotext");
+    ensure!(!opening.starts_with("\u{1f}\u{fffd}\u{8}"), "this is compressed; pipe it through zcat");
+    let lone_zeros = opening.split('\0').filter(|between| between.chars().count() == 1).count();
+    ensure!(
+        lone_zeros < 4 || lone_zeros * 3 < opening.chars().count(),
+        "every other byte is zero; name its encoding with --encoding, such as utf-16le"
+    );
+    Ok(())
 }

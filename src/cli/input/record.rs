@@ -2,8 +2,13 @@
 
 use std::sync::Arc;
 
+use anyhow::{Result, ensure};
+
 use super::geometry::Geometry;
 use crate::cli::table::Header;
+
+/// Map formats repeat an id, a time and a link for each mention.
+const MAX_FIELD_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub struct Record {
@@ -30,10 +35,52 @@ pub struct Alert {
     pub references: Vec<String>,
 }
 
+impl Alert {
+    /// The least that gives a record this [caveat](Record::caveat).
+    pub fn with_caveat(caveat: &str) -> Alert {
+        match caveat {
+            "Cancel" | "Error" | "Ack" => Alert { msg_type: Some(caveat.into()), ..Alert::default() },
+            _ => Alert { status: Some(caveat.into()), ..Alert::default() },
+        }
+    }
+
+    pub fn is_msg_type(word: &str) -> bool {
+        ["Alert", "Update", "Cancel", "Ack", "Error"].iter().any(|known| known.eq_ignore_ascii_case(word))
+    }
+
+    /// Whether its status says that nothing real has happened.
+    pub fn is_drill(&self) -> bool {
+        self.status.as_ref().is_some_and(|status| !status.eq_ignore_ascii_case("Actual"))
+    }
+}
+
 impl Record {
+    /// CAP's words for a message that is not a live report: four statuses, three message types, and ours for any other.
+    /// The postcard format sends their positions, so only add to the end.
+    pub const CAVEATS: [&str; 8] = ["Exercise", "Test", "System", "Draft", "Cancel", "Error", "Ack", "Not live"];
+
     /// Why it is not a live report, such as "Exercise" or "Cancel". Whatever draws it must show this.
-    pub fn caveat(&self) -> Option<&str> {
-        let is_live = |word: &&str| ["actual", "alert", "update"].iter().any(|live| word.eq_ignore_ascii_case(live));
-        [&self.alert.status, &self.alert.msg_type].into_iter().filter_map(Option::as_deref).find(|word| !is_live(word))
+    pub fn caveat(&self) -> Option<&'static str> {
+        let is_news = |kind: &&String| kind.eq_ignore_ascii_case("Alert") || kind.eq_ignore_ascii_case("Update");
+        let status = self.alert.status.as_ref().filter(|_| self.alert.is_drill());
+        let word = status.or(self.alert.msg_type.as_ref().filter(|kind| !is_news(kind)))?;
+        Record::CAVEATS.into_iter().find(|known| known.eq_ignore_ascii_case(word)).or(Record::CAVEATS.last().copied())
+    }
+
+    /// About how many bytes it holds.
+    pub fn size(&self) -> usize {
+        let cells = self.row.iter().flat_map(|(_, cells)| cells).map(|cell| size_of::<String>() + cell.len());
+        self.text.len() + cells.sum::<usize>() + self.geometry.as_ref().map_or(0, Geometry::size)
+    }
+
+    pub(super) fn checked(self) -> Result<Record> {
+        let Alert { status, msg_type, expires, .. } = &self.alert;
+        let fields = [("time", &self.time), ("link", &self.link), ("status", status), ("msgType", msg_type)];
+        let fields = fields.into_iter().chain([("expiry", expires)]).map(|(name, value)| (name, value.as_ref()));
+        for (name, value) in fields.chain([("id", Some(&self.id))]) {
+            let length = value.map_or(0, String::len);
+            ensure!(length <= MAX_FIELD_BYTES, "its {name} is over the limit of {MAX_FIELD_BYTES} bytes");
+        }
+        Ok(self)
     }
 }

@@ -5,23 +5,46 @@ use std::io::{self, Write};
 use serde::Serialize;
 use toposift::{Mention, NameMatch, Place, PointSource, Summary};
 
+use super::map::{Map, Marker};
 use super::{Detail, Output, Record};
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct PlaceJson<'a> {
-    geonameid: Option<u32>,
-    name: &'a str,
-    lat: f64,
-    lon: f64,
-    feature_code: &'a str,
-    country: Option<&'a str>,
-    admin1: Option<&'a str>,
-    admin2: Option<&'a str>,
-    population: u64,
-    radius_km: f32,
-    point_source: &'static str,
+    pub geonameid: Option<u32>,
+    pub name: &'a str,
+    pub lat: f64,
+    pub lon: f64,
+    pub feature_code: &'a str,
+    pub country: Option<&'a str>,
+    pub admin1: Option<&'a str>,
+    pub admin2: Option<&'a str>,
+    pub population: u64,
+    pub radius_km: f32,
+    pub point_source: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<&'a str>,
+    pub code: Option<&'a str>,
+}
+
+impl PlaceJson<'_> {
+    /// A point that is no gazetteer's.
+    pub fn bare(lat: f64, lon: f64, radius_km: f32) -> Self {
+        let (geonameid, name, feature_code, country, admin1, admin2, population, code) = Default::default();
+        let point_source = "own";
+        PlaceJson {
+            geonameid,
+            name,
+            lat,
+            lon,
+            feature_code,
+            country,
+            admin1,
+            admin2,
+            population,
+            radius_km,
+            point_source,
+            code,
+        }
+    }
 }
 
 impl<'a> From<Place<'a>> for PlaceJson<'a> {
@@ -78,7 +101,7 @@ struct MentionJson<'a> {
     explanation: Option<Vec<Weight>>,
 }
 
-fn rounded(value: f32) -> f32 {
+pub fn rounded(value: f32) -> f32 {
     (value * 1000.0).round() / 1000.0
 }
 
@@ -98,12 +121,58 @@ fn write_after(prefix: &str, value: &impl Serialize, out: &mut dyn Write) -> io:
     Ok(serde_json::to_writer(out, value)?)
 }
 
+/// Everything before the first mention.
+fn write_record(record: &Record, out: &mut dyn Write) -> io::Result<()> {
+    write_after(r#"{"id":"#, &record.id, out)?;
+    let carried = [
+        (r#","time":"#, &record.time),
+        (r#","link":"#, &record.link),
+        (r#","status":"#, &record.alert.status),
+        (r#","msg_type":"#, &record.alert.msg_type),
+        (r#","expires":"#, &record.alert.expires),
+    ];
+    for (key, value) in carried.into_iter().filter(|(_, value)| value.is_some()) {
+        write_after(key, value, out)?;
+    }
+    if !record.alert.references.is_empty() {
+        write_after(r#","references":"#, &record.alert.references, out)?;
+    }
+    if let Some(geometry) = &record.geometry {
+        write_after(r#","geometry":"#, geometry, out)?;
+    }
+    write_after(r#","text":"#, &record.text, out)?;
+    out.write_all(br#","mentions":["#)
+}
+
+/// As much of the contract as a decoded frame can fill.
+#[derive(Default)]
+pub struct DecodedLines {
+    separator: &'static str,
+}
+
+impl Map for DecodedLines {
+    fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
+        self.separator = "";
+        write_record(record, out)
+    }
+
+    fn marker(&mut self, _: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
+        write!(out, r#"{}{{"kind":"{}""#, std::mem::replace(&mut self.separator, ","), marker.kind)?;
+        write_after(r#","usage":"#, &marker.usage, out)?;
+        write_after(r#","confidence":"#, &marker.confidence, out)?;
+        write_after(r#","place":"#, &marker.place, out)?;
+        out.write_all(b"}")
+    }
+
+    fn end(&mut self, _: &Record, _: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(b"]}\n")
+    }
+}
+
 impl Output for JsonLines {
     fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
         self.separator = "";
-        write_after(r#"{"id":"#, &record.id, out)?;
-        write_after(r#","text":"#, &record.text, out)?;
-        out.write_all(br#","mentions":["#)
+        write_record(record, out)
     }
 
     fn mention(&mut self, _: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()> {

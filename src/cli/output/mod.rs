@@ -1,7 +1,14 @@
 //! Writes results, a mention at a time, so that memory does not grow with a record.
 
+mod cot;
+mod csv;
+pub mod destination;
+mod geojson;
 mod html;
 pub mod jsonl;
+mod kml;
+pub mod map;
+pub mod postcard;
 pub mod table;
 
 use std::io::{self, Write};
@@ -9,6 +16,7 @@ use std::io::{self, Write};
 use toposift::{Engine, Mention, Summary, Usage};
 
 use super::input::Record;
+use destination::OutputArguments;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum OutputFormat {
@@ -16,6 +24,16 @@ pub enum OutputFormat {
     Table,
     /// A JSON object for each record, for programs
     Jsonl,
+    /// A point for each mention, for QGIS and web maps
+    Geojson,
+    /// A row for each mention; for CSV input, the input's rows with their main place
+    Csv,
+    /// A pin for each place, for Google Earth and phone maps
+    Kml,
+    /// A Cursor-on-Target event for each place, for ATAK
+    Cot,
+    /// Small binary frames for LoRa links, which `toposift decode` reads
+    Postcard,
     /// One page with a map, which needs no network
     Html,
 }
@@ -37,7 +55,7 @@ pub struct Detail {
 impl Detail {
     /// Whether a map shows it.
     pub fn draws(self, mention: &Mention) -> bool {
-        mention.place().is_some() && (self.all_mentions || mention.usage() == Usage::Literal)
+        (self.all_mentions || mention.usage() == Usage::Literal && !mention.is_anchor()) && mention.place().is_some()
     }
 }
 
@@ -50,6 +68,10 @@ pub trait Output: Send {
     fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()>;
     fn mention(&mut self, record: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()>;
     fn end(&mut self, record: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()>;
+    /// The footer, if it is always the same. It lets a file that a stream is still writing be whole after each record.
+    fn closing(&self) -> &'static str {
+        ""
+    }
     /// Called once, after the last record.
     fn footer(&mut self, _out: &mut dyn Write) -> io::Result<()> {
         Ok(())
@@ -57,11 +79,25 @@ pub trait Output: Send {
 }
 
 impl OutputFormat {
-    pub fn writer<'e>(self, engine: &'e Engine, detail: Detail) -> Box<dyn Output + 'e> {
+    pub fn writer<'e>(self, engine: &'e Engine, detail: Detail, arguments: &OutputArguments) -> Box<dyn Output + 'e> {
         match self {
             OutputFormat::Table => Box::new(table::Table::new(detail)),
             OutputFormat::Jsonl => Box::new(jsonl::JsonLines::new(detail)),
             OutputFormat::Html => Box::new(html::Html::new(engine, detail)),
+            _ => Box::new(map::Drawn(self.map(arguments).expect("every other format is a map"), detail)),
         }
+    }
+
+    /// `None` for a format that needs more than markers.
+    pub fn map(self, arguments: &OutputArguments) -> Option<Box<dyn map::Map>> {
+        Some(match self {
+            OutputFormat::Jsonl => Box::<jsonl::DecodedLines>::default(),
+            OutputFormat::Geojson => Box::<geojson::GeoJson>::default(),
+            OutputFormat::Csv => Box::new(csv::Csv::new(arguments.csv_delimiter(), arguments.csv_bom)),
+            OutputFormat::Kml => Box::<kml::Kml>::default(),
+            OutputFormat::Cot => Box::<cot::CursorOnTarget>::default(),
+            OutputFormat::Postcard => Box::<postcard::Postcard>::default(),
+            _ => return None,
+        })
     }
 }

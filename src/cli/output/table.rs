@@ -28,6 +28,9 @@ pub fn printable(text: &str) -> String {
 
 /// "Chico, California, US (PPL)"
 pub fn describe(place: &Place) -> String {
+    if place.name.is_empty() {
+        return format!("the point {:.4}, {:.4}", place.point.lat(), place.point.lon());
+    }
     let admin1 = place.admin1.filter(|&admin1| admin1 != place.name);
     let names: Vec<_> = [Some(place.name), admin1, place.country].into_iter().flatten().collect();
     let source = match place.point_source {
@@ -56,7 +59,8 @@ impl Output for Table {
             writeln!(out, "  {:22} {:11} CONF {:>9} {:>10} {:>6}  PLACE", "MENTION", "USAGE", "LAT", "LON", "±KM")?;
         }
         self.rows = 0;
-        if record.text.trim().is_empty() { Ok(()) } else { writeln!(out, "{}", printable(&record.id)) }
+        let caveat = record.caveat().map(|caveat| format!(" [{caveat}]")).unwrap_or_default();
+        writeln!(out, "{}{caveat}", printable(&record.id))
     }
 
     fn mention(&mut self, _: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()> {
@@ -77,9 +81,9 @@ impl Output for Table {
         Ok(())
     }
 
-    fn end(&mut self, record: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+    fn end(&mut self, _: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
         match summary.focus {
-            _ if self.rows == 0 && !record.text.trim().is_empty() => writeln!(out, "  no places"),
+            _ if self.rows == 0 => writeln!(out, "  no places"),
             Some(focus) if self.rows > 1 => writeln!(out, "  focus: {}", describe(&focus)),
             _ => Ok(()),
         }
