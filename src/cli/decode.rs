@@ -1,10 +1,11 @@
 //! `toposift decode`
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use toposift::Engine;
+use toposift::{Engine, Place};
 
 use super::engine::EngineArguments;
 use super::input::files::{self, Paths};
@@ -34,6 +35,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut out = arguments.output.open(format, &paths)?;
     out.truncate()?;
     map.header(&mut out)?;
+    let mut names = Names { engine: &engine, recent: HashMap::new() };
     for (name, bytes) in inputs {
         let (name, mut bytes, mut offset) = (name.display(), BufReader::new(bytes), 0);
         loop {
@@ -52,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
                 Ok((record, markers)) => {
                     map.begin(&record, &mut out)?;
                     for marker in markers {
-                        map.marker(&record, &named(marker, &engine), &mut out)?;
+                        map.marker(&record, &names.add_to(marker), &mut out)?;
                     }
                     map.end(&record, None, &mut out)?;
                     out.publish(map.closing())?;
@@ -70,13 +72,26 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
 }
 
 /// A frame carries no names. The receiver's gazetteer has them, if it has the same place at the same point.
-fn named<'e>(marker: Marker<'e>, engine: &'e Engine) -> Marker<'e> {
-    let Some(point) = marker.point().filter(|_| marker.kind == "name") else { return marker };
-    let is_same = |place: &toposift::Place| {
-        place.geonameid == marker.place.geonameid && place.point.distance_km(point) < postcard::PRECISION_KM
-    };
-    match engine.near(point, 32, |_| true).into_iter().find(is_same) {
-        Some(place) => Marker { place: place.into(), ..marker },
-        None => marker,
+struct Names<'e> {
+    engine: &'e Engine,
+    /// A search costs far more than a frame, and reports keep naming the same places.
+    recent: HashMap<(Option<u32>, [u64; 2]), Option<Place<'e>>>,
+}
+
+impl<'e> Names<'e> {
+    const KEPT: usize = 4096;
+    /// A town shares its point with a few divisions at most.
+    const SEARCHED: usize = 32;
+
+    fn add_to(&mut self, marker: Marker<'e>) -> Marker<'e> {
+        let Some(point) = marker.point().filter(|_| marker.kind == "name") else { return marker };
+        if self.recent.len() == Names::KEPT {
+            self.recent.clear();
+        }
+        let id = marker.place.geonameid;
+        let is_same = |place: &Place| place.geonameid == id && place.point.distance_km(point) < postcard::PRECISION_KM;
+        let search = || self.engine.near(point, Names::SEARCHED, |_| true).into_iter().find(is_same);
+        let known = *self.recent.entry((id, marker.place.key())).or_insert_with(search);
+        Marker { place: known.map_or(marker.place, Into::into), ..marker }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
@@ -136,10 +136,9 @@ impl Elements {
     }
 
     fn is_record(&self, element: &Element) -> bool {
-        let names: &[&str] = if self.is_feed() { &["item", "entry"] } else { &["alert"] };
-        // Not another vocabulary's item, as in RSS 1.0 the root alone has a prefix.
-        names.iter().any(|name| element.is(name))
-            && (element.name.contains(':') <= self.root.name.contains(':') || !self.is_feed())
+        // Under a root with no prefix, one with a prefix is another vocabulary's.
+        let is_foreign = element.name.contains(':') && !self.root.name.contains(':');
+        if self.is_feed() { (element.is("item") || element.is("entry")) && !is_foreign } else { element.is("alert") }
     }
 
     /// The reader is new each time, as it stops for good at a fault, and keeps the name of every unclosed element.
@@ -151,10 +150,10 @@ impl Elements {
         let mut reader = Reader::from_reader(&mut self.input);
         let config = reader.config_mut();
         (config.allow_dangling_amp, config.allow_unmatched_ends) = (true, true);
-        let open = |tag: &BytesStart, is_empty| match tag.starts_with(char::is_alphabetic) && !tag.contains('<') {
-            true => Ok(Token::Open { element: element(tag, line), is_empty }),
-            false if tag.starts_with('_') => Ok(Token::Open { element: element(tag, line), is_empty }),
-            false => Err(anyhow!("a \"<\" in its text is not written as &lt;")),
+        let open = |tag: &BytesStart, is_empty| {
+            let is_tag = tag.starts_with(|c: char| c.is_alphabetic() || c == '_') && !tag.contains('<');
+            ensure!(is_tag, "a \"<\" in its text is not written as &lt;");
+            Ok(Token::Open { element: element(tag, line), is_empty })
         };
         match reader.read_event_into(&mut buffer) {
             Ok(Event::Start(tag)) => open(&tag, false),
@@ -237,7 +236,8 @@ impl Elements {
         self.input.allowance = MAX_RECORD_BYTES;
         match self.token()? {
             Token::Open { element, is_empty } => {
-                if is_root(&element) && !element.is("alert") || is_root(&element) && !self.is_root_open {
+                // An alert is a root only where nothing encloses it.
+                if is_root(&element) && !(element.is("alert") && self.is_root_open) {
                     (self.root.name, self.is_root_open) = (element.name.clone(), !is_empty && !element.is("alert"));
                 }
                 if self.is_record(&element) {

@@ -49,10 +49,6 @@ fn inert(cell: &str) -> Cow<'_, str> {
     if is_live && !(cell.starts_with('-') && is_number(cell)) { format!("'{cell}").into() } else { cell.into() }
 }
 
-fn key(place: &PlaceJson) -> [u64; 2] {
-    [place.lat, place.lon].map(f64::to_bits)
-}
-
 impl Csv {
     /// More distinct places than this in one row are not candidates for its main one.
     const MAX_CANDIDATES: usize = 10_000;
@@ -125,12 +121,12 @@ impl Map for Csv {
         if record.row.is_none() {
             return self.row(marker.properties(record).map(spelt), out);
         }
-        let (confidence, known) = (marker.confidence.unwrap_or_default(), self.candidates.get(&key(&marker.place)));
+        let (confidence, known) = (marker.confidence.unwrap_or_default(), self.candidates.get(&marker.place.key()));
         let order = known.map_or(self.candidates.len(), |&(_, order, _)| order);
         if order < Csv::MAX_CANDIDATES && known.is_none_or(|&(best, ..)| confidence > best) {
             let mut properties: HashMap<_, _> = PROPERTIES.into_iter().zip(marker.properties(record)).collect();
             let cells = ADDED.map(|(_, property, _)| spelt(properties.remove(property).unwrap_or_default()));
-            self.candidates.insert(key(&marker.place), (confidence, order, cells.into()));
+            self.candidates.insert(marker.place.key(), (confidence, order, cells.into()));
         }
         Ok(())
     }
@@ -140,7 +136,7 @@ impl Map for Csv {
             // The focus may have been filtered out.
             let candidates = std::mem::take(&mut self.candidates);
             let surest = || candidates.values().max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
-            let main = focus.and_then(|focus| candidates.get(&key(&focus))).or_else(surest);
+            let main = focus.and_then(|focus| candidates.get(&focus.key())).or_else(surest);
             let none = [const { String::new() }; ADDED.len()];
             return self.row(cells.iter().chain(main.map_or(&none[..], |(.., added)| added)), out);
         }

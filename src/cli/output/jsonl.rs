@@ -26,6 +26,11 @@ pub struct PlaceJson<'a> {
 }
 
 impl PlaceJson<'_> {
+    /// Its point, in a form that can be hashed.
+    pub fn key(&self) -> [u64; 2] {
+        [self.lat, self.lon].map(f64::to_bits)
+    }
+
     /// A point that is no gazetteer's.
     pub fn bare(lat: f64, lon: f64, radius_km: f32) -> Self {
         let (geonameid, name, feature_code, country, admin1, admin2, population, code) = Default::default();

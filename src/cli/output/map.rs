@@ -152,7 +152,7 @@ pub struct Pins(HashSet<[u64; 2]>);
 
 impl Pins {
     pub fn is_new(&mut self, marker: &Marker) -> bool {
-        marker.kind == Marker::GEOMETRY || self.0.insert([marker.place.lat, marker.place.lon].map(f64::to_bits))
+        marker.kind == Marker::GEOMETRY || self.0.insert(marker.place.key())
     }
 }
 
