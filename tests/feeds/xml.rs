@@ -78,7 +78,7 @@ fn the_root_and_the_declaration_tell_how_to_read_it() {
             .err
             .starts_with("toposift: liar.xml:12: the text is not UTF-8; name its encoding with --encoding")
     );
-    folder.write("page.xml", "<html><body>404</body></html>").assert_refuses("parse page.xml", "\"html\"");
+    folder.write("page.xml", "<html><body>404</body></html>").assert_refuses("parse page.xml", "<html>");
 }
 
 #[test]

@@ -38,6 +38,11 @@ pub fn declared_encoding(opening: &str) -> Result<Option<&'static Encoding>> {
     encoding.with_context(|| format!("it declares the unknown encoding {label:?}; name another with --encoding"))
 }
 
+/// A tag in a message: short, and harmless on a terminal.
+fn shown(slash: &str, name: &str) -> String {
+    format!("<{slash}{}>", format!("{name:.40}").escape_debug())
+}
+
 fn is_root(element: &Element) -> bool {
     FEED_ROOTS.iter().chain(&ALERT_ROOTS).any(|root| element.is(root))
 }
@@ -120,11 +125,9 @@ impl Elements {
                     elements.opened = Some(Token::Open { element, is_empty });
                     return Ok(elements);
                 }
-                Token::Open { element, .. } => bail!(
-                    "{}: the root element is {:?}, which is not CAP, RSS or Atom",
-                    elements.name,
-                    format!("{:.40}", element.name)
-                ),
+                Token::Open { element, .. } => {
+                    bail!("{}: the root is {}, not that of CAP, RSS or Atom", elements.name, shown("", &element.name))
+                }
                 Token::End => bail!("{}: there is no XML element in it", elements.name),
                 _ => {}
             }
@@ -187,7 +190,7 @@ impl Elements {
                 Token::Text(text) => current.text += &text,
                 Token::Open { element, is_empty } if parents.is_empty() && element.name == current.name => {
                     self.opened = Some(Token::Open { element, is_empty });
-                    bail!("<{}> is not closed", current.name);
+                    bail!("{} is not closed", shown("", &current.name));
                 }
                 Token::Open { element, is_empty } => {
                     count += 1;
@@ -206,18 +209,13 @@ impl Elements {
                     // HTML that is pasted in unescaped need not be balanced.
                     while is_open || !html::is_element(&name) {
                         let is_match = current.name == name;
-                        if !is_match
-                            && !(is_open
-                                && html::is_element(&current.name)
-                                && !current.is("title")
-                                && !current.is("link"))
-                        {
-                            bail!(
-                                "expected </{:.40}>, found {:?}",
-                                current.name.escape_debug().to_string(),
-                                format!("</{name:.40}>")
-                            );
-                        }
+                        let is_html = html::is_element(&current.name) && !current.is("title") && !current.is("link");
+                        ensure!(
+                            is_match || is_open && is_html,
+                            "{} is closed by {}",
+                            shown("", &current.name),
+                            shown("/", &name)
+                        );
                         let Some(parent) = parents.pop() else { return Ok(current) };
                         let child = std::mem::replace(&mut current, parent);
                         current.children.push((current.text.len(), child));
@@ -226,7 +224,7 @@ impl Elements {
                         }
                     }
                 }
-                Token::End => bail!("the file ends inside <{:.40}>", current.name.escape_debug().to_string()),
+                Token::End => bail!("the file ends inside {}", shown("", &current.name)),
             }
         }
     }
