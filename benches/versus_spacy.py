@@ -69,7 +69,7 @@ def report_memory(command: list[str], lines: bytes) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help='JSON Lines with "text", gzipped or not')
-    parser.add_argument("--binary", default=Path(__file__).parents[1] / "target/release/toposift")
+    parser.add_argument("--toposift", default=Path(__file__).parents[1] / "target/release/toposift")
     parser.add_argument("--gazetteer", help="a pack to stack on the world pack")
     parser.add_argument("--memory", action="store_true", help="also stream 100 MB through toposift")
     arguments = parser.parse_args()
@@ -79,7 +79,7 @@ def main() -> None:
         texts = [json.loads(line)["text"] for line in file]
     words = sum(len(text.split()) for text in texts)
     lines = "".join(json.dumps({"text": text}) + "\n" for text in texts).encode()
-    command = [str(arguments.binary), "parse", "--input-format", "jsonl", "--output-format", "jsonl"]
+    command = [str(arguments.toposift), "parse", "--input-format", "jsonl", "--output-format", "jsonl"]
     command += ["--gazetteer", arguments.gazetteer, "--no-verify"] if arguments.gazetteer else []
 
     ours = words / statistics.median(cpu_seconds(command, lines) for _ in range(9))

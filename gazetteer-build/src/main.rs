@@ -54,6 +54,9 @@ struct Build {
     /// A credit for the pack to carry beside GeoNames'; may be repeated
     #[arg(long, value_name = "TEXT")]
     credit: Vec<String>,
+    /// What the pack says that it covers, in `toposift info` and in evaluation reports [default: its filters]
+    #[arg(long, value_name = "TEXT")]
+    scope: Option<String>,
     #[command(flatten)]
     filter: Filter,
     #[command(flatten)]
@@ -118,6 +121,6 @@ impl Build {
         sources.sort();
         sources.dedup();
         let credits = [GEONAMES_CREDIT.into()].into_iter().chain(self.credit.iter().cloned()).collect();
-        About { scope: self.filter.scope(), sources, credits }
+        About { scope: self.scope.clone().unwrap_or_else(|| self.filter.scope()), sources, credits }
     }
 }

@@ -64,7 +64,7 @@ fn constant(graph: &GraphProto, name: &str, layer: usize) -> TractResult<Tensor>
     // tract trusts the shape, and would allocate whatever it says.
     let items = proto.dims.iter().try_fold(1u64, |items, &len| items.checked_mul(len.try_into().ok()?));
     let bytes = proto.raw_data.len() as u64;
-    ensure!(items.is_some_and(|items| items > 0 && bytes % items == 0 && bytes > 0), "{name} does not fit its shape");
+    ensure!(items.is_some_and(|items| bytes > 0 && bytes.is_multiple_of(items)), "{name} does not fit its shape");
     tract_onnx::tensor::load_tensor(&FopenDataResolver, proto, None)
 }
 

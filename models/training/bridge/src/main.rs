@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use toposift::internals::{self, About, Content, StoredRanker, TaggerMeta};
-use toposift::{Area, Engine, Mention, Options, Point};
+use toposift::{Area, Engine, Mention, MentionKind, Options, Point};
 
 #[derive(Parser)]
 enum Command {
@@ -104,7 +104,7 @@ fn mentions(engine: &Engine, texts: &[Text]) -> Result<()> {
             None => Options::default(),
         };
         let mut found = Vec::new();
-        let visit = |mention: &Mention| found.push(describe(mention));
+        let visit = |mention: &Mention| found.extend((mention.kind() == MentionKind::Name).then(|| describe(mention)));
         match spans.as_ref().map(|spans| spans.iter().map(|&(start, end)| start..end).collect::<Vec<_>>()) {
             Some(spans) => parser.resolve(text, &spans, &options, visit)?,
             None => parser.parse_with(text, &options, visit),
