@@ -72,7 +72,7 @@ fn warn(message: impl std::fmt::Display) {
 }
 
 pub fn run() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let outcome = match Arguments::parse_from(search::with_southern_walls(std::env::args_os())).command {
         Command::Parse(arguments) => parse::run(&arguments),
         Command::Lookup(arguments) => query::lookup(&arguments),
         Command::Near(arguments) => query::near(&arguments),

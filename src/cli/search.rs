@@ -1,7 +1,14 @@
 //! The flags that steer the choice among namesakes.
 
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 use toposift::{Area, Engine, NameMatch, Options, Point, Resolver};
+
+use super::output::table::describe;
+use super::warn;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing among namesakes")]
@@ -15,9 +22,9 @@ pub struct SearchArguments {
     /// Prefer places in these countries, by their two-letter ISO codes
     #[arg(long, value_name = "CC", value_delimiter = ',')]
     country: Vec<String>,
-    /// Give only places inside: LAT,LON[,KM], a name, or country codes in capitals such as NP,IN.
+    /// Give only places inside: LAT,LON[,KM], a name, or country codes such as NP,IN.
     /// With no value, inside the area of --near or --country
-    #[arg(long, value_name = "WHERE", allow_negative_numbers = true, num_args = 0..=1)]
+    #[arg(long, value_name = "WHERE", num_args = 0..=1)]
     within: Option<Option<String>>,
 }
 
@@ -48,12 +55,12 @@ impl SearchArguments {
             ResolverName::Population => Resolver::Population,
         });
         let home = match &self.near {
-            Some(near) => Some(area(engine, near).with_context(|| format!("--near {near:?}"))?),
+            Some(near) => Some(area(engine, near, false).with_context(|| format!("--near {near:?}"))?),
             None if self.country.is_empty() => None,
             None => Some(countries(self.country.iter().map(|code| code.trim())).context("--country")?),
         };
         let wall = match &self.within {
-            Some(Some(within)) => Some(area(engine, within).with_context(|| format!("--within {within:?}"))?),
+            Some(Some(within)) => Some(area(engine, within, true).with_context(|| format!("--within {within:?}"))?),
             Some(None) => Some(home.clone().context("--within needs a value, or else --near or --country")?),
             None => None,
         };
@@ -78,23 +85,43 @@ fn countries<'a>(codes: impl Iterator<Item = &'a str> + Clone) -> Result<Area> {
     Ok(area)
 }
 
-fn area(engine: &Engine, spelling: &str) -> Result<Area> {
+/// Joins a southern latitude to its `--within`. As the value is optional, clap would take it for a flag.
+pub fn with_southern_walls(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    let mut arguments = arguments.peekable();
+    std::iter::from_fn(move || {
+        let mut argument = arguments.next()?;
+        let is_southern = |next: &OsString| matches!(next.as_encoded_bytes(), [b'-', b'0'..=b'9', ..]);
+        if let Some(value) = arguments.next_if(|next| argument == "--within" && is_southern(next)) {
+            argument.extend(["=".into(), value]);
+        }
+        Some(argument)
+    })
+}
+
+fn area(engine: &Engine, spelling: &str, is_wall: bool) -> Result<Area> {
     let parts = spelling.split(',').map(str::trim);
-    if let Ok(numbers) = parts.clone().map(str::parse).collect::<Result<Vec<f64>, _>>() {
-        return match numbers[..] {
-            [lat, lon] => Ok(Area::circle(Point::new(lat, lon)?, Area::DEFAULT_RADIUS_KM)?),
-            [lat, lon, km] => Ok(Area::circle(Point::new(lat, lon)?, km)?),
-            _ => bail!("expected LAT,LON or LAT,LON,KM, with decimal points"),
-        };
+    let number = |part: &str| part.parse().ok().filter(|number: &f64| number.is_finite());
+    match parts.clone().map(number).collect::<Option<Vec<f64>>>().as_deref() {
+        Some(&[lat, lon]) => return Ok(Area::circle(Point::new(lat, lon)?, Area::DEFAULT_RADIUS_KM)?),
+        Some(&[lat, lon, km]) => return Ok(Area::circle(Point::new(lat, lon)?, km)?),
+        Some(_) => bail!("expected LAT,LON or LAT,LON,KM, with decimal points"),
+        None => {}
     }
-    if spelling != "UK"
-        && parts.clone().all(|code| code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_uppercase()))
-    {
+    let is_code = |code: &str| code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if is_wall && !spelling.eq_ignore_ascii_case("UK") && parts.clone().all(is_code) {
         return countries(parts);
     }
-    match engine.lookup(spelling).first() {
-        Some((place, NameMatch::Exact)) => Ok(Area::of(place)),
+    let place = match engine.lookup(spelling).first() {
+        Some(&(place, NameMatch::Exact)) => place,
+        _ if Path::new(spelling).is_file() => bail!("this is a file, not a place; put files before the flag"),
         Some((place, _)) => bail!("the gazetteer has no such place; the closest name is {:?}", place.name),
-        None => bail!("the gazetteer has no such place; give its coordinates as LAT,LON"),
+        None => bail!("the gazetteer has no such place; give its coordinates as LAT,LON in signed decimal degrees"),
+    };
+    let has_no_borders = matches!(place.feature_code, "CONT" | "RGN");
+    ensure!(!(is_wall && has_no_borders), "the gazetteer has no borders for it; list country codes, or use --near");
+    // Which Georgia?
+    if std::io::stderr().is_terminal() {
+        warn(format_args!("taking {spelling:?} for {}", describe(&place)));
     }
+    Ok(Area::of(&place))
 }

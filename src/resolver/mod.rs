@@ -5,6 +5,7 @@
 
 mod anchors;
 mod area;
+mod doubts;
 mod features;
 mod focus;
 mod groups;
@@ -109,6 +110,7 @@ impl<'e> Batch<'e> {
                 groups.clone().for_each(|group| self.shortlist(group, options));
                 self.anchor_by_shortlist();
                 groups.clone().for_each(|group| self.rankings[group] = self.rank(text, group));
+                self.doubt_contradicted(text);
                 self.settle_anchors(text);
                 groups.for_each(|group| self.remember(group));
             }
@@ -145,9 +147,8 @@ impl<'e> Batch<'e> {
     fn restart_anchors(&mut self) {
         self.anchors.clear();
         for &(key, entry, certainty) in self.remembered.iter() {
-            if !self.groups.lexemes.iter().any(|lexeme| lexeme.key == key) {
-                self.anchors.add(key, Presence::default(), [(entry, certainty)].into_iter());
-            }
+            // Under another key, so that it also holds a name to what it meant earlier in the text.
+            self.anchors.add(!key, Presence::default(), [(entry, certainty)].into_iter());
         }
     }
 

@@ -30,8 +30,8 @@ impl Options {
         Options { near: Some(home), ..self }
     }
 
-    /// Gives only places in `wall`, and your own. A name that plainly means somewhere else, such as a country or
-    /// "Paris, France", is left without a place.
+    /// Gives names only places in `wall`, and your own. A name that plainly means somewhere else, such as a country or
+    /// "Paris, France", is left without a place, unless the resolver is [`Resolver::Population`].
     pub fn within(self, wall: Area) -> Options {
         Options { within: Some(wall), ..self }
     }

@@ -70,9 +70,12 @@ impl Block {
         self.is_last = !self.words.is_full();
         self.owned.end = match self.is_last {
             true => self.words.len(),
-            // A border between sentences cuts no name.
+            // A border between sentences cuts no name, and one between lines no row of a table.
             false => {
-                (BLOCK * 3 / 4..BLOCK - OVERLAP).rfind(|&at| self.words[at].starts_sentence).unwrap_or(BLOCK - OVERLAP)
+                let last =
+                    |starts: fn(&Word) -> bool| (BLOCK * 3 / 4..BLOCK - OVERLAP).rfind(|&at| starts(&self.words[at]));
+                let border = last(|word| word.starts_sentence).or_else(|| last(|word| word.token.gap == Gap::Line));
+                border.unwrap_or(BLOCK - OVERLAP)
             }
         };
         self.mark_styles();

@@ -57,7 +57,7 @@ pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Mat
                 _ => step(text, first, root),
             };
             let Some(after_first) = after_first else { continue };
-            walk(text, &block.words[start..], after_first, |words, value| {
+            walk(text, &block.words[start..], after_first, is_own, |words, value| {
                 let Some(hit) = gazetteer.likeliest(layer, value) else { return };
                 let (size, len) = (hit.entry.record.size(), words.len() as u8);
                 if is_own {
@@ -93,17 +93,19 @@ fn step<'f>(text: &str, word: &Word, cursor: Cursor<'f>) -> Option<Cursor<'f>> {
 }
 
 /// Visits each run at the start of `words` that is a key, shortest first. `cursor` is past the first word.
-fn walk(text: &str, words: &[Word], mut cursor: Cursor, mut visit: impl FnMut(&[Word], u64)) {
+fn walk(text: &str, words: &[Word], mut cursor: Cursor, is_own: bool, mut visit: impl FnMut(&[Word], u64)) {
     for len in 1..=words.len().min(MAX_TOKENS) {
         if let Some(value) = cursor.value().filter(|_| words[len - 1].token.class != Class::Symbol) {
             visit(&words[..len], value);
         }
         let continues = |word: &&Word| match word.token.class {
             Class::Link | Class::Handle => false,
-            Class::Symbol => {
-                matches!(&text[word.token.range()], "-" | "." | "'" | "’" | "‘" | "ʻ" | "`" | "&" | "–" | "_")
-            }
-            _ => !word.starts_sentence,
+            // People name their own places more freely: "Ward 5, Melamchi", "Block A/3", "Brgy. Uno".
+            Class::Symbol => match &text[word.token.range()] {
+                "-" | "." | "'" | "’" | "‘" | "ʻ" | "`" | "&" | "–" | "_" => true,
+                sign => is_own && matches!(sign, "," | "(" | ")" | "/" | "#" | ":" | "\"" | "+"),
+            },
+            _ => !word.starts_sentence || is_own && word.token.gap == Gap::Space,
         };
         let Some(next) = words.get(len).filter(continues).and_then(|word| step(text, word, cursor)) else { return };
         cursor = next;

@@ -140,7 +140,7 @@ impl Product {
         ensure!(workspace.input.panel_bytes == self.blank_input.panel_bytes);
         let outputs = self.blank_sums.shape()[1];
         // SAFETY: `sums` is borrowed exclusively, and has a row of `outputs` for each column, rounded up to a tile.
-        let sums = unsafe { self.kernel.c_view(Some(1), Some(0)).wrap(&mut workspace.sums.view_mut()) };
+        let sums = unsafe { self.kernel.c_view(Some(1), Some(0)).wrap(&workspace.sums.view_mut()) };
         let multiply =
             FusedSpec::AddMatMul { a: Borrowed(&*self.weights), b: Borrowed(&workspace.input), packing: self.packing };
         let whole_tiles = columns.next_multiple_of(self.kernel.nr());

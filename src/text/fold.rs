@@ -26,6 +26,10 @@ pub fn fold_token(token: &Token, spelling: &str, key: &mut Key) -> Option<()> {
     }
     let start = key.len();
     fold_letters(spelling, key)?;
+    if token.class == Class::Number {
+        // Otherwise "Camp 1, 2 dead" would spell Camp 12.
+        return key.push(b'.').ok();
+    }
     let in_full: &[u8] = match &key[start..] {
         b"st" | b"ste" | b"sainte" => b"saint",
         b"mt" => b"mount",

@@ -142,7 +142,8 @@ impl Iterator for Tokens<'_> {
             }
             Class::Number => (Class::Number, Case::None, run_len(rest, char::is_numeric)),
             _ if first == '@' && rest[1..].starts_with(is_handle_char) => {
-                (Class::Handle, Case::None, 1 + run_len(&rest[1..], is_handle_char))
+                let name = &rest[1..][..run_len(&rest[1..], |c| is_handle_char(c) || c == '.')];
+                (Class::Handle, Case::None, 1 + name.trim_end_matches('.').len())
             }
             class => (class, Case::None, first.len_utf8()),
         };
@@ -232,11 +233,19 @@ fn link_len(text: &str, gap: Gap) -> Option<usize> {
             && (head.len() > 4 && head[..4].eq_ignore_ascii_case("www.")
                 || host.split('.').skip(1).any(is_domain)
                 || tail.starts_with('/')
-                    && matches!(host.rsplit_once('.'), Some((_, "co" | "ly" | "me" | "gl" | "uk")))
+                    && host.rsplit_once('.').is_some_and(|(_, top)| {
+                        (2..=4).contains(&top.len()) && top.bytes().all(|b| b.is_ascii_lowercase())
+                    })
                 || tail.strip_prefix('@').is_some_and(is_mail_host));
     is_link.then(|| {
-        let link = &text[..run_len(text, |c| c.is_ascii_graphic() && !"\"<>|,;".contains(c))];
-        link.trim_end_matches(['.', ')', '!', '?', '\'']).len()
+        // A path may hold commas and accents, and a list of addresses may not.
+        let has_path = tail.starts_with([':', '/']);
+        let belongs = |c: char| match c {
+            '"' | '<' | '>' | '|' => false,
+            ',' | ';' => has_path,
+            _ => c.is_ascii_graphic() || has_path && c.is_alphabetic() && class_of(c) != Class::Unspaced,
+        };
+        text[..run_len(text, belongs)].trim_end_matches(['.', ')', '!', '?', '\'', ',', ';']).len()
     })
 }
 

@@ -126,6 +126,17 @@ fn own_places_are_always_found_and_win_ties() {
 }
 
 #[test]
+fn own_names_may_hold_numbers_and_punctuation() {
+    let names = ["Camp 1", "Camp 12", "Ward 5, Melamchi", "Block A/3", "Shelter #7", "Brgy. Lumbia Uno"];
+    let engine =
+        Engine::builder().places(names.map(|name| OwnPlace::new(name, point(1.0, 1.0)).unwrap())).build().unwrap();
+    for name in names {
+        let text = format!("At {name} 2 wells are dry.");
+        assert_eq!(labels(&parse_with(&engine, &text, &Options::default())), [format!("{name}//")]);
+    }
+}
+
+#[test]
 fn ignored_names_are_never_places() {
     let engine = Engine::builder().ignore(["york", "SYLHET"]).build().unwrap();
     let found = parse_with(&engine, "Floods hit Sylhet, York, New York and Dhaka.", &Options::default());

@@ -28,6 +28,12 @@ fn a_name_keeps_its_sense_until_the_text_changes_it() {
 }
 
 #[test]
+fn a_qualifier_that_holds_no_namesake_leaves_the_name_unresolved() {
+    assert_eq!(countries("Floods hit Moscow, Scotland.", &Options::default()), ["-", "GB"]);
+    assert_eq!(countries("Flights left for Moscow, Scotland and Kenya.", &Options::default()), ["RU", "GB", "KE"]);
+}
+
+#[test]
 fn a_plural_noun_serves_its_whole_list() {
     let found = labels(&parse("Hail fell in Polk and Story counties."));
     assert_eq!(found, ["Polk County/Iowa/US", "Story County/Iowa/US"]);

@@ -35,6 +35,8 @@ fn links_and_user_names_hold_no_places() {
     let text =
         "@Nairobi see https://news.example/Kenya/Mombasa-floods, www.lagos.example or lima@peru.example about Kisumu";
     assert_eq!(texts(&parse(text)), ["Kisumu"]);
+    let text = "See aid.int/report/Nepal, https://a.example/Paris,_Texas/São_Paulo and @relief.Haiti about Kisumu";
+    assert_eq!(texts(&parse(text)), ["Kisumu"]);
 }
 
 #[test]
@@ -58,6 +60,13 @@ fn table_cells_are_read_against_the_gazetteer() {
         let table = rows.map(|row| row.join(separator)).join("\n");
         assert_eq!(texts(&parse(&table)), ["Kailahun", "Pujehun", "Port Loko"], "{table}");
     }
+}
+
+#[test]
+fn a_wide_table_loses_no_row_between_blocks() {
+    let table =
+        ["Bo", "Kailahun", "Pujehun"].map(|name| name.to_owned() + &"\t12".repeat(20) + "\n").concat().repeat(60);
+    assert_eq!(texts(&parse(&table)).iter().filter(|name| **name != "Bo").count(), 120);
 }
 
 #[test]

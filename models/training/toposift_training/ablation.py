@@ -54,8 +54,12 @@ def tagger_trials() -> Iterator[tuple[str, Recipe]]:
 def report_tagger(shop: Workshop) -> None:
     print("| Tagger | Mean F1 | Two-label | News | Lower case | Capitals |\n|---|--:|--:|--:|--:|--:|")
     for label, recipe in tagger_trials():
-        model = shop.pack("trial", shop.tagger(recipe), shop.gate, ({}, 0.0), PLAIN_RANKER)
-        scores = development.tagging(shop, model)
+        network, tried = shop.tagger(recipe), []
+        # Recipes differ in how eager they are, so each gets the bias that suits it.
+        for caution in (0.0, 0.5, 1.0):
+            model = shop.pack(f"trial{caution}", network, shop.gate, ({}, caution), PLAIN_RANKER)
+            tried.append((development.tagging(shop, model), model))
+        scores, model = max(tried, key=lambda trial: development.overall(trial[0]))
         cases = [development.recased_news(shop, model, recase) for recase in (bytes, bytes.lower, bytes.upper)]
         figures = (development.overall(scores), scores["two_label"], *cases)
         print(f"| {label} | {' | '.join(f'{figure:.1f}' for figure in figures)} |", flush=True)

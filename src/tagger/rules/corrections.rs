@@ -9,6 +9,7 @@ use crate::text::{Case, hash, is_locality};
 /// A text may define this many abbreviations at a time; one more replaces the oldest.
 const MAX_ABBREVIATIONS: usize = 64;
 const MAX_LETTERS: usize = 8;
+const MAX_NAME_BYTES: usize = 256;
 
 /// Takes "Western" into "Western Cape", where the gazetteer has the longer name.
 pub fn extend_by_locality(scene: &Scene, spans: &mut Spans) {
@@ -74,6 +75,6 @@ fn defined_for(scene: &Scene, spans: &Spans, at: usize) -> Option<Range<usize>> 
         let initials = words.clone().filter(is_initial).filter_map(|at| scene.spelling(at).chars().next());
         initials.filter(|initial| initial.is_uppercase()).eq(letters.chars())
     })?;
-    let key = scene.key(words.clone())?;
+    let key = scene.key(words.clone()).filter(|_| scene.block.bytes(words.clone()).len() <= MAX_NAME_BYTES)?;
     scene.gazetteer.values(&key).next().map(|_| scene.block.bytes(words))
 }
