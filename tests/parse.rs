@@ -45,17 +45,18 @@ fn keeps_the_output_contract() {
 
 #[test]
 fn answers_each_record_of_a_stream_before_the_next_comes() {
-    let cap = |n| {
+    let cap = |n: u32| {
         format!(
             "<alert xmlns='urn:cap'><identifier>{n}</identifier><info><headline>Fire in Lisbon</headline></info></alert>"
         )
     };
-    let cases: [(&str, &str, &dyn Fn(u32) -> String); 5] = [
-        ("parse", "", &|_| "Fire in Lisbon\n".into()),
-        ("parse --threads 3", "", &|_| "Fire in Lisbon\r".into()),
-        ("parse --text-field a.b", "", &|_| "{\"a\": {\"b\": \"Fire in Lisbon\"}}\n".into()),
-        ("parse --input-format csv", "id,text\n", &|n| format!("{n},Fire in Lisbon\n")),
-        ("parse", "", &cap),
+    type Record = fn(u32) -> String;
+    let cases: [(&str, &str, Record); 5] = [
+        ("parse", "", |_| "Fire in Lisbon\n".into()),
+        ("parse --threads 3", "", |_| "Fire in Lisbon\r".into()),
+        ("parse --text-field a.b", "", |_| "{\"a\": {\"b\": \"Fire in Lisbon\"}}\n".into()),
+        ("parse --input-format csv", "id,text\n", |n| format!("{n},Fire in Lisbon\n")),
+        ("parse", "", cap),
     ];
     for (arguments, header, record) in cases {
         let folder = Folder::new();

@@ -13,6 +13,7 @@ use super::lines::{Line, Lines, MAX_RECORD_BYTES, TOO_LARGE};
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 const MAX_TITLE_LINES: usize = 100;
+const MAX_GAP_ABOVE_TAGS: usize = 2;
 /// As many as a spreadsheet holds.
 const MAX_COLUMNS: usize = 16_384;
 const MAX_LINES_IN_A_ROW: usize = 100_000;
@@ -194,7 +195,7 @@ impl Splitter {
             tags = names.clone();
         }
         while tags.is_empty()
-            && below < used + MAX_TITLE_LINES
+            && below <= used + MAX_GAP_ABOVE_TAGS
             && let Ok((cells, more)) = self.split(below, Some(separator))
         {
             below += more;

@@ -11,9 +11,13 @@ pub fn records(name: &str, element: &Element) -> Vec<Result<Record>> {
     let position = format!("{name}:{}", element.line);
     let mut alerts = if element.is("alert") { vec![element] } else { element.descendants("alert") };
     alerts.retain(|alert| element.is("alert") || alert.value("identifier").is_some());
-    let link = link(element);
+    // Checked before each alert gets a copy.
+    let link = match (Record { link: link(element).map(str::to_owned), ..Record::default() }).checked() {
+        Ok(record) => record.link,
+        Err(error) => return vec![Err(error.context(position))],
+    };
     let held = alerts.iter().map(|alert| cap::record(alert, &position));
-    let held = held.map(|alert| Record { link: alert.link.clone().or(link.map(str::to_owned)), ..alert });
+    let held = held.map(|alert| Record { link: alert.link.clone().or_else(|| link.clone()), ..alert });
     let own = alerts.is_empty().then(|| item(element, &position));
     held.chain(own).map(|record| record.checked().context(position.clone())).collect()
 }

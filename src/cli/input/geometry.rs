@@ -5,10 +5,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use toposift::Point;
 
+use super::json_value::List;
 use crate::cli::degrees::{Axis, degrees, point};
-
-/// Bounds the memory of one record's shapes.
-const MAX_SHAPES: usize = 100_000;
 
 #[derive(Clone, PartialEq)]
 pub enum Shape {
@@ -145,10 +143,8 @@ fn add_geojson(json: &RawValue, shapes: &mut Vec<Shape>, may_collect: bool) -> R
         #[serde(default)]
         radius_km: f64,
     }
-    fn each<'a>(list: &'a str, mut add: impl FnMut(&'a RawValue) -> Result<()>) -> Result<()> {
-        let items: Vec<&RawValue> = serde_json::from_str(list)?;
-        ensure!(items.len() <= MAX_SHAPES, "it is over the limit of {MAX_SHAPES} parts");
-        items.into_iter().try_for_each(&mut add)
+    fn each<'a>(list: &'a str, add: impl FnMut(&'a RawValue) -> Result<()>) -> Result<()> {
+        serde_json::from_str::<List>(list)?.0.into_iter().try_for_each(add)
     }
     let points = |json: &str| Ok(serde_json::from_str::<Vec<Position>>(json)?.into_iter().map(|at| at.0).collect());
     let object: Object = serde_json::from_str(json.get()).context("it is not a GeoJSON geometry")?;

@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use super::json::Object;
+use super::json_value::Object;
 use crate::cli::lines::{Line, MAX_RECORD_BYTES, TOO_LARGE};
 
 pub const MAX_MIB: usize = 64;

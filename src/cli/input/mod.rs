@@ -9,6 +9,7 @@ mod georss;
 mod html;
 mod json;
 mod json_document;
+mod json_value;
 mod plain;
 mod record;
 mod rows;
@@ -168,7 +169,7 @@ impl InputArguments {
         let has_fields = !self.text_field.is_empty();
         self.input_format.or(extension).or(match opening.chars().next() {
             _ if xml::is_opening(opening) => Some(InputFormat::Cap),
-            Some('{') if has_fields && !opening.lines().next().is_some_and(|line| line.trim() == "{") => {
+            Some('{') if has_fields && opening.lines().next().is_none_or(|line| line.trim() != "{") => {
                 Some(InputFormat::Jsonl)
             }
             Some('{' | '[') if has_fields => Some(InputFormat::Json),
