@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use bytes::Bytes;
 
 use crate::gazetteer::{Gazetteer, Layer};
+use crate::geo::Kernel;
 use crate::pack::{self, Content, Pack};
 use crate::resolver::{Lookup, Ranker, Variant, prior};
 use crate::tagger::{Arithmetic, Weights};
 use crate::text::{Key, fold_name};
-use crate::{Error, NameMatch, OwnPlace, Parser, Place, Point};
+use crate::{Capacities, Error, NameMatch, OwnPlace, Parser, Place, Point};
 
 /// A file that is built into the program, with the name that errors give it.
 pub(crate) type Embedded = (&'static str, &'static [u8]);
@@ -23,6 +24,7 @@ pub struct Engine {
     pub(crate) ranker: Ranker,
     /// Sorted.
     pub(crate) ignored: Vec<Key>,
+    pub(crate) capacities: Capacities,
 }
 
 impl Engine {
@@ -39,6 +41,11 @@ impl Engine {
     /// A parser for the calling thread. This allocates about a megabyte, once.
     pub fn parser(&self) -> Parser<'_> {
         Parser::new(self)
+    }
+
+    /// Each job that has a kernel for each kind of CPU, with the name of the one in use. The names may change.
+    pub fn kernels(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        [("network", self.tagger.network.kernel_name()), ("haversine", Kernel::detect().name())].into_iter()
     }
 
     /// The places that `name` could mean, likeliest first by size and by how it relates to them.
@@ -92,6 +99,7 @@ pub struct EngineBuilder {
     places: Vec<OwnPlace>,
     ignored: Vec<Key>,
     skips_checksums: bool,
+    capacities: Capacities,
     pub(crate) arithmetic: Option<Arithmetic>,
 }
 
@@ -134,8 +142,14 @@ impl EngineBuilder {
         EngineBuilder { skips_checksums: true, ..self }
     }
 
+    /// Sets how much each parser holds at a time, to suit a small board.
+    pub fn capacities(self, capacities: Capacities) -> Self {
+        EngineBuilder { capacities, ..self }
+    }
+
     /// Opens and checks everything.
     pub fn build(mut self) -> Result<Engine, Error> {
+        self.capacities.check()?;
         if self.without_world && self.packs.is_empty() && self.places.is_empty() {
             return Err(Error::NoGazetteer);
         }
@@ -151,6 +165,7 @@ impl EngineBuilder {
             layers: world.into_iter().chain(packs).collect::<Result<_, _>>()?,
             has_world: !self.without_world,
             own_layer: None,
+            most_namesakes: self.capacities.namesakes,
         };
         if !self.places.is_empty() {
             gazetteer.push_own(&self.places).map_err(|cause| Error::Io { path: "your own places".into(), cause })?;
@@ -166,7 +181,7 @@ impl EngineBuilder {
             None => open_embedded(MODEL, load)?,
         };
         self.ignored.sort_unstable();
-        Ok(Engine { gazetteer, tagger, ranker, ignored: self.ignored })
+        Ok(Engine { gazetteer, tagger, ranker, ignored: self.ignored, capacities: self.capacities })
     }
 }
 

@@ -23,6 +23,7 @@
 //!
 //! Depend on the crate with `default-features = false` to leave out the command line's crates.
 
+mod capacities;
 mod engine;
 mod error;
 mod gazetteer;
@@ -35,6 +36,7 @@ mod phrases;
 mod place;
 mod reporter;
 mod resolver;
+mod stopwatch;
 mod tagger;
 mod text;
 
@@ -43,6 +45,7 @@ mod text;
 #[doc(hidden)]
 pub mod internals;
 
+pub use capacities::Capacities;
 pub use engine::{Engine, EngineBuilder};
 pub use error::{Defect, Error};
 pub use gazetteer::{OwnPlace, PointSource};

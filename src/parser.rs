@@ -1,9 +1,11 @@
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::time::Duration;
 
 use crate::phrases::Phrases;
 use crate::reporter::Reporter;
 use crate::resolver::{Batch, Focus, NearestCoordinate};
+use crate::stopwatch::{Stage, Stopwatch};
 use crate::tagger::{Name, Tagger};
 use crate::{Engine, Error, Mention, Options, Place};
 
@@ -32,7 +34,7 @@ impl<'e> Parser<'e> {
     pub(crate) fn new(engine: &'e Engine) -> Self {
         Parser {
             engine,
-            tagger: Box::new(Tagger::new(&engine.tagger, &engine.gazetteer, &engine.ignored)),
+            tagger: Box::new(Tagger::new(&engine.tagger, &engine.gazetteer, &engine.ignored, engine.capacities)),
             batch: Box::new(Batch::new(&engine.gazetteer, &engine.ranker)),
             focus: Box::default(),
             on_this_thread: PhantomData,
@@ -82,6 +84,14 @@ impl<'e> Parser<'e> {
             previous_start = span.start;
         }
         Ok(self.run(text, Some(spans), options, &mut visit))
+    }
+
+    /// Parses `text` only to time it, and gives each stage's name and time. The stages may change between releases.
+    pub fn time_stages(&mut self, text: &str) -> impl Iterator<Item = (&'static str, Duration)> + use<> {
+        self.tagger.stopwatch = Stopwatch::started();
+        self.parse(text, |_| {});
+        self.tagger.stopwatch.lap(Stage::Resolver);
+        std::mem::take(&mut self.tagger.stopwatch).times()
     }
 
     fn run<'a>(

@@ -24,6 +24,8 @@ pub struct Gazetteer {
     pub has_world: bool,
     /// The layer of the user's own places.
     pub own_layer: Option<usize>,
+    /// The places read under one key of one layer. Beyond them, the least populous are cut.
+    pub most_namesakes: usize,
 }
 
 /// A place in the stack, with what ranking needs of it at hand.
@@ -67,6 +69,7 @@ impl Hit {
 
 impl Gazetteer {
     pub const MAX_PACKS: usize = 1000;
+    pub const MAX_NAMESAKES: usize = 8192;
 
     /// The place at `index` of `layer`, as that layer has it.
     fn stored_entry(&self, layer: usize, index: u32) -> Option<Entry> {
@@ -92,7 +95,7 @@ impl Gazetteer {
 
     /// The places under the key that has `value` in `layer`, likeliest first.
     pub fn hits(&self, layer: usize, value: u64) -> impl Iterator<Item = Hit> {
-        let postings = self.layers[layer].postings(value);
+        let postings = self.layers[layer].postings(value).take(self.most_namesakes);
         postings.filter_map(move |posting| Some(Hit { entry: self.entry(layer, posting.place)?, posting }))
     }
 

@@ -5,8 +5,6 @@ use crate::text::{Generic, Key, Token, Tokens, fold_name, is_locality, strip_gen
 
 /// The keys, counted once a layer, that one name may draw on. Later layers and closer spellings come first.
 const MAX_LISTS: usize = 32;
-/// The places read under one key of one layer. Beyond them, the least populous are cut.
-pub const MAX_NAMESAKES: usize = 8192;
 /// Shorter words are one edit from too much.
 const LEAST_FUZZY_BYTES: usize = 6;
 const MAX_WORDS: usize = 8;
@@ -150,7 +148,7 @@ impl Lookup {
     }
 
     pub fn all(&self, gazetteer: &Gazetteer) -> impl Iterator<Item = (Hit, Variant)> {
-        self.likeliest(gazetteer, MAX_NAMESAKES)
+        self.likeliest(gazetteer, usize::MAX)
     }
 }
 

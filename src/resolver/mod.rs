@@ -165,8 +165,7 @@ impl<'e> Batch<'e> {
                 || options.near.is_some()
                 || options.within.is_some()
                 || group.written_near.is_some();
-            let hits =
-                lexeme.lookup.likeliest(self.gazetteer, if is_steered { lookup::MAX_NAMESAKES } else { MOST_GUESSES });
+            let hits = lexeme.lookup.likeliest(self.gazetteer, if is_steered { usize::MAX } else { MOST_GUESSES });
             let mut guesses = Best::<MOST_GUESSES>::default();
             hits.filter_map(|hit| self.candidate(group, hit, options)).for_each(|candidate| guesses.offer(candidate));
             let top = guesses.0.first().map_or(0.0, |best| best.score);

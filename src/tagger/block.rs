@@ -7,7 +7,7 @@ use super::vocabulary::Pieces;
 use crate::gazetteer::Position;
 use crate::text::{Case, Class, Gap, Key, Token, fold_letters, hash};
 
-/// The tokens of one block. A longer text takes several blocks, which overlap.
+/// The most tokens of one block. A longer text takes several blocks, which overlap.
 pub const BLOCK: usize = 1024;
 /// The tokens that neighbouring blocks share on each side of their border.
 const OVERLAP: usize = 32;
@@ -49,12 +49,19 @@ pub struct Block {
     /// The words whose names this block reports. The others are context.
     pub owned: Range<usize>,
     pub is_last: bool,
+    capacity: usize,
     first_occurrences: [u16; 2 * BLOCK],
 }
 
 impl Block {
-    pub fn new() -> Block {
-        Block { words: heapless::Vec::new(), owned: 0..0, is_last: true, first_occurrences: [NOWHERE; 2 * BLOCK] }
+    pub fn new(capacity: usize) -> Block {
+        Block {
+            words: heapless::Vec::new(),
+            owned: 0..0,
+            is_last: true,
+            capacity,
+            first_occurrences: [NOWHERE; 2 * BLOCK],
+        }
     }
 
     /// Reads the next block of `text` from `tokens`; after a text's last block, the first of another.
@@ -62,20 +69,20 @@ impl Block {
         let kept_from = if self.is_last { self.words.len() } else { self.owned.end - OVERLAP };
         self.owned.start = if self.is_last { 0 } else { OVERLAP };
         self.words.drain(..kept_from);
-        for token in tokens.take(BLOCK - self.words.len()) {
+        for token in tokens.take(self.capacity - self.words.len()) {
             let word = self.describe(token, text, lexicon);
             // `take` leaves room.
             let _ = self.words.push(word);
         }
-        self.is_last = !self.words.is_full();
+        self.is_last = self.words.len() < self.capacity;
         self.owned.end = match self.is_last {
             true => self.words.len(),
             // A border between sentences cuts no name, and one between lines no row of a table.
             false => {
-                let last =
-                    |starts: fn(&Word) -> bool| (BLOCK * 3 / 4..BLOCK - OVERLAP).rfind(|&at| starts(&self.words[at]));
+                let room = self.capacity * 3 / 4..self.capacity - OVERLAP;
+                let last = |starts: fn(&Word) -> bool| room.clone().rfind(|&at| starts(&self.words[at]));
                 let border = last(|word| word.starts_sentence).or_else(|| last(|word| word.token.gap == Gap::Line));
-                border.unwrap_or(BLOCK - OVERLAP)
+                border.unwrap_or(room.end)
             }
         };
         self.mark_styles();

@@ -4,7 +4,6 @@ use super::vocabulary::{Pieces, Vocabulary};
 use crate::gazetteer::{Cursor, Position};
 use crate::text::{Key, Token, fold_token};
 
-const SLOTS: usize = 4096;
 /// A word's folded letters, then zeros, its class and its length. Longer words are looked up each time.
 type Letters = [u8; 16];
 
@@ -22,8 +21,8 @@ pub struct Lexicon<'e> {
 }
 
 impl<'e> Lexicon<'e> {
-    pub fn new(vocabulary: &'e Vocabulary, first_pack: Cursor<'e>) -> Self {
-        Lexicon { vocabulary, first_pack, slots: vec![([u8::MAX; 16], Known::default()); SLOTS].into() }
+    pub fn new(vocabulary: &'e Vocabulary, first_pack: Cursor<'e>, slots: usize) -> Self {
+        Lexicon { vocabulary, first_pack, slots: vec![([u8::MAX; 16], Known::default()); slots].into() }
     }
 
     /// `folded` is the token's letters, and `hash` theirs.
@@ -32,7 +31,7 @@ impl<'e> Lexicon<'e> {
         let Some(room) = letters[..14].get_mut(..folded.len()) else { return self.walk(token, spelling, folded) };
         room.copy_from_slice(folded);
         (letters[14], letters[15]) = (token.class as u8, folded.len() as u8);
-        let slot = (hash ^ hash >> 16) as usize % SLOTS;
+        let slot = ((u64::from(hash.wrapping_mul(0x9e37_79b1)) * self.slots.len() as u64) >> 32) as usize;
         if self.slots[slot].0 != letters {
             self.slots[slot] = (letters, self.walk(token, spelling, folded));
         }

@@ -18,7 +18,8 @@ mod weights;
 
 use std::ops::Range;
 
-use block::{BLOCK, Block};
+pub use block::BLOCK;
+use block::Block;
 use decode::Lattice;
 use features::{FEATURES, Features};
 use lexicon::Lexicon;
@@ -35,8 +36,10 @@ pub use weights::Weights;
 #[cfg(feature = "internals")]
 pub mod probe;
 
+use crate::Capacities;
 use crate::gazetteer::{Cursor, Gazetteer};
 use crate::phrases::Phrases;
+use crate::stopwatch::{Stage, Stopwatch};
 use crate::text::{Class, Key, Token, Tokens};
 
 /// Reads a text a block at a time, up to the network's input.
@@ -50,10 +53,17 @@ struct Reader<'e> {
 }
 
 impl<'e> Reader<'e> {
-    fn new(gazetteer: &'e Gazetteer, vocabulary: &'e Vocabulary) -> Box<Self> {
+    fn new(gazetteer: &'e Gazetteer, vocabulary: &'e Vocabulary, capacities: Capacities) -> Box<Self> {
         let (matches, features) = ([Matches::default(); BLOCK], [[0; FEATURES.len()]; BLOCK]);
-        let lexicon = Lexicon::new(vocabulary, Cursor::new(&gazetteer.layers[0].keys));
-        Box::new(Reader { gazetteer, lexicon, block: Block::new(), matches, features, echoes: [0; BLOCK] })
+        let lexicon = Lexicon::new(vocabulary, Cursor::new(&gazetteer.layers[0].keys), capacities.cached_words);
+        Box::new(Reader {
+            gazetteer,
+            lexicon,
+            block: Block::new(capacities.block_tokens),
+            matches,
+            features,
+            echoes: [0; BLOCK],
+        })
     }
 
     /// Starts on a text, and returns the tokens that `read` takes.
@@ -63,13 +73,15 @@ impl<'e> Reader<'e> {
         Tokens::new(text).flat_map(move |token| hashtags::split(token, text, gazetteer, vocabulary)).flatten()
     }
 
-    fn read(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>) {
+    fn read(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>, stopwatch: &mut Stopwatch) {
         self.block.refill(text, tokens, &mut self.lexicon);
+        stopwatch.lap(Stage::Tokens);
         matches::find(text, &self.block, self.gazetteer, &mut self.matches);
         for (at, word) in self.block.words.iter().enumerate() {
             self.features[at] = features::describe(&self.block, &self.matches[at], at);
             self.echoes[at] = word.echo;
         }
+        stopwatch.lap(Stage::Gazetteer);
     }
 
     /// The tokens that overlap `bytes`.
@@ -96,21 +108,23 @@ pub struct Tagger<'e> {
     spans: Box<Spans>,
     abbreviations: Abbreviations,
     phrases: Phrases,
+    pub stopwatch: Stopwatch,
 }
 
 impl<'e> Tagger<'e> {
     /// `ignored` holds the sorted keys of what is never a place.
-    pub fn new(weights: &'e Weights, gazetteer: &'e Gazetteer, ignored: &'e [Key]) -> Self {
+    pub fn new(weights: &'e Weights, gazetteer: &'e Gazetteer, ignored: &'e [Key], capacities: Capacities) -> Self {
         Tagger {
             weights,
             ignored,
-            reader: Reader::new(gazetteer, &weights.vocabulary),
+            reader: Reader::new(gazetteer, &weights.vocabulary, capacities),
             open: [false; BLOCK],
-            activations: weights.network.activations(),
+            activations: weights.network.activations(capacities.block_tokens),
             lattice: Box::new(Lattice::new()),
             spans: Box::new(Spans::new()),
             abbreviations: Abbreviations::default(),
             phrases: Phrases::default(),
+            stopwatch: Stopwatch::default(),
         }
     }
 
@@ -121,7 +135,7 @@ impl<'e> Tagger<'e> {
         let mut tokens = self.reader.start(text);
         let (mut pending, mut reported_until) = (given.unwrap_or_default(), 0);
         loop {
-            self.reader.read(text, &mut tokens);
+            self.reader.read(text, &mut tokens, &mut self.stopwatch);
             let block = &self.reader.block;
             let border = block.words.get(block.owned.end).map_or(usize::MAX, |next| next.token.start);
             let (here, later) = pending.split_at(pending.partition_point(|span| span.start < border));
@@ -145,6 +159,7 @@ impl<'e> Tagger<'e> {
                 reported_until = reported_until.max(given.end);
                 visit(self.given_name(given));
             }
+            self.stopwatch.lap(Stage::Resolver);
             if block.is_last {
                 return;
             }
@@ -170,8 +185,10 @@ impl<'e> Tagger<'e> {
             start += run.len();
         }
         self.open = wanted;
+        self.stopwatch.lap(Stage::Network);
         let scene = Scene { text, block: &reader.block, matches: &reader.matches[..len], gazetteer: reader.gazetteer };
         scene.apply(spans, &mut self.abbreviations, &mut self.phrases, self.ignored);
+        self.stopwatch.lap(Stage::Rules);
     }
 
     /// A linear model of each token and its two neighbours, which lets nearly every name through and little else.

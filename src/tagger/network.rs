@@ -29,7 +29,7 @@ pub struct Network {
 /// One thread's buffers for a `Network`.
 pub struct Activations {
     workspaces: Vec<Workspace>,
-    /// Each is a row a token, and a row of zeros at `NOWHERE`.
+    /// Each is a row a token, and then a row of zeros.
     states: [Box<[i8]>; 2],
     /// For each token, how many layers must be run on it.
     depths: [u8; BLOCK + 1],
@@ -74,12 +74,12 @@ impl Network {
     }
 
     /// Also warms up tract's scratch for the calling thread.
-    pub fn activations(&self) -> Activations {
+    pub fn activations(&self, tokens: usize) -> Activations {
         let mut activations = Activations {
             workspaces: self.layers.iter().map(|layer| layer.product.workspace()).collect(),
-            states: [(); 2].map(|()| vec![0; (BLOCK + 1) * self.width].into()),
+            states: [(); 2].map(|()| vec![0; (tokens + 1) * self.width].into()),
             depths: [0; BLOCK + 1],
-            logits: vec![[0.0; OUTPUTS]; BLOCK].into(),
+            logits: vec![[0.0; OUTPUTS]; tokens].into(),
         };
         self.run(&mut activations, &[true; BATCH], &[NOWHERE; BATCH], |_, _| {});
         activations
@@ -95,7 +95,8 @@ impl Network {
     ) {
         let Activations { workspaces, states, depths, logits } = activations;
         let (len, width) = (wanted.len(), self.width);
-        let row = |at: usize| at * width..(at + 1) * width;
+        let zeros = logits.len();
+        let row = |at: usize| at.min(zeros) * width..(at.min(zeros) + 1) * width;
         self.plan(wanted, echoes, depths);
         (0..len).filter(|&at| depths[at] > 0).for_each(|at| embed(at, &mut states[0][row(at)]));
 

@@ -8,6 +8,7 @@ pub use super::network::{Logits, OUTPUTS};
 pub use super::weights::{TAGGER_SECTIONS, TaggerMeta};
 use super::{Reader, is_taggable};
 use crate::Engine;
+use crate::stopwatch::Stopwatch;
 
 /// A token as the network gets it.
 pub struct Described {
@@ -29,11 +30,11 @@ pub fn describe<'t>(
     texts: impl IntoIterator<Item = &'t str>,
     mut visit: impl FnMut(usize, &mut dyn Iterator<Item = Described>),
 ) {
-    let mut reader = Reader::new(&engine.gazetteer, &engine.tagger.vocabulary);
+    let mut reader = Reader::new(&engine.gazetteer, &engine.tagger.vocabulary, engine.capacities);
     for (number, text) in texts.into_iter().enumerate() {
         let mut tokens = reader.start(text);
         loop {
-            reader.read(text, &mut tokens);
+            reader.read(text, &mut tokens, &mut Stopwatch::default());
             let mut described = reader.block.words.iter().enumerate().map(|(at, word)| Described {
                 span: word.token.range(),
                 features: reader.features[at],
@@ -52,7 +53,7 @@ pub fn describe<'t>(
 /// The network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.
 pub fn run_network(engine: &Engine, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
     let network = &engine.tagger.network;
-    let mut activations = network.activations();
+    let mut activations = network.activations(BLOCK);
     network
         .run(&mut activations, wanted, echoes, |at, row| row.copy_from_slice(&inputs[at * row.len()..][..row.len()]));
     activations.logits.iter().zip(wanted).filter_map(|(logits, &wanted)| wanted.then_some(*logits)).collect()
