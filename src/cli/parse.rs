@@ -4,13 +4,14 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use toposift::{Area, Engine, Mention, Options, Parser, Summary, Usage};
+use toposift::{Engine, Options, Parser, Usage};
 
 use super::engine::EngineArguments;
 use super::input::files::{Inputs, Paths};
 use super::input::{InputArguments, Record};
 use super::output::destination::{OutputArguments, Writer};
-use super::output::{Detail, OutputFormat};
+use super::output::jsonl::PlaceJson;
+use super::output::{Detail, Found, OutputFormat};
 use super::progress::Progress;
 use super::search::SearchArguments;
 use super::{Outcome, threads};
@@ -41,7 +42,7 @@ pub struct Arguments {
     engine: EngineArguments,
 }
 
-fn probability(spelling: &str) -> Result<f32, &'static str> {
+pub fn probability(spelling: &str) -> Result<f32, &'static str> {
     spelling
         .parse()
         .ok()
@@ -57,24 +58,21 @@ pub struct Job<'e> {
 }
 
 impl Job<'_> {
-    /// Visits the mentions that the user wants.
+    /// Visits the mentions that the user wants, and gives the focus.
     pub fn parse<'a, 'e: 'a>(
         &self,
         parser: &mut Parser<'e>,
         record: &'a Record,
-        mut visit: impl FnMut(&Mention<'a>),
-    ) -> Summary<'e> {
-        let Arguments { literal_only, min_confidence, search, .. } = self.arguments;
-        // The user's home area wins, which is the way out when a file's coordinates are wrong.
-        let extent = record.geometry.as_ref().filter(|_| !search.has_home()).map(|geometry| geometry.extent());
-        let home = extent.and_then(|(centre, km)| Area::circle(centre, km.max(Area::DEFAULT_RADIUS_KM)).ok());
-        let own = home.map(|home| self.options.clone().near(home));
-        parser.parse_with(&record.text, own.as_ref().unwrap_or(&self.options), |mention| {
+        mut visit: impl FnMut(Found<'a>),
+    ) -> Option<PlaceJson<'e>> {
+        let Arguments { literal_only, min_confidence, search, detail, .. } = self.arguments;
+        let summary = parser.parse_with(&record.text, &search.for_record(&self.options, record), |mention| {
             let is_sure = *min_confidence == 0.0 || mention.confidence() >= *min_confidence;
             if is_sure && (!literal_only || mention.usage() == Usage::Literal) {
-                visit(mention);
+                visit(Found::new(mention, *detail));
             }
-        })
+        });
+        summary.focus.map(PlaceJson::from)
     }
 
     fn run_on_this_thread(&self, records: impl Iterator<Item = Record>, writer: &mut Writer) -> io::Result<()> {
@@ -82,13 +80,13 @@ impl Job<'_> {
         for record in records {
             let Writer { output, out } = writer;
             let mut written = output.begin(&record, out);
-            let summary = self.parse(&mut parser, &record, |mention| {
+            let focus = self.parse(&mut parser, &record, |mention| {
                 if written.is_ok() {
-                    written = output.mention(&record, mention, out);
+                    written = output.mention(&record, &mention, out);
                 }
             });
             written?;
-            output.end(&record, &summary, out)?;
+            output.end(&record, focus, out)?;
             writer.publish()?;
         }
         Ok(())

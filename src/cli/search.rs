@@ -1,5 +1,6 @@
 //! The flags that steer the choice among namesakes.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::Path;
@@ -7,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use toposift::{Area, Engine, NameMatch, Options, Point, Resolver};
 
+use super::input::Record;
 use super::output::table::describe;
 use super::warn;
 
@@ -47,6 +49,13 @@ impl SearchArguments {
 
     pub fn has_home(&self) -> bool {
         self.near.is_some() || !self.country.is_empty()
+    }
+
+    /// A record's geometry is its home area. The user's wins, which is the way out when a file's coordinates are wrong.
+    pub fn for_record<'o>(&self, options: &'o Options, record: &Record) -> Cow<'o, Options> {
+        let extent = record.geometry.as_ref().filter(|_| !self.has_home()).map(|geometry| geometry.extent());
+        let home = extent.and_then(|(centre, km)| Area::circle(centre, km.max(Area::DEFAULT_RADIUS_KM)).ok());
+        home.map_or(Cow::Borrowed(options), |home| Cow::Owned(options.clone().near(home)))
     }
 
     pub fn options(&self, engine: &Engine) -> Result<Options> {

@@ -8,10 +8,10 @@ use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
-use toposift::{Mention, Summary};
-
 use super::input::Record;
+use super::output::Found;
 use super::output::destination::Writer;
+use super::output::jsonl::PlaceJson;
 use super::parse::Job;
 
 /// The queue is bounded in bytes: a record takes a slot, and an empty one for each so many bytes that it holds.
@@ -61,9 +61,9 @@ fn work(job: &Job, queue: &Mutex<Queue>) -> io::Result<()> {
         let mut turn = Turn { before, writer: None, held: Vec::new(), written: Ok(()) };
         for record in &batch {
             turn.add(record, Step::Begin);
-            let summary =
-                job.parse(&mut parser, record, |mention| turn.add(record, Step::Mention(mention.clone().into())));
-            turn.add(record, Step::End(summary.into()));
+            let focus =
+                job.parse(&mut parser, record, |mention| turn.add(record, Step::Mention(mention.into())));
+            turn.add(record, Step::End(focus.into()));
         }
         if !turn.finish(&hand_on)? {
             return Ok(());
@@ -73,8 +73,8 @@ fn work(job: &Job, queue: &Mutex<Queue>) -> io::Result<()> {
 
 enum Step<'a> {
     Begin,
-    Mention(Box<Mention<'a>>),
-    End(Box<Summary<'a>>),
+    Mention(Box<Found<'a>>),
+    End(Box<Option<PlaceJson<'a>>>),
 }
 
 struct Turn<'a, 'w, 'e> {
@@ -99,7 +99,7 @@ impl<'a, 'w, 'e> Turn<'a, 'w, 'e> {
             self.written = held.try_for_each(|(record, step)| match step {
                 Step::Begin => output.begin(record, out),
                 Step::Mention(mention) => output.mention(record, &mention, out),
-                Step::End(summary) => output.end(record, &summary, out),
+                Step::End(focus) => output.end(record, *focus, out),
             });
         }
     }

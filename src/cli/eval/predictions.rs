@@ -11,7 +11,7 @@ use toposift::{Mention, Options, Parser};
 use super::corpus::{self, Corpus, Document, Repairs};
 use crate::cli::input::Record;
 use crate::cli::output::jsonl::JsonLines;
-use crate::cli::output::{Detail, Output};
+use crate::cli::output::{Detail, Found, Output};
 
 /// Reads predictions and puts them in the gold's order. Anything that does not match is an error.
 pub fn read(path: &Path, gold: &Corpus, allows_extra: bool, warnings: &mut Vec<String>) -> Result<Vec<Document>> {
@@ -91,11 +91,11 @@ pub fn make(
     saved: &mut dyn Write,
 ) -> Result<Document> {
     let record = Record { id: gold.id.clone(), text: gold.text().into(), ..Record::default() };
-    let (mut output, mut line) = (JsonLines::new(Detail::default()), Vec::new());
+    let (mut output, mut line) = (JsonLines::default(), Vec::new());
     let mut written = output.begin(&record, &mut line);
     let visit = |mention: &Mention| {
         if written.is_ok() {
-            written = output.mention(&record, mention, &mut line);
+            written = output.mention(&record, &Found::new(mention, Detail::default()), &mut line);
         }
     };
     let summary = match given {
@@ -103,7 +103,7 @@ pub fn make(
         None => parser.parse_with(gold.text(), options, visit),
     };
     written?;
-    output.end(&record, &summary, &mut line)?;
+    output.end(&record, summary.focus.map(Into::into), &mut line)?;
     saved.write_all(&line)?;
     corpus::read_line(str::from_utf8(&line)?, &gold.origin, &mut Repairs::default())
 }

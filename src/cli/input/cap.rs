@@ -50,6 +50,6 @@ pub fn record(alert: &Element, position: &str) -> Record {
         link: infos.iter().find_map(|info| info.value("web")).map(str::to_owned),
         alert: Alert { expires: expiries.max_by_key(|at| time::instant(at)).map(time::normalised), ..envelope(alert) },
         geometry: or_warn(soundness.map(|()| Geometry::new(shapes)), position),
-        row: None,
+        ..Record::default()
     }
 }

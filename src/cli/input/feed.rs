@@ -57,6 +57,6 @@ fn item(item: &Element, position: &str) -> Record {
         link: link(item).map(str::to_owned),
         alert: if is_alert { cap::envelope(item) } else { Alert::default() },
         geometry: or_warn(geometry, position),
-        row: None,
+        ..Record::default()
     }
 }

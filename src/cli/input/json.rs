@@ -97,7 +97,7 @@ impl<I> Objects<I> {
             link: any(LINK_FIELDS).map(Cow::into_owned),
             alert: alert.unwrap_or_default(),
             geometry: or_warn(geometry, position),
-            row: None,
+            ..Record::default()
         };
         record.checked().map(Some)
     }

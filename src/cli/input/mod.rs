@@ -23,7 +23,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use encoding_rs::Encoding;
 
-pub use record::{Alert, Record};
+pub use record::{Alert, Receipt, Record};
 
 use super::lines::{Lines, decoded};
 

@@ -23,6 +23,16 @@ pub struct Record {
     pub geometry: Option<Geometry>,
     /// The header and cells of the table row that it came from.
     pub row: Option<(Arc<Header>, Vec<String>)>,
+    pub receipt: Option<Receipt>,
+}
+
+/// What a station knows of a record that it has stored.
+#[cfg_attr(not(feature = "station"), expect(dead_code))]
+pub struct Receipt {
+    pub number: i64,
+    pub received: String,
+    /// What a later alert did to it, as one of [`Record::CAVEATS`].
+    pub fate: Option<String>,
 }
 
 /// What CAP says of a message, as written.
@@ -55,16 +65,18 @@ impl Alert {
 }
 
 impl Record {
-    /// CAP's words for a message that is not a live report: four statuses, three message types, and ours for any other.
+    /// CAP's words for a message that is not a live report: four statuses, three message types, ours for any other,
+    /// and what a later alert can do to it.
     /// The postcard format sends their positions, so only add to the end.
-    pub const CAVEATS: [&str; 8] = ["Exercise", "Test", "System", "Draft", "Cancel", "Error", "Ack", "Not live"];
+    pub const CAVEATS: [&str; 11] = ["Exercise", "Test", "System", "Draft", "Cancel", "Error", "Ack", "Not live", "Cancelled", "Superseded", "Rejected"];
 
     /// Why it is not a live report, such as "Exercise" or "Cancel". Whatever draws it must show this.
     pub fn caveat(&self) -> Option<&'static str> {
         let is_news = |kind: &&String| kind.eq_ignore_ascii_case("Alert") || kind.eq_ignore_ascii_case("Update");
         let status = self.alert.status.as_ref().filter(|_| self.alert.is_drill());
-        let word = status.or(self.alert.msg_type.as_ref().filter(|kind| !is_news(kind)))?;
-        Record::CAVEATS.into_iter().find(|known| known.eq_ignore_ascii_case(word)).or(Record::CAVEATS.last().copied())
+        let word = status.or(self.alert.msg_type.as_ref().filter(|kind| !is_news(kind)));
+        let word = word.or(self.receipt.as_ref().and_then(|receipt| receipt.fate.as_ref()))?;
+        Record::CAVEATS.into_iter().find(|known| known.eq_ignore_ascii_case(word)).or(Some("Not live"))
     }
 
     /// About how many bytes it holds.

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use toposift::{Mention, NameMatch, Place, PointSource, Summary};
+use toposift::{Place, PointSource};
 
 use super::map::{Map, Marker};
-use super::{Detail, Output, Record};
+use super::{Found, Output, Record};
+use crate::cli::input::Receipt;
 
 #[derive(Clone, Copy, Serialize)]
 pub struct PlaceJson<'a> {
@@ -20,7 +21,7 @@ pub struct PlaceJson<'a> {
     pub admin2: Option<&'a str>,
     pub population: u64,
     pub radius_km: f32,
-    pub point_source: &'static str,
+    pub point_source: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<&'a str>,
 }
@@ -75,50 +76,13 @@ impl<'a> From<Place<'a>> for PlaceJson<'a> {
     }
 }
 
-#[derive(Serialize)]
-struct Alternative<'a> {
-    probability: f32,
-    place: PlaceJson<'a>,
-}
-
-#[derive(Serialize)]
-struct Weight {
-    reason: &'static str,
-    weight: f32,
-}
-
-#[derive(Serialize)]
-struct MentionJson<'a> {
-    kind: &'static str,
-    text: &'a str,
-    start: usize,
-    end: usize,
-    char_start: usize,
-    char_end: usize,
-    usage: &'static str,
-    r#type: &'static str,
-    confidence: f32,
-    r#match: Option<&'static str>,
-    place: Option<PlaceJson<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    alternatives: Option<Vec<Alternative<'a>>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    explanation: Option<Vec<Weight>>,
-}
-
 pub fn rounded(value: f32) -> f32 {
     (value * 1000.0).round() / 1000.0
 }
 
+#[derive(Default)]
 pub struct JsonLines {
-    detail: Detail,
     separator: &'static str,
-}
-
-impl JsonLines {
-    pub fn new(detail: Detail) -> JsonLines {
-        JsonLines { detail, separator: "" }
-    }
 }
 
 fn write_after(prefix: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
@@ -138,6 +102,11 @@ fn write_record(record: &Record, out: &mut dyn Write) -> io::Result<()> {
     ];
     for (key, value) in carried.into_iter().filter(|(_, value)| value.is_some()) {
         write_after(key, value, out)?;
+    }
+    if let Some(Receipt { number, received, .. }) = &record.receipt {
+        write_after(r#","number":"#, number, out)?;
+        write_after(r#","received":"#, received, out)?;
+        write_after(r#","caveat":"#, &record.caveat(), out)?;
     }
     if !record.alert.references.is_empty() {
         write_after(r#","references":"#, &record.alert.references, out)?;
@@ -180,32 +149,12 @@ impl Output for JsonLines {
         write_record(record, out)
     }
 
-    fn mention(&mut self, _: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()> {
-        let alternatives = mention.alternatives().take(self.detail.alternatives);
-        let alternatives =
-            alternatives.map(|(place, share)| Alternative { probability: rounded(share), place: place.into() });
-        let weight =
-            |(reason, weight): (toposift::Reason, f32)| Weight { reason: reason.as_str(), weight: rounded(weight) };
-        let json = MentionJson {
-            kind: mention.kind().as_str(),
-            text: mention.text(),
-            start: mention.range().start,
-            end: mention.range().end,
-            char_start: mention.char_range().start,
-            char_end: mention.char_range().end,
-            usage: mention.usage().as_str(),
-            r#type: mention.toponym_type().as_str(),
-            confidence: rounded(mention.confidence()),
-            r#match: mention.name_match().map(NameMatch::as_str),
-            place: mention.place().map(PlaceJson::from),
-            alternatives: (self.detail.alternatives > 0).then(|| alternatives.collect()),
-            explanation: self.detail.explain.then(|| mention.reasons().map(weight).collect()),
-        };
-        write_after(std::mem::replace(&mut self.separator, ","), &json, out)
+    fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
+        write_after(std::mem::replace(&mut self.separator, ","), mention, out)
     }
 
-    fn end(&mut self, _: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-        write_after(r#"],"focus":"#, &summary.focus.map(PlaceJson::from), out)?;
+    fn end(&mut self, _: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        write_after(r#"],"focus":"#, &focus, out)?;
         out.write_all(b"}\n")
     }
 }

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use serde_json::Value;
-use toposift::{Mention, Point, Summary};
+use toposift::Point;
 
-use super::jsonl::{PlaceJson, rounded};
+use super::jsonl::PlaceJson;
 use super::table::printable;
-use super::{Detail, Output, Record};
+use super::{Detail, Found, Output, Record};
 
 /// How much of the text is shown on each side of a mention.
 const EXCERPT_BYTES: usize = 200;
@@ -17,10 +17,10 @@ const EXCERPT_BYTES: usize = 200;
 #[derive(Clone)]
 pub struct Marker<'a> {
     /// A mention's kind, or [`Marker::GEOMETRY`].
-    pub kind: &'static str,
+    pub kind: &'a str,
     /// In the record's text.
     pub range: Option<Range<usize>>,
-    pub usage: Option<&'static str>,
+    pub usage: Option<&'a str>,
     pub confidence: Option<f32>,
     pub place: PlaceJson<'a>,
 }
@@ -188,20 +188,20 @@ impl Output for Drawn {
         self.0.begin(record, out)
     }
 
-    fn mention(&mut self, record: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()> {
-        let Some(place) = mention.place().filter(|_| self.1.draws(mention)) else { return Ok(()) };
+    fn mention(&mut self, record: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
+        let Some(place) = mention.place.filter(|_| self.1.draws(mention)) else { return Ok(()) };
         let marker = Marker {
-            kind: mention.kind().as_str(),
-            range: Some(mention.range()),
-            usage: Some(mention.usage().as_str()),
-            confidence: Some(rounded(mention.confidence())),
-            place: place.into(),
+            kind: mention.kind,
+            range: Some(mention.start..mention.end),
+            usage: Some(mention.usage),
+            confidence: Some(mention.confidence),
+            place,
         };
         self.0.marker(record, &marker, out)
     }
 
-    fn end(&mut self, record: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-        self.0.end(record, summary.focus.map(PlaceJson::from), out)
+    fn end(&mut self, record: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        self.0.end(record, focus, out)
     }
 
     fn closing(&self) -> &'static str {

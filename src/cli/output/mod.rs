@@ -3,8 +3,9 @@
 mod cot;
 mod csv;
 pub mod destination;
+mod found;
 mod geojson;
-mod html;
+pub mod html;
 pub mod jsonl;
 mod kml;
 pub mod map;
@@ -13,10 +14,12 @@ pub mod table;
 
 use std::io::{self, Write};
 
-use toposift::{Engine, Mention, Summary, Usage};
+use toposift::Engine;
 
 use super::input::Record;
 use destination::OutputArguments;
+pub use found::Found;
+use jsonl::PlaceJson;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum OutputFormat {
@@ -54,8 +57,8 @@ pub struct Detail {
 
 impl Detail {
     /// Whether a map shows it.
-    pub fn draws(self, mention: &Mention) -> bool {
-        (self.all_mentions || mention.usage() == Usage::Literal && !mention.is_anchor()) && mention.place().is_some()
+    pub fn draws(self, mention: &Found) -> bool {
+        (self.all_mentions || mention.is_literal() && !mention.is_anchor) && mention.place.is_some()
     }
 }
 
@@ -66,8 +69,8 @@ pub trait Output: Send {
         Ok(())
     }
     fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()>;
-    fn mention(&mut self, record: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()>;
-    fn end(&mut self, record: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()>;
+    fn mention(&mut self, record: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()>;
+    fn end(&mut self, record: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()>;
     /// The footer, if it is always the same. It lets a file that a stream is still writing be whole after each record.
     fn closing(&self) -> &'static str {
         ""
@@ -81,8 +84,8 @@ pub trait Output: Send {
 impl OutputFormat {
     pub fn writer<'e>(self, engine: &'e Engine, detail: Detail, arguments: &OutputArguments) -> Box<dyn Output + 'e> {
         match self {
-            OutputFormat::Table => Box::new(table::Table::new(detail)),
-            OutputFormat::Jsonl => Box::new(jsonl::JsonLines::new(detail)),
+            OutputFormat::Table => Box::<table::Table>::default(),
+            OutputFormat::Jsonl => Box::<jsonl::JsonLines>::default(),
             OutputFormat::Html => Box::new(html::Html::new(engine, detail)),
             _ => Box::new(map::Drawn(self.map(arguments).expect("every other format is a map"), detail)),
         }

@@ -2,20 +2,16 @@
 
 use std::io::{self, Write};
 
-use toposift::{Mention, NameMatch, Place, PointSource, Summary};
+use toposift::Place;
 
-use super::{Detail, Output, Record};
+use super::found::{Alternative, Weight};
+use super::jsonl::PlaceJson;
+use super::{Found, Output, Record};
 
+#[derive(Default)]
 pub struct Table {
-    detail: Detail,
     has_header: bool,
     rows: usize,
-}
-
-impl Table {
-    pub fn new(detail: Detail) -> Table {
-        Table { detail, has_header: false, rows: 0 }
-    }
 }
 
 /// On one line, and without anything that a terminal would take for a command.
@@ -28,14 +24,18 @@ pub fn printable(text: &str) -> String {
 
 /// "Chico, California, US (PPL)"
 pub fn describe(place: &Place) -> String {
+    in_words(&(*place).into())
+}
+
+fn in_words(place: &PlaceJson) -> String {
     if place.name.is_empty() {
-        return format!("the point {:.4}, {:.4}", place.point.lat(), place.point.lon());
+        return format!("the point {:.4}, {:.4}", place.lat, place.lon);
     }
     let admin1 = place.admin1.filter(|&admin1| admin1 != place.name);
     let names: Vec<_> = [Some(place.name), admin1, place.country].into_iter().flatten().collect();
     let source = match place.point_source {
-        PointSource::Own => "",
-        PointSource::Parent => "its parent's point",
+        "own" => "",
+        "parent" => "its parent's point",
         _ => "approximate",
     };
     let notes: Vec<_> = [place.feature_code, place.code.unwrap_or_default(), source]
@@ -46,11 +46,11 @@ pub fn describe(place: &Place) -> String {
     printable(&(names.join(", ") + &notes))
 }
 
-fn row(out: &mut dyn Write, [text, usage, confidence]: [&str; 3], place: Option<Place>, note: &str) -> io::Result<()> {
+fn row(out: &mut dyn Write, [text, usage, confidence]: [&str; 3], place: Option<PlaceJson>, note: &str) -> io::Result<()> {
     write!(out, "  {text:22} {usage:11} {confidence:>4} ")?;
     let Some(place) = place else { return writeln!(out, "{:>9} {:>10} {:>6}  unresolved", "-", "-", "-") };
-    let (lat, lon) = (place.point.lat(), place.point.lon());
-    writeln!(out, "{lat:9.4} {lon:10.4} {:6.0}  {}{note}", place.radius_km.ceil(), describe(&place))
+    let (lat, lon) = (place.lat, place.lon);
+    writeln!(out, "{lat:9.4} {lon:10.4} {:6.0}  {}{note}", place.radius_km.ceil(), in_words(&place))
 }
 
 impl Output for Table {
@@ -63,28 +63,28 @@ impl Output for Table {
         writeln!(out, "{}{caveat}", printable(&record.id))
     }
 
-    fn mention(&mut self, _: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()> {
+    fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
         self.rows += 1;
-        let inexact = mention.name_match().filter(|&fit| fit != NameMatch::Exact);
-        let note = inexact.map(|fit| format!(", {} match", fit.as_str())).unwrap_or_default();
-        let (text, confidence) = (printable(mention.text()), format!("{:.2}", mention.confidence()));
-        row(out, [&text, mention.usage().as_str(), &confidence], mention.place(), &note)?;
-        for (place, probability) in mention.alternatives().take(self.detail.alternatives) {
+        let inexact = mention.r#match.filter(|&fit| fit != "exact");
+        let note = inexact.map(|fit| format!(", {fit} match")).unwrap_or_default();
+        let (text, confidence) = (printable(mention.text), format!("{:.2}", mention.confidence));
+        row(out, [&text, mention.usage, &confidence], mention.place, &note)?;
+        for &Alternative { place, probability } in mention.alternatives.iter().flatten() {
             row(out, ["  or", "", &format!("{probability:.2}")], Some(place), "")?;
         }
-        if self.detail.explain && mention.place().is_some() {
+        if let Some(weights) = mention.explanation.as_ref().filter(|_| mention.place.is_some()) {
             let weights: Vec<_> =
-                mention.reasons().map(|(reason, weight)| format!("{} {weight:+.1}", reason.as_str())).collect();
-            let rival = mention.alternatives().next().map_or("no place".into(), |(place, _)| describe(&place));
+                weights.iter().map(|Weight { reason, weight }| format!("{reason} {weight:+.1}")).collect();
+            let rival = mention.rival.as_ref().map_or("no place".into(), in_words);
             writeln!(out, "    against {rival}: {}", weights.join(", "))?;
         }
         Ok(())
     }
 
-    fn end(&mut self, _: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-        match summary.focus {
+    fn end(&mut self, _: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        match focus {
             _ if self.rows == 0 => writeln!(out, "  no places"),
-            Some(focus) if self.rows > 1 => writeln!(out, "  focus: {}", describe(&focus)),
+            Some(focus) if self.rows > 1 => writeln!(out, "  focus: {}", in_words(&focus)),
             _ => Ok(()),
         }
     }

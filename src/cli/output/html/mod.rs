@@ -8,10 +8,11 @@ mod towns;
 
 use std::io::{self, Write};
 
-use toposift::{Engine, Mention, Summary};
+use toposift::Engine;
 
-use super::{Detail, Output, Record};
-use records::PageRecords;
+use super::jsonl::PlaceJson;
+use super::{Detail, Found, Output, Record};
+pub use records::PageRecords;
 
 /// All of the page but its records and the script that hands them to `toposift.add`.
 const PAGE: &str = concat!(
@@ -75,12 +76,12 @@ impl Output for Html<'_> {
         self.0.begin(record, &mut InScript(out))
     }
 
-    fn mention(&mut self, record: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()> {
+    fn mention(&mut self, record: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
         self.0.mention(record, mention, &mut InScript(out))
     }
 
-    fn end(&mut self, record: &Record, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-        self.0.end(record, summary, &mut InScript(out))
+    fn end(&mut self, record: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        self.0.end(record, focus, &mut InScript(out))
     }
 
     fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {

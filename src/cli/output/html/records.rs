@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use toposift::{Engine, Mention, NameMatch, Place, PointSource, Summary, Usage};
+use toposift::{Engine, Point};
 
 use super::towns::Towns;
-use crate::cli::output::{Detail, Output, Record};
+use crate::cli::output::jsonl::PlaceJson;
+use crate::cli::output::{Detail, Found, Output, Record};
 
 #[derive(Serialize)]
 struct PagePlace {
@@ -20,20 +21,20 @@ struct PagePlace {
 }
 
 /// Whether its point only stands for somewhere larger, so that nothing need be there.
-fn is_wide(place: &Place) -> bool {
+fn is_wide(place: &PlaceJson) -> bool {
     const WIDE_KM: f32 = 40.0;
     let is_division = ["ADM1", "ADM2", "PCL"].iter().any(|code| place.feature_code.starts_with(code));
     let is_named_area = !place.name.is_empty() && !place.feature_code.starts_with("PPL");
-    is_division || place.point_source == PointSource::Parent || is_named_area && place.radius_km >= WIDE_KM
+    is_division || place.point_source == "parent" || is_named_area && place.radius_km >= WIDE_KM
 }
 
-impl From<Place<'_>> for PagePlace {
-    fn from(place: Place) -> Self {
+impl From<PlaceJson<'_>> for PagePlace {
+    fn from(place: PlaceJson) -> Self {
         let areas = [place.admin1.filter(|&admin1| admin1 != place.name), place.country];
         PagePlace {
             name: place.name.into(),
-            lat: place.point.lat(),
-            lon: place.point.lon(),
+            lat: place.lat,
+            lon: place.lon,
             km: place.radius_km,
             within: areas.into_iter().flatten().collect::<Vec<_>>().join(", "),
             is_wide: is_wide(&place),
@@ -42,8 +43,8 @@ impl From<Place<'_>> for PagePlace {
 }
 
 #[derive(Serialize)]
-struct PageMention {
-    kind: &'static str,
+struct PageMention<'a> {
+    kind: &'a str,
     /// In Unicode scalar values.
     start: usize,
     end: usize,
@@ -55,12 +56,12 @@ struct PageMention {
     place: Option<PagePlace>,
 }
 
-fn note(mention: &Mention) -> Option<&'static str> {
-    match mention.name_match() {
-        _ if mention.usage() != Usage::Literal => Some("only associated with the place"),
-        _ if mention.place()?.point_source == PointSource::Parent => Some("the point is that of the area around it"),
-        Some(NameMatch::Fuzzy) => Some("spelt differently"),
-        Some(NameMatch::Partial) => Some("only part of the name is known"),
+fn note(mention: &Found) -> Option<&'static str> {
+    match mention.r#match {
+        _ if !mention.is_literal() => Some("only associated with the place"),
+        _ if mention.place?.point_source == "parent" => Some("the point is that of the area around it"),
+        Some("fuzzy") => Some("spelt differently"),
+        Some("partial") => Some("only part of the name is known"),
         _ => None,
     }
 }
@@ -109,25 +110,25 @@ impl Output for PageRecords<'_> {
         out.write_all(br#""mentions":["#)
     }
 
-    fn mention(&mut self, _: &Record, mention: &Mention, out: &mut dyn Write) -> io::Result<()> {
+    fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
         let is_drawn = self.detail.draws(mention);
-        if let Some(place) = mention.place().filter(|_| is_drawn) {
-            self.towns.gather(place.point, is_wide(&place));
+        if let Some(place) = mention.place.filter(|_| is_drawn) && let Ok(point) = Point::new(place.lat, place.lon) {
+            self.towns.gather(point, is_wide(&place));
         }
         let json = PageMention {
-            kind: mention.kind().as_str(),
-            start: mention.char_range().start,
-            end: mention.char_range().end,
-            confidence: (mention.confidence() * 100.0).round() / 100.0,
+            kind: mention.kind,
+            start: mention.char_start,
+            end: mention.char_end,
+            confidence: (mention.confidence * 100.0).round() / 100.0,
             is_drawn,
             note: note(mention),
-            place: mention.place().map(PagePlace::from),
+            place: mention.place.map(PagePlace::from),
         };
         out.write_all(std::mem::replace(&mut self.separator, ",").as_bytes())?;
         Ok(serde_json::to_writer(out, &json)?)
     }
 
-    fn end(&mut self, _: &Record, _: &Summary, out: &mut dyn Write) -> io::Result<()> {
+    fn end(&mut self, _: &Record, _: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(br#"],"towns":"#)?;
         serde_json::to_writer(&mut *out, &self.towns.take())?;
         out.write_all(b"}\n")
