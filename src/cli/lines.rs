@@ -45,6 +45,15 @@ impl Lines {
         Lines { name, reader, not_utf8: NOT_UTF8, number: 0, follows_cr: false, is_in_refused_line: false }
     }
 
+    /// For text that has so many lines of its file before it.
+    pub fn after(self, lines: u64) -> Lines {
+        Lines { number: lines, ..self }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.reader.is_none()
+    }
+
     /// For files that `--encoding` does not apply to.
     pub fn open(path: &Path) -> Result<Lines> {
         let name = path.display().to_string();

@@ -77,9 +77,20 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
+/// The error of a row that the end of the input has cut short, and that a growing file may yet complete.
+#[derive(Debug, thiserror::Error)]
+#[error("{error}")]
+pub struct Unfinished {
+    #[allow(dead_code)]
+    pub line: u64,
+    error: anyhow::Error,
+}
+
 /// The rows below a header. An error is one skipped row, and names its file and line.
 pub struct Table {
     pub header: Arc<Header>,
+    /// The line on which the header ends.
+    pub header_lines: u64,
     separator: Option<char>,
     splitter: Splitter,
 }
@@ -112,10 +123,10 @@ impl Table {
                 }
             }
             if let Some((separator, (header, used))) = headers.into_iter().find(|(_, (header, _))| is_header(header)) {
-                splitter.ahead.drain(..used);
+                let header_lines = splitter.ahead.drain(..used).next_back().map_or(0, |last| last.number);
                 // A list of one column has no separator, so "Paris, Texas" needs no quotation marks.
                 let separator = (header.names.len() > 1).then_some(separator);
-                return Ok(Table { header: Arc::new(header), separator, splitter });
+                return Ok(Table { header: Arc::new(header), header_lines, separator, splitter });
             }
             splitter.ahead.pop_front();
         }
@@ -147,7 +158,12 @@ impl Iterator for Table {
                 Err(cause) => {
                     self.splitter.doubted = self.splitter.ahead.back().map_or(0, |last| last.number);
                     self.splitter.ahead.pop_front();
-                    return Some(Err(self.splitter.lines.error(line, cause)));
+                    let error = self.splitter.lines.error(line, cause);
+                    return Some(Err(if self.splitter.lines.has_ended() {
+                        Unfinished { line, error }.into()
+                    } else {
+                        error
+                    }));
                 }
             };
             self.splitter.ahead.drain(..used);

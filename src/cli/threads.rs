@@ -61,8 +61,7 @@ fn work(job: &Job, queue: &Mutex<Queue>) -> io::Result<()> {
         let mut turn = Turn { before, writer: None, held: Vec::new(), written: Ok(()) };
         for record in &batch {
             turn.add(record, Step::Begin);
-            let focus =
-                job.parse(&mut parser, record, |mention| turn.add(record, Step::Mention(mention.into())));
+            let focus = job.parse(&mut parser, record, |mention| turn.add(record, Step::Mention(mention.into())));
             turn.add(record, Step::End(focus.into()));
         }
         if !turn.finish(&hand_on)? {

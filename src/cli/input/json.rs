@@ -10,6 +10,10 @@ use super::{Alert, InputArguments, LAT_FIELDS, LINK_FIELDS, LON_FIELDS, Record, 
 use crate::cli::lines::Line;
 use crate::cli::warn;
 
+#[derive(Debug, thiserror::Error)]
+#[error("{0}: no record has the field {1:?}")]
+pub struct NoText(String, String);
+
 /// The records of a series of objects, each given as a [`Line`].
 pub struct Objects<I> {
     name: String,
@@ -120,6 +124,6 @@ impl<I: Iterator<Item = Line>> Iterator for Objects<I> {
             }
         }
         let is_misnamed = std::mem::take(&mut self.has_passed_over) && !self.has_found_text;
-        is_misnamed.then(|| Err(anyhow!("{}: no record has the field {:?}", self.name, self.text_fields.join(","))))
+        is_misnamed.then(|| Err(NoText(self.name.clone(), self.text_fields.join(",")).into()))
     }
 }

@@ -7,7 +7,7 @@ pub mod files;
 pub mod geometry;
 mod georss;
 mod html;
-mod json;
+pub mod json;
 mod json_document;
 mod json_value;
 mod plain;
@@ -25,7 +25,7 @@ use encoding_rs::Encoding;
 
 pub use record::{Alert, Receipt, Record};
 
-use super::lines::{Lines, decoded};
+use super::lines::{Decoded, Lines, decoded};
 
 /// Of JSON values and XML elements.
 const MAX_DEPTH: usize = 128;
@@ -101,6 +101,9 @@ pub struct Source {
     strips_html: bool,
     /// A feed gives its items again each time that it is fetched.
     pub is_feed: bool,
+    /// The line on which a table's header ends.
+    #[allow(dead_code)]
+    pub header_lines: u64,
 }
 
 impl Source {
@@ -116,24 +119,34 @@ impl Source {
         let mut head = vec![0; 1024];
         let length = bytes.read(&mut head).context(name.clone())?;
         head.truncate(length);
-        let (opening, ..) = arguments.encoding.unwrap_or(encoding_rs::UTF_8).decode(&head);
-        check_is_text(&opening).context(name.clone())?;
-        let format = arguments.format(path, opening.trim_start()).unwrap_or(usual);
-        let encoding = match arguments.encoding {
-            None => xml::declared_encoding(opening.trim_start()).context(name.clone())?,
-            named => named,
-        };
-        let text = decoded(Cursor::new(head).chain(bytes), encoding);
-        let mut is_feed = false;
+        let (format, encoding) = arguments.recognise(path, &head).context(name)?;
+        Source::of(path, decoded(Cursor::new(head).chain(bytes), encoding), format.unwrap_or(usual), 0, arguments)
+    }
+
+    /// For text in a known format, which may be a later part of its file.
+    pub fn of(
+        path: &Path,
+        text: Decoded,
+        format: InputFormat,
+        lines_before: u64,
+        arguments: &InputArguments,
+    ) -> Result<Source> {
+        let name = path.display().to_string();
+        let lines = |text| Lines::new(name.clone(), text).after(lines_before);
+        let (mut is_feed, mut header_lines) = (false, 0);
         let records: Records = match format {
             InputFormat::Text => Box::new(std::iter::once(plain::whole(path, text))),
-            InputFormat::Lines => Box::new(plain::lines(Lines::new(name, text))),
-            InputFormat::Jsonl => Box::new(json::Objects::new(name.clone(), Lines::new(name, text), arguments)),
+            InputFormat::Lines => Box::new(plain::lines(lines(text))),
+            InputFormat::Jsonl => Box::new(json::Objects::new(name.clone(), lines(text), arguments)),
             InputFormat::Json => {
                 let document = json_document::Document::new(plain::read_all(&name, text, json_document::MAX_MIB)?);
                 Box::new(json::Objects::new(name, document, arguments))
             }
-            InputFormat::Csv | InputFormat::Tsv => Box::new(rows::records(Lines::new(name, text), arguments)?),
+            InputFormat::Csv | InputFormat::Tsv => {
+                let rows;
+                (rows, header_lines) = rows::records(lines(text), arguments)?;
+                Box::new(rows)
+            }
             InputFormat::Cap | InputFormat::Rss | InputFormat::Atom => {
                 let elements = xml::Elements::new(name.clone(), text)?;
                 is_feed = elements.is_feed();
@@ -143,7 +156,7 @@ impl Source {
                 }))
             }
         };
-        Ok(Source { records, strips_html: arguments.strip_html, is_feed })
+        Ok(Source { records, strips_html: arguments.strip_html, is_feed, header_lines })
     }
 }
 
@@ -160,6 +173,17 @@ impl Iterator for Source {
 }
 
 impl InputArguments {
+    /// The format and the encoding of an input that opens with `head`, as far as anything tells them.
+    pub fn recognise(&self, path: &Path, head: &[u8]) -> Result<(Option<InputFormat>, Option<&'static Encoding>)> {
+        let (opening, ..) = self.encoding.unwrap_or(encoding_rs::UTF_8).decode(head);
+        check_is_text(&opening)?;
+        let encoding = match self.encoding {
+            None => xml::declared_encoding(opening.trim_start())?,
+            named => named,
+        };
+        Ok((self.format(path, opening.trim_start()), encoding))
+    }
+
     fn format(&self, path: &Path, opening: &str) -> Option<InputFormat> {
         let extension = path.extension().and_then(|extension| InputFormat::from_str(extension.to_str()?, true).ok());
         // An array saved under the name of JSON Lines.

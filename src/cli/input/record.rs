@@ -27,9 +27,11 @@ pub struct Record {
 }
 
 /// What a station knows of a record that it has stored.
-#[cfg_attr(not(feature = "station"), expect(dead_code))]
+#[allow(dead_code)]
 pub struct Receipt {
     pub number: i64,
+    /// Its own time, or else when its file was written.
+    pub at: String,
     pub received: String,
     /// What a later alert did to it, as one of [`Record::CAVEATS`].
     pub fate: Option<String>,
@@ -68,7 +70,19 @@ impl Record {
     /// CAP's words for a message that is not a live report: four statuses, three message types, ours for any other,
     /// and what a later alert can do to it.
     /// The postcard format sends their positions, so only add to the end.
-    pub const CAVEATS: [&str; 11] = ["Exercise", "Test", "System", "Draft", "Cancel", "Error", "Ack", "Not live", "Cancelled", "Superseded", "Rejected"];
+    pub const CAVEATS: [&str; 11] = [
+        "Exercise",
+        "Test",
+        "System",
+        "Draft",
+        "Cancel",
+        "Error",
+        "Ack",
+        "Not live",
+        "Cancelled",
+        "Superseded",
+        "Rejected",
+    ];
 
     /// Why it is not a live report, such as "Exercise" or "Cancel". Whatever draws it must show this.
     pub fn caveat(&self) -> Option<&'static str> {

@@ -58,7 +58,11 @@ impl Columns {
     }
 }
 
-pub fn records(lines: Lines, arguments: &InputArguments) -> Result<impl Iterator<Item = Result<Record>> + use<>> {
+/// With the line on which the header ends.
+pub fn records(
+    lines: Lines,
+    arguments: &InputArguments,
+) -> Result<(impl Iterator<Item = Result<Record>> + use<>, u64)> {
     let (texts, hint) = match &arguments.text_field[..] {
         [] => (vec!["text".into()], " (name another with --text-field)"),
         named => (named.to_vec(), ""),
@@ -68,11 +72,12 @@ pub fn records(lines: Lines, arguments: &InputArguments) -> Result<impl Iterator
     let wanted = format!("the column {}{hint}", named.join(" and "));
     let table = Table::new(lines, &wanted, |header| Columns::find(header, &texts, arguments).is_some())?;
     let columns = Columns::find(&table.header, &texts, arguments).context(wanted)?;
-    let (name, header) = (table.name().to_owned(), table.header.clone());
-    Ok(table.map(move |row| {
+    let (name, header, header_lines) = (table.name().to_owned(), table.header.clone(), table.header_lines);
+    let records = table.map(move |row| {
         let Row { line, cells } = row?;
         let position = format!("{name}:{line}");
         let record = columns.record(&cells, &position);
         Record { row: Some((header.clone(), cells)), ..record }.checked().context(position)
-    }))
+    });
+    Ok((records, header_lines))
 }

@@ -46,7 +46,8 @@ pub struct Found<'a> {
 impl<'a> Found<'a> {
     pub fn new(mention: &Mention<'a>, detail: Detail) -> Found<'a> {
         let alternatives = || {
-            let alternative = |(place, share)| Alternative { probability: rounded(share), place: PlaceJson::from(place) };
+            let alternative =
+                |(place, share)| Alternative { probability: rounded(share), place: PlaceJson::from(place) };
             mention.alternatives().map(alternative)
         };
         let weight = |(reason, weight): (Reason, f32)| Weight { reason: reason.as_str(), weight: rounded(weight) };

@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use toposift::{Place, PointSource};
 
 use super::map::{Map, Marker};
 use super::{Found, Output, Record};
 use crate::cli::input::Receipt;
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PlaceJson<'a> {
     pub geonameid: Option<u32>,
     pub name: &'a str,
@@ -103,8 +103,9 @@ fn write_record(record: &Record, out: &mut dyn Write) -> io::Result<()> {
     for (key, value) in carried.into_iter().filter(|(_, value)| value.is_some()) {
         write_after(key, value, out)?;
     }
-    if let Some(Receipt { number, received, .. }) = &record.receipt {
+    if let Some(Receipt { number, at, received, .. }) = &record.receipt {
         write_after(r#","number":"#, number, out)?;
+        write_after(r#","at":"#, at, out)?;
         write_after(r#","received":"#, received, out)?;
         write_after(r#","caveat":"#, &record.caveat(), out)?;
     }

@@ -46,7 +46,12 @@ fn in_words(place: &PlaceJson) -> String {
     printable(&(names.join(", ") + &notes))
 }
 
-fn row(out: &mut dyn Write, [text, usage, confidence]: [&str; 3], place: Option<PlaceJson>, note: &str) -> io::Result<()> {
+fn row(
+    out: &mut dyn Write,
+    [text, usage, confidence]: [&str; 3],
+    place: Option<PlaceJson>,
+    note: &str,
+) -> io::Result<()> {
     write!(out, "  {text:22} {usage:11} {confidence:>4} ")?;
     let Some(place) = place else { return writeln!(out, "{:>9} {:>10} {:>6}  unresolved", "-", "-", "-") };
     let (lat, lon) = (place.lat, place.lon);

@@ -112,7 +112,9 @@ impl Output for PageRecords<'_> {
 
     fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
         let is_drawn = self.detail.draws(mention);
-        if let Some(place) = mention.place.filter(|_| is_drawn) && let Ok(point) = Point::new(place.lat, place.lon) {
+        if let Some(place) = mention.place.filter(|_| is_drawn)
+            && let Ok(point) = Point::new(place.lat, place.lon)
+        {
             self.towns.gather(point, is_wide(&place));
         }
         let json = PageMention {
