@@ -80,6 +80,7 @@ fn degrees_in_every_notation() {
             ("$GPGLL,{4903.60,N,07201.80,W},225444,A", 49.06, -72.03),
             ("Two trapped {35.5951, -82.5515} send boat", 35.5951, -82.5515),
             ("Two trapped ({35.5951,82.5515}).", 35.5951, 82.5515),
+            ("Quake: {27.62,-18.0859}", 27.62, -18.0859),
             ("GPS: {35.59 82.55}", 35.59, 82.55),
             ("geo:{35.59,-82.55};u=35", 35.59, -82.55),
             ("https://maps.example.com/?q={35.5951,-82.5515}&z=9", 35.5951, -82.5515),
@@ -178,6 +179,10 @@ fn offsets_in_every_wording() {
     let cases = [
         ("A quake struck {80 km NNE of Antofagasta} at noon.", "Antofagasta", 80.0, 22.5),
         ("M4.1 - {15km W of Ferndale}, CA", "Ferndale", 15.0, 270.0),
+        ("M 3.6 - {15km W of Ferndale}, CA", "Ferndale", 15.0, 270.0),
+        ("Magnitude(ML) 2 - {5 km NE Norcia}", "Norcia", 5.0, 45.0),
+        ("Quake, 4.2 - {12 km N of Graz}", "Graz", 12.0, 0.0),
+        ("{1.5 - 2.5 km N of Graz}", "Graz", 2.0, 0.0),
         ("It was {45 miles southwest of Wichita}.", "Wichita", 45.0 * MILE, 225.0),
         ("ENDED {2MI SE OF VALDOSTA} GEORGIA AT NOON.", "VALDOSTA", 2.0 * MILE, 135.0),
         ("ABOUT {95 MI...155 KM WNW OF HALIFAX} NOVA SCOTIA", "HALIFAX", 95.0 * MILE, 292.5),

@@ -116,7 +116,9 @@ fn bare(start: Cursor, [first, second]: [Angle; 2], has_separator: bool, end: Cu
     let hints = [is_negative, has_signs, is_any(cue, PREPOSITIONS)].into_iter().filter(|&hint| hint).count();
     let needed = if has_separator || is_negative { 4 } else { 5 };
     let is_fraction = first.degrees.abs() < 1.0 && second.degrees.abs() < 1.0;
-    (decimals >= 2 && decimals + hints >= needed && !is_fraction).then_some((first, second, true))
+    // Programs drop the zeros at a number's end, so one half may make up for the other.
+    (decimals >= 2 && first.decimals.midpoint(second.decimals) + hints >= needed && !is_fraction)
+        .then_some((first, second, true))
 }
 
 /// Whether a third decimal stands before or after the pair, as in a row of results.

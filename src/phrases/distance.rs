@@ -6,6 +6,7 @@ pub const MILE_KM: f64 = 1.609_344;
 const NAUTICAL_MILE_KM: f64 = 1.852;
 /// A smaller number of "m" may as well be miles.
 const LEAST_METRES: f64 = 50.0;
+const MAGNITUDES: &str = "m mag magnitude mb md ml mw mww";
 const ONES: &str = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
                     seventeen eighteen nineteen";
 const TENS: &str = "ten twenty thirty forty fifty sixty seventy eighty ninety";
@@ -50,11 +51,16 @@ pub fn read(cursor: &mut Cursor) -> Option<Rough> {
 }
 
 fn measure(cursor: &mut Cursor) -> Option<Rough> {
+    let start = *cursor;
     let low = amount(cursor)?;
     let high = cursor.attempt(|ahead| {
-        ahead.space();
-        (ahead.eat(&["-", "–"]) || ahead.eat_word("to or")).then(|| ahead.space())?;
-        amount(ahead).filter(|high| high.value > low.value && high.value <= low.value * 5.0)
+        let is_spaced = ahead.space();
+        let is_dash = ahead.eat(&["-", "–"]);
+        (is_dash || ahead.eat_word("to or")).then(|| ahead.space())?;
+        let high = amount(ahead).filter(|high| high.value > low.value && high.value <= low.value * 5.0)?;
+        // In "M 3.6 - 15 km W of X" the dash parts two figures, and makes no range.
+        let is_finer = is_dash && is_spaced && low.slack < 0.1 && high.slack >= 0.1;
+        (!is_finer && !is_any(start.word_before(b" :=)").0, MAGNITUDES)).then_some(high)
     });
     let amount = high.map_or(low, |high| {
         let slack = (high.value - low.value) / 2.0;
