@@ -123,6 +123,10 @@ impl Table {
                 }
             }
             if let Some((separator, (header, used))) = headers.into_iter().find(|(_, (header, _))| is_header(header)) {
+                // The names above these tags may be what could not be read.
+                if let Some(error) = unreadable.filter(|_| header.names == header.tags) {
+                    return Err(error);
+                }
                 let header_lines = splitter.ahead.drain(..used).next_back().map_or(0, |last| last.number);
                 // A list of one column has no separator, so "Paris, Texas" needs no quotation marks.
                 let separator = (header.names.len() > 1).then_some(separator);

@@ -28,10 +28,13 @@ fn mutated(sample: &[u8], random: &mut Rng) -> Vec<u8> {
     bytes
 }
 
+fn rounds() -> u64 {
+    std::env::var("TOPOSIFT_FUZZ_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap())
+}
+
 /// Runs `command` on many mutations at once, and checks that the output is well formed whatever they hold.
 fn survive(command: &str, name: &str, sample: &[u8]) {
-    let rounds = std::env::var("TOPOSIFT_FUZZ_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
-    for round in 0..rounds {
+    for round in 0..rounds() {
         let (folder, mut random) = (Folder::new(), Rng::with_seed(round));
         // The sound one first, so that the run can always start.
         let names: Vec<_> = (0..=FILES_A_ROUND).map(|index| format!("{index}-{name}")).collect();
@@ -67,6 +70,35 @@ fn tables() {
 #[test]
 fn json() {
     SAMPLES[4..].iter().for_each(|(name, sample)| survive("parse --strip-html", name, sample.as_bytes()));
+}
+
+#[test]
+fn lines() {
+    survive("parse --input-format lines", "a.log", "Fire 3 km N of Málaga\r\nAt 18.5392N 72.3350W\n".as_bytes());
+}
+
+/// These stop a run at their first fault, so each mutation takes a run.
+#[test]
+fn corpora_and_own_places() {
+    let toponym = r#"{"start": 6, "end": 10, "text": "Lima", "lat": -12, "lon": -77, "type": "Literal"}"#;
+    let jsonl = format!(r#"{{"id": 1, "text": "Café Lima", "toponyms": [{toponym}]}}"#);
+    let xml = "<a><article docid='1'><text>Café &amp; Lima</text><toponyms><toponym><start>5</start><end>9</end>\
+               <phrase>Lima</phrase><lat>-12</lat><lon>-77</lon></toponym></toponyms></article></a>";
+    let folder = Folder::new();
+    folder.write("brat/a.txt", "Café Lima");
+    for (name, sample, command) in [
+        ("a.jsonl", jsonl.as_str(), "eval a.jsonl --oracle-spans --report a.html"),
+        ("a.xml", xml, "eval a.xml --oracle-spans --report a.html"),
+        ("brat/a.ann", "T1\tLiteral 5 7;7 9\tLima\n#1\tAnnotatorNotes T1\t-12, -77\n", "eval brat --oracle-spans"),
+        ("a.csv", "name;lat;lon;aliases\nCafé;12°30'S;-77,5;\"C1;C2\"\nMill;1;2;\n", "parse brat/a.txt --places a.csv"),
+    ] {
+        assert_eq!(folder.write(name, sample).run(command).status, 0, "{name}");
+        for seed in 0..5 * rounds() {
+            let run = folder.write(name, mutated(sample.as_bytes(), &mut Rng::with_seed(seed))).run(command);
+            let names_its_file = run.err.contains(name.split('/').next().unwrap());
+            assert!(run.status == 0 || run.status <= 2 && names_its_file, "{name}, seed {seed}: {}", run.err);
+        }
+    }
 }
 
 #[test]

@@ -65,9 +65,14 @@ fn keeps_a_phone_number_out_of_an_id() {
 }
 
 #[test]
-fn knows_a_weather_services_test() {
+fn knows_a_weather_services_test_and_cancellation() {
     let product =
-        |class| format!("ILC001-031615-\n/{class}.NEW.KXYZ.TO.W.0001.240303T1602Z-240303T1615Z/\nTORNADO WARNING\n");
-    let run = Folder::new().write("t.txt", product('T')).write("o.txt", product('O')).run("parse t.txt o.txt");
-    assert_eq!(run.field("/status"), json!(["Test", null]));
+        |code| format!("ILC001-031615-\r/{code}.KXYZ.TO.W.0001.240303T1602Z-240303T1615Z/\rTORNADO WARNING\r");
+    let folder = Folder::new();
+    folder.write("a", product("T.NEW")).write("b", product("O.CAN")).write("c", product("O.CAN") + &product("O.CON"));
+    let run = folder.run("parse a b c");
+    assert_eq!(
+        (run.field("/status"), run.field("/msg_type")),
+        (json!(["Test", null, null]), json!([null, "Cancel", null]))
+    );
 }

@@ -27,6 +27,14 @@ fn refuses_what_is_over_a_limit_and_reads_on() {
 }
 
 #[test]
+fn a_shape_over_the_limit_costs_only_the_geometry() {
+    let alert = format!("<alert><info><area><polygon>{}</polygon></area></info></alert>", "1,1 ".repeat(500_001));
+    let run = Folder::new().write("a.cap", alert).run("parse a.cap");
+    assert_eq!((run.field("/id"), run.field("/geometry")), (json!(["a.cap:1"]), json!([null])));
+    assert!(run.err.contains("limit of 500000 points"), "{}", run.err);
+}
+
+#[test]
 fn refuses_entities() {
     let folder = Folder::new();
     folder.write("own.txt", "Lisbon");

@@ -6,6 +6,7 @@ mod fuzz;
 mod json;
 mod limits;
 mod maps;
+mod postcard;
 mod tables;
 mod xml;
 

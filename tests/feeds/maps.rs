@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::folder::{Folder, assert_near};
 use crate::with_samples;
 
-fn properties(map: &Value, name: &str) -> Value {
+pub fn properties(map: &Value, name: &str) -> Value {
     map["features"].as_array().unwrap().iter().map(|feature| feature["properties"][name].clone()).collect()
 }
 
@@ -55,6 +55,28 @@ fn a_records_own_geometry_is_drawn_even_across_the_antimeridian() {
     assert_eq!((&own["properties"]["kind"], &own["geometry"]["type"]), (&json!("geometry"), &json!("Polygon")));
     assert_eq!(own["properties"]["lon"].as_f64().unwrap().abs(), 180.0);
     assert_near(&own["properties"]["radius_km"], 120.0, 5.0);
+}
+
+#[test]
+fn geojson_has_no_collection_of_geometries() {
+    let shapes =
+        "<polygon>1,1 1,2 2,2</polygon><circle>1,1 5</circle><polygon>3,3 3,4 4,4</polygon><circle>2,2 7</circle>";
+    let folder = Folder::new();
+    folder.write("a.cap", format!("<alert><info><area>{shapes}</area></info></alert>"));
+    let map = folder.json("parse a.cap --output-format geojson");
+    let shape = |feature: &Value| json!([feature["geometry"]["type"], feature["geometry"]["radius_km"]]);
+    let shapes: Value = map["features"].as_array().unwrap().iter().map(shape).collect();
+    assert_eq!(shapes, json!([["MultiPolygon", null], ["Point", 5.0], ["Point", 7.0]]));
+    assert_eq!(map["features"][0]["geometry"]["coordinates"][1][0][1], json!([4.0, 3.0]));
+}
+
+#[test]
+fn a_drill_stays_a_drill_in_a_table_or_an_object() {
+    let folder = Folder::new();
+    let rows = "text,status,msgType\nFire in Lisbon,Exercise,\nFire in Lisbon,Actual,Cancel\nFire in Lisbon,open,\n";
+    folder.write("a.csv", rows).write("a.log", r#"{"text": "Fire in Lisbon", "status": "test"}"#);
+    let labels = properties(&folder.json("parse a.csv a.log --output-format geojson"), "label");
+    assert_eq!(labels, json!(["[Exercise] Lisbon", "[Cancel] Lisbon", "Lisbon", "[Test] Lisbon"]));
 }
 
 #[test]
@@ -116,6 +138,8 @@ fn csv_keeps_a_tables_columns_and_adds_the_main_place() {
 
     folder.run("parse survey.csv --text-field town --csv-bom -o out.tsv");
     assert!(folder.read("out.tsv").starts_with("\u{feff}Code\tTown\t"));
+    let half = folder.write("half.csv", "text,lat\nLisbon,1\n").run("parse half.csv --output-format csv");
+    assert!(half.out.starts_with("text,lat,place_name,place_lat,place_lon,"), "{}", half.out);
     folder.write("other.csv", "town\nLisbon\n");
     let mixed = folder.run("parse survey.csv other.csv --text-field town --output-format csv");
     assert!(mixed.status == 2 && mixed.err.contains("other columns"));
@@ -131,14 +155,17 @@ fn csv_keeps_a_message_with_no_place() {
 fn text_stays_text() {
     let folder = Folder::new();
     let markup = "</script>]]><b>&amp;\"'";
-    let records = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1", " =1", markup, "\u{1b}[2J\0"].map(|lead| {
-        json!({"id": lead, "link": lead, "time": lead, "text": format!("{lead} There is a fire in Lisbon.")})
-            .to_string()
-    });
+    let records =
+        ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1", " =1", "\0\u{feff}=1", markup, "\u{1b}[2J\0"].map(|lead| {
+            json!({"id": lead, "link": lead, "time": lead, "text": format!("{lead} There is a fire in Lisbon.")})
+                .to_string()
+        });
     folder.write("a.jsonl", records.join("\n"));
     let out = |format| folder.run(&format!("parse a.jsonl --output-format {format}")).out;
-    let is_formula =
-        |cell: &String| cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+    let is_formula = |cell: &String| {
+        cell.trim_start_matches([' ', '\t', '\0', '\u{feff}']).starts_with(['=', '+', '-', '@'])
+            && cell.parse::<f64>().is_err()
+    };
     let table = rows(&out("csv"));
     assert!(table.len() > records.len() && !table.concat().iter().any(is_formula));
     assert!(
@@ -151,71 +178,4 @@ fn text_stays_text() {
             .any(|html| html.starts_with("&lt;/script&gt;]]&gt;&lt;b&gt;&amp;amp;"))
     );
     assert!(!out("table").contains(['\u{1b}', '\0']));
-}
-
-#[test]
-fn postcard_is_small_and_reads_back() {
-    let folder = with_samples();
-    folder.run("parse reports.jsonl -o a.postcard");
-    let sent = folder.json("parse reports.jsonl --output-format geojson");
-    let received = folder.json("decode a.postcard --output-format geojson");
-    for name in ["kind", "usage", "name", "geonameid", "point_source"] {
-        assert_eq!(properties(&received, name), properties(&sent, name), "{name}");
-    }
-    for index in 0..6 {
-        let sent = |name| properties(&sent, name)[index].as_f64().unwrap();
-        let tolerances =
-            [("lat", 2e-5), ("lon", 2e-5), ("confidence", 0.035), ("radius_km", sent("radius_km") * 0.15 + 0.001)];
-        for (name, tolerance) in tolerances {
-            assert_near(&properties(&received, name)[index], sent(name), tolerance);
-        }
-    }
-    let long_id = format!("crc32:{:08x}", crc32fast::hash(b"a-rather-long-identifier"));
-    assert_eq!(folder.run("decode a.postcard").field("/id"), json!(["1", "two", long_id]));
-
-    // The worst case for a whole frame's bytes a mention: one mention, with a GeoNames id of four bytes.
-    folder
-        .write("one.jsonl", r#"{"id": 16000, "text": "Shelters in Chico are full."}"#)
-        .run("parse one.jsonl -o one.postcard");
-    assert_eq!(std::fs::read(folder.path("one.postcard")).unwrap().len(), 20);
-}
-
-#[test]
-fn a_long_record_is_sent_in_packets() {
-    let folder = Folder::new();
-    folder.write("a.txt", "There is a fire in Lisbon. ".repeat(50)).run("parse a.txt -o a.postcard");
-    let bytes = std::fs::read(folder.path("a.postcard")).unwrap();
-    assert!(bytes.len() <= 50 * 20 && bytes.split_inclusive(|&byte| byte == 0).all(|frame| frame.len() <= 200));
-    assert_eq!(
-        properties(&folder.json("decode a.postcard --output-format geojson"), "name"),
-        json!(vec!["Lisbon"; 50])
-    );
-}
-
-#[test]
-fn decodes_the_documented_frame_and_reports_bad_ones() {
-    let frame = |version: u8| {
-        let mut payload =
-            vec![version << 4, 0, 7, 0xb3, 0x80, 0xb8, 0x2a, 0x5c, 0x29, 0x0f, 0x3f, 0xcd, 0xd9, 0xc5, 0x02];
-        payload.extend(&crc32fast::hash(&payload).to_le_bytes()[..2]);
-        let mut frame = vec![0; payload.len() + 2];
-        cobs::encode(&payload, &mut frame);
-        frame
-    };
-    let mut damaged = frame(1);
-    damaged[6] ^= 1;
-    let folder = Folder::new();
-    let run = folder.write("a", [damaged, frame(2), frame(1), frame(1)[..9].into()].concat()).run("decode a");
-    assert_eq!(
-        (run.status, run.field("/id"), run.field("/mentions/0/place/geonameid")),
-        (1, json!(["7"]), json!([5336269]))
-    );
-    assert_near(&run.field("/mentions/0/place/lat")[0], 39.7285, 0.001);
-    assert_near(&run.field("/mentions/0/place/lon")[0], -121.8375, 0.001);
-    for (message, cause) in
-        run.err.lines().zip(["byte 0: it is damaged", "byte 19: its version, 2,", "byte 57: it is cut short"])
-    {
-        assert!(message.contains(cause), "{message}");
-    }
-    assert_eq!(run.err.lines().count(), 3);
 }

@@ -55,9 +55,10 @@ fn reads_atom_with_alerts_beside_and_inside_its_entries() {
 fn gives_a_repeated_item_once_unless_it_has_changed() {
     let folder = with_samples();
     folder.write("later.rss", SAMPLES[1].1.replace("Boats", "Pumps"));
+    folder.write("moved.rss", SAMPLES[1].1.replace("24.9", "25.1"));
     assert_eq!(
-        folder.run("parse news.rss news.rss later.rss").field("/id"),
-        json!(["n1", "https://example.org/2", "n1"])
+        folder.run("parse news.rss news.rss later.rss moved.rss").field("/id"),
+        json!(["n1", "https://example.org/2", "n1", "n1"])
     );
 }
 
@@ -78,6 +79,8 @@ fn the_root_and_the_declaration_tell_how_to_read_it() {
             .err
             .starts_with("toposift: liar.xml:12: the text is not UTF-8; name its encoding with --encoding")
     );
+    folder.write("bare", "<alert>\n<status>Test</status></alert>").write("log", "<alert> Fire <b>now</b>");
+    assert_eq!(folder.run("parse bare log").field("/text"), json!(["", "<alert> Fire <b>now</b>"]));
     folder.write("page.xml", "<html><body>404</body></html>").assert_refuses("parse page.xml", "<html>");
 }
 

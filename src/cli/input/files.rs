@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::geometry::Geometry;
 use super::{InputArguments, InputFormat, Record, Source};
 use crate::cli::progress::Progress;
 use crate::cli::{Outcome, warn};
@@ -59,12 +60,15 @@ struct Seen {
 impl Seen {
     const KEPT: usize = 20_000;
 
-    /// An item that comes again with other words or another time is an update, and so is new.
+    /// An item that comes again with other words, times or geometry is an update, and so is new.
     fn is_new(&mut self, record: &Record) -> bool {
         if self.newer.len() == Seen::KEPT {
             self.older = std::mem::take(&mut self.newer);
         }
-        let hash = self.hasher.hash_one((&record.id, &record.text, &record.time, record.caveat()));
+        let extent = record.geometry.as_ref().map(Geometry::extent);
+        let extent = extent.map(|(centre, km)| [centre.lat(), centre.lon(), km].map(f64::to_bits));
+        let times = (&record.time, &record.alert.expires);
+        let hash = self.hasher.hash_one((&record.id, &record.text, times, record.caveat(), extent));
         self.newer.insert(hash) && !self.older.contains(&hash)
     }
 }

@@ -50,6 +50,14 @@ impl Shape {
         Ok(Shape::Polygon(rings))
     }
 
+    pub fn geojson_type(&self) -> &'static str {
+        match self {
+            Shape::Point(_) | Shape::Circle(..) => "Point",
+            Shape::Line(_) => "LineString",
+            Shape::Polygon(_) => "Polygon",
+        }
+    }
+
     /// The points that bound it, and how far it reaches beyond them.
     fn outline(&self) -> (&[Point], f64) {
         match self {
@@ -166,25 +174,26 @@ fn add_geojson(json: &RawValue, shapes: &mut Vec<Shape>, may_collect: bool) -> R
     }
 }
 
-impl Serialize for Shape {
+/// A shape's `coordinates` in GeoJSON.
+pub struct Coordinates<'a>(pub &'a Shape);
+
+impl Serialize for Coordinates<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let position = |point: &Point| [point.lon(), point.lat()];
         let positions = |points: &Vec<Point>| points.iter().map(position).collect::<Vec<_>>();
-        let mut map = serializer.serialize_map(None)?;
-        match self {
-            Shape::Point(point) | Shape::Circle(point, _) => {
-                map.serialize_entry("type", "Point")?;
-                map.serialize_entry("coordinates", &position(point))?;
-            }
-            Shape::Line(points) => {
-                map.serialize_entry("type", "LineString")?;
-                map.serialize_entry("coordinates", &positions(points))?;
-            }
-            Shape::Polygon(rings) => {
-                map.serialize_entry("type", "Polygon")?;
-                map.serialize_entry("coordinates", &rings.iter().map(positions).collect::<Vec<_>>())?;
-            }
+        match self.0 {
+            Shape::Point(point) | Shape::Circle(point, _) => position(point).serialize(serializer),
+            Shape::Line(points) => positions(points).serialize(serializer),
+            Shape::Polygon(rings) => serializer.collect_seq(rings.iter().map(positions)),
         }
+    }
+}
+
+impl Serialize for Shape {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("type", self.geojson_type())?;
+        map.serialize_entry("coordinates", &Coordinates(self))?;
         if let Shape::Circle(_, radius_km) = self {
             map.serialize_entry("radius_km", radius_km)?;
         }

@@ -6,8 +6,12 @@ use toposift::Point;
 use super::element::Element;
 use super::geometry::Shape;
 
+/// In one line or ring.
+const MAX_POINTS: usize = 500_000;
+
 fn numbers(text: &str) -> Result<Vec<f64>> {
     let words = text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty());
+    ensure!(words.clone().nth(2 * MAX_POINTS).is_none(), "a shape is over the limit of {MAX_POINTS} points");
     words
         .map(|word| word.parse().ok().with_context(|| format!("{:?} is not a number", format!("{word:.40}"))))
         .collect()

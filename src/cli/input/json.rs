@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::geometry::{Geometry, or_warn};
 use super::json_value::{Object, check_depth, spelling};
-use super::{Alert, InputArguments, LAT_FIELDS, LINK_FIELDS, LON_FIELDS, Record, TIME_FIELDS, time};
+use super::{Alert, InputArguments, LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, Record, TIME_FIELDS, time};
 use crate::cli::lines::Line;
 use crate::cli::warn;
 
@@ -80,14 +80,7 @@ impl<I> Objects<I> {
             warn(format_args!("{position}: no field {name:?}; records without it get their file and line as id"));
         }
         let time = self.arguments.time_field.as_deref().map_or_else(|| any(TIME_FIELDS), field);
-        // "status" alone could mean anything.
-        let alert = any(&["msgType", "msg_type", "messageType"]).filter(|kind| Alert::is_msg_type(kind));
-        let alert = alert.map(|msg_type| Alert {
-            status: field("status").map(Cow::into_owned),
-            msg_type: Some(msg_type.into()),
-            expires: field("expires").map(|expires| time::normalised(&expires)),
-            references: Vec::new(),
-        });
+        let (status, msg_type, expires) = (any(&["status"]), any(MSG_TYPE_FIELDS), any(&["expires"]));
         let geometry = match object.get("geometry").filter(|value| value.get().starts_with('{')) {
             Some(geometry) => Geometry::from_geojson(geometry),
             None => {
@@ -99,7 +92,7 @@ impl<I> Objects<I> {
             text: if parts.len() == 1 { parts.remove(0).into_owned() } else { parts.join(", ") },
             time: time.map(|time| time::normalised(&time)),
             link: any(LINK_FIELDS).map(Cow::into_owned),
-            alert: alert.unwrap_or_default(),
+            alert: Alert::from_fields(status.as_deref(), msg_type.as_deref(), expires.as_deref()),
             geometry: or_warn(geometry, position),
             ..Record::default()
         };

@@ -89,6 +89,7 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 
 /// The fields and columns that are read without being named, likeliest first.
 const TIME_FIELDS: &[&str] = &["time", "timestamp", "sent", "created_at", "datetime", "date", "_submission_time"];
+const MSG_TYPE_FIELDS: &[&str] = &["msgType", "msg_type", "messageType"];
 const LINK_FIELDS: &[&str] = &["link", "url"];
 const LAT_FIELDS: &[&str] = &["lat", "latitude"];
 const LON_FIELDS: &[&str] = &["lon", "lng", "long", "longitude"];
@@ -176,7 +177,7 @@ impl InputArguments {
     /// The format and the encoding of an input that opens with `head`, as far as anything tells them.
     pub fn recognise(&self, path: &Path, head: &[u8]) -> Result<(Option<InputFormat>, Option<&'static Encoding>)> {
         let (opening, ..) = self.encoding.unwrap_or(encoding_rs::UTF_8).decode(head);
-        check_is_text(&opening)?;
+        check_is_text(head, &opening)?;
         let encoding = match self.encoding {
             None => xml::declared_encoding(opening.trim_start())?,
             named => named,
@@ -190,7 +191,9 @@ impl InputArguments {
         let is_array = opening.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
         let extension =
             extension.map(|format| if format == InputFormat::Jsonl && is_array { InputFormat::Json } else { format });
-        let has_fields = !self.text_field.is_empty();
+        // JSON with the usual field would otherwise be parsed as its source code, and lose its ids and statuses.
+        let is_json = is_array || opening.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+        let has_fields = !self.text_field.is_empty() || is_json && opening.contains("\"text\"");
         self.input_format.or(extension).or(match opening.chars().next() {
             _ if xml::is_opening(opening) => Some(InputFormat::Cap),
             Some('{') if has_fields && opening.lines().next().is_none_or(|line| line.trim() != "{") => {
@@ -204,12 +207,13 @@ impl InputArguments {
 }
 
 /// These would otherwise pass for text that names no places, or be blamed on their encoding.
-fn check_is_text(opening: &str) -> Result<()> {
-    if opening.starts_with("PK\u{3}\u{4}") {
+fn check_is_text(head: &[u8], opening: &str) -> Result<()> {
+    let is_old_office = head.starts_with(b"\xd0\xcf\x11\xe0\xa1\xb1");
+    if head.starts_with(b"PK\x03\x04") || is_old_office {
         bail!("this is a spreadsheet, a document or a zip archive; save it as CSV or plain text");
     }
     ensure!(!opening.starts_with("%PDF-"), "this is a PDF; extract its text first, as with pdftotext");
-    ensure!(!opening.starts_with("\u{1f}\u{fffd}\u{8}"), "this is compressed; pipe it through zcat");
+    ensure!(!head.starts_with(b"\x1f\x8b\x08"), "this is compressed; pipe it through zcat");
     let lone_zeros = opening.split('\0').filter(|between| between.chars().count() == 1).count();
     ensure!(
         lone_zeros < 4 || lone_zeros * 3 < opening.chars().count(),

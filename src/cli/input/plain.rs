@@ -30,18 +30,20 @@ pub fn whole(path: &Path, text: Decoded) -> Result<Record> {
         Some(time) => (format!("sms:{time}:{:08x}", crc32fast::hash(text.as_bytes())), Some(time)),
         None => (format!("{name}:1"), None),
     };
-    let alert = if is_weather_test(&text) { Alert::with_caveat("Test") } else { Alert::default() };
+    let alert = weather_caveat(&text).map(Alert::with_caveat).unwrap_or_default();
     Ok(Record { id, text, time, alert, ..Record::default() })
 }
 
-/// Whether it is a National Weather Service product whose event codes (VTEC), such as `/T.NEW.KILX.TO.W.0099.`, are
-/// all of the test class.
-fn is_weather_test(text: &str) -> bool {
-    let mut classes = text.lines().filter_map(|line| match line.as_bytes() {
-        [b'/', class, b'.', _, _, _, b'.', _, _, _, _, b'.', _, _, b'.', _, b'.', ..] => Some(*class),
-        _ => None,
+/// For a National Weather Service product whose event codes (VTEC), such as `/T.NEW.KILX.TO.W.0099.`, are all of the
+/// test class, or all cancel their event.
+fn weather_caveat(text: &str) -> Option<&'static str> {
+    let codes = text.split(['\r', '\n']).map(str::trim_start).filter(|line| {
+        matches!(line.as_bytes(), [b'/', _, b'.', _, _, _, b'.', _, _, _, _, b'.', _, _, b'.', _, b'.', ..])
     });
-    classes.next() == Some(b'T') && classes.all(|class| class == b'T')
+    let all_open = |opening| codes.clone().next().is_some() && codes.clone().all(|code| code.starts_with(opening));
+    [("/T.", "Test"), ("/O.CAN.", "Cancel")]
+        .into_iter()
+        .find_map(|(opening, caveat)| all_open(opening).then_some(caveat))
 }
 
 pub fn lines(lines: Lines) -> impl Iterator<Item = Result<Record>> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::geometry::Geometry;
+use super::time;
 use crate::cli::table::Header;
 
 /// Map formats repeat an id, a time and a link for each mention.
@@ -56,8 +57,18 @@ impl Alert {
         }
     }
 
-    pub fn is_msg_type(word: &str) -> bool {
-        ["Alert", "Update", "Cancel", "Ack", "Error"].iter().any(|known| known.eq_ignore_ascii_case(word))
+    /// From the fields of an object or the cells of a row. There "status" could mean anything, so it counts only
+    /// beside one of CAP's message types, or where it plainly names a drill.
+    pub(super) fn from_fields(status: Option<&str>, msg_type: Option<&str>, expires: Option<&str>) -> Alert {
+        let is_among = |word: &str, words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+        let msg_type = msg_type.filter(|word| is_among(word, &["Alert", "Update", "Cancel", "Ack", "Error"]));
+        let status = status.filter(|word| msg_type.is_some() || is_among(word, &["Exercise", "Test", "Drill"]));
+        Alert {
+            status: status.map(str::to_owned),
+            msg_type: msg_type.map(str::to_owned),
+            expires: expires.filter(|_| msg_type.is_some()).map(time::normalised),
+            references: Vec::new(),
+        }
     }
 
     /// Whether its status says that nothing real has happened.

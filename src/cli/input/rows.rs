@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::geometry::{Geometry, or_warn};
-use super::{InputArguments, LAT_FIELDS, LINK_FIELDS, LON_FIELDS, Record, TIME_FIELDS, time};
+use super::{Alert, InputArguments, LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, Record, TIME_FIELDS, time};
 use crate::cli::lines::Lines;
 use crate::cli::table::{Header, Row, Table};
 
@@ -13,6 +13,8 @@ struct Columns {
     time: Option<usize>,
     link: Option<usize>,
     lat_lon: Option<(usize, usize)>,
+    /// The status, message type and expiry.
+    alert: [Option<usize>; 3],
 }
 
 impl Columns {
@@ -39,6 +41,7 @@ impl Columns {
             time: named_or(&arguments.time_field, header.column("#date").or_else(|| header.any_column(TIME_FIELDS)))?,
             link: or_tag(LINK_FIELDS, "#meta+url"),
             lat_lon: lat.zip(lon),
+            alert: [or_tag(&["status"], "#status"), header.any_column(MSG_TYPE_FIELDS), header.column("expires")],
         })
     }
 
@@ -46,12 +49,14 @@ impl Columns {
         let is_filled = |cell: &&str| !(cell.is_empty() || cell.trim_start_matches('#').eq_ignore_ascii_case("n/a"));
         let cell = |column: usize| Some(cells[column].as_str()).filter(is_filled);
         let point = self.lat_lon.and_then(|(lat, lon)| cell(lat).zip(cell(lon)));
+        let [status, msg_type, expires] = self.alert.map(|column| column.and_then(cell));
         Record {
             id: self.id.and_then(cell).unwrap_or(position).into(),
             // The comma makes a district and its country read as a name and its qualifier.
             text: self.text.iter().filter_map(|&column| cell(column)).collect::<Vec<_>>().join(", "),
             time: self.time.and_then(cell).map(time::normalised),
             link: self.link.and_then(cell).map(str::to_owned),
+            alert: Alert::from_fields(status, msg_type, expires),
             geometry: point.and_then(|(lat, lon)| or_warn(Geometry::from_cells(lat, lon), position)),
             ..Record::default()
         }

@@ -17,11 +17,16 @@ const MAX_ELEMENTS: usize = 200_000;
 
 /// Whether a file that opens so is XML.
 pub fn is_opening(opening: &str) -> bool {
-    let mut reader = Reader::from_str(opening);
+    let (mut reader, mut is_in_root) = (Reader::from_str(opening), false);
     loop {
         match reader.read_event() {
             Ok(Event::Decl(_)) => return true,
-            Ok(Event::Start(tag)) => return is_root(&element(&tag, 0)) && tag.attributes().next().is_some(),
+            Ok(Event::Start(_)) if is_in_root => return true,
+            Ok(Event::Start(tag)) if is_root(&element(&tag, 0)) => match tag.attributes().next() {
+                Some(_) => return true,
+                // A log's "<alert> Fire in Chico" is a line of text.
+                None => is_in_root = true,
+            },
             Ok(Event::Comment(_)) => {}
             Ok(Event::Text(text)) if text.trim().is_empty() => {}
             _ => return false,

@@ -44,8 +44,9 @@ pub struct Csv {
 /// A spreadsheet runs a cell that starts so, unless an apostrophe comes first. Negative numbers stay numbers.
 fn inert(cell: &str) -> Cow<'_, str> {
     let is_number = |digits: &str| digits.replacen(',', ".", 1).parse::<f64>().is_ok_and(f64::is_finite);
-    let is_live =
-        cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || cell.starts_with(['\t', '\r']);
+    // A spreadsheet may drop what it cannot show.
+    let shown = cell.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
+    let is_live = shown.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || cell.starts_with(['\t', '\r']);
     if is_live && !(cell.starts_with('-') && is_number(cell)) { format!("'{cell}").into() } else { cell.into() }
 }
 
@@ -73,6 +74,10 @@ impl Csv {
 
     fn table_header(&self, header: &Header, out: &mut dyn Write) -> io::Result<()> {
         let mut taken: HashSet<_> = header.names.iter().map(|name| plain_name(name)).collect();
+        // The row's own "lat" beside our "lon" would pass for a pair.
+        if taken.contains("lat") || taken.contains("lon") {
+            taken.extend(["lat".into(), "lon".into()]);
+        }
         let added = ADDED.map(|(name, ..)| {
             let mut name = name.to_owned();
             while !taken.insert(plain_name(&name)) {

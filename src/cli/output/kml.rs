@@ -1,5 +1,6 @@
 //! KML 2.2, a placemark a line.
 
+use std::fmt;
 use std::io::{self, Write};
 
 use toposift::Point;
@@ -24,9 +25,14 @@ pub struct Kml {
     pins: Pins,
 }
 
-fn coordinates(points: &[Point]) -> String {
-    let pairs: Vec<_> = points.iter().map(|point| format!("{},{}", point.lon(), point.lat())).collect();
-    format!("<coordinates>{}</coordinates>", pairs.join(" "))
+fn coordinates(points: &[Point]) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        f.write_str("<coordinates>")?;
+        for (index, point) in points.iter().enumerate() {
+            write!(f, "{}{},{}", &" "[..index.min(1)], point.lon(), point.lat())?;
+        }
+        f.write_str("</coordinates>")
+    })
 }
 
 fn write_shape(shape: &Shape, out: &mut dyn Write) -> io::Result<()> {

@@ -16,15 +16,23 @@ const VERSION: u8 = 1;
 /// With its delimiter. It fits one Meshtastic or raw LoRa packet.
 pub const MAX_FRAME_BYTES: usize = 200;
 /// The checksum and COBS take two bytes each.
-const MAX_PAYLOAD_BYTES: usize = MAX_FRAME_BYTES - 4;
+const FRAMING_BYTES: usize = 4;
+/// The most that a record's frames take for each point in them.
+const BYTES_A_POINT: usize = 20;
 const MAX_ID_BYTES: usize = 12;
 /// A decoded point is at least this close to the one sent.
 pub const PRECISION_KM: f64 = 0.002;
 
 const KINDS: [&str; 4] = ["name", "offset", "coordinate", Marker::GEOMETRY];
 const POINT_SOURCES: [&str; 3] = ["own", "parent", "approximate"];
-const STEPS: f64 = 0xff_ffff as f64;
+const LAT_BITS: u32 = 23;
+const LON_BITS: u32 = 24;
+const GEONAMEID_BITS: u32 = 25;
+/// Of a mention's fields, from the lowest bit: kind, point source, confidence, whether it is associative, radius,
+/// latitude, longitude and GeoNames id.
+const FIELD_BITS: [u32; 8] = [2, 2, 4, 1, 7, LAT_BITS, LON_BITS, GEONAMEID_BITS];
 
+/// Its variant's number shares the lead byte.
 #[derive(Serialize, Deserialize)]
 enum Id<'a> {
     Number(u64),
@@ -36,11 +44,16 @@ enum Id<'a> {
 impl<'a> Id<'a> {
     fn new(id: &'a str) -> Id<'a> {
         let number = |digits: &str| digits.parse::<u64>().ok().filter(|number| number.to_string() == digits);
-        let checksum = id.strip_prefix("crc32:").and_then(|hex| u32::from_str_radix(hex, 16).ok());
         (number(id).map(Id::Number))
             .or_else(|| number(id.strip_prefix("stdin:")?).map(Id::LineOfStandardInput))
             .or((id.len() <= MAX_ID_BYTES).then_some(Id::Text(id)))
-            .unwrap_or_else(|| Id::Crc32(checksum.unwrap_or_else(|| crc32fast::hash(id.as_bytes())).to_le_bytes()))
+            .unwrap_or_else(|| Id::hashed(id))
+    }
+
+    /// One that was decoded stays the same when it is sent on.
+    fn hashed(id: &str) -> Id<'a> {
+        let decoded = id.strip_prefix("crc32:").and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        Id::Crc32(decoded.unwrap_or_else(|| crc32fast::hash(id.as_bytes())).to_le_bytes())
     }
 
     fn spelt(&self) -> String {
@@ -53,57 +66,57 @@ impl<'a> Id<'a> {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct Packed {
-    lat: [u8; 3],
-    lon: [u8; 3],
-    /// Kind, point source and confidence, in 2, 2 and 4 bits from the top.
-    nature: u8,
-    /// Whether it is associative, then 7 bits of radius.
-    reach: u8,
-    /// Zero for none.
-    geonameid: u32,
+fn greatest(bits: u32) -> u32 {
+    (1 << bits) - 1
 }
 
-impl Packed {
-    fn new(marker: &Marker) -> Packed {
-        let place = &marker.place;
-        let steps = |degrees: f64, limit: f64| {
-            let [low, middle, high, _] = (((degrees + limit) / (2.0 * limit) * STEPS).round() as u32).to_le_bytes();
-            [low, middle, high]
-        };
-        let index = |names: &[&str], name| names.iter().position(|&known| known == name).unwrap_or_default() as u8;
-        let confidence = (marker.confidence.unwrap_or(1.0) * 15.0).round() as u8;
-        // Rounded up, so that a place never looks more precise than it is.
-        let radius = (0..127).find(|&code| radius_km(code) >= place.radius_km).unwrap_or(127);
-        Packed {
-            lat: steps(place.lat, 90.0),
-            lon: steps(place.lon, 180.0),
-            nature: index(&KINDS, marker.kind) << 6
-                | index(&POINT_SOURCES, place.point_source) << 4
-                | confidence.min(15),
-            reach: u8::from(marker.usage == Some("associative")) << 7 | radius,
-            geonameid: place.geonameid.unwrap_or_default(),
-        }
-    }
+/// By the kind in its first byte: only a name has a GeoNames id.
+fn packed_length(first: u8) -> usize {
+    if first & 3 == 0 { 11 } else { 8 }
+}
 
-    fn marker(&self) -> Marker<'static> {
-        let degrees = |[low, middle, high]: [u8; 3], limit: f64| {
-            let degrees = f64::from(u32::from_le_bytes([low, middle, high, 0])) / STEPS * 2.0 * limit - limit;
-            (degrees * 1e6).round() / 1e6
-        };
-        let place = PlaceJson {
-            geonameid: Some(self.geonameid).filter(|&id| id != 0),
-            point_source: POINT_SOURCES[usize::from(self.nature >> 4 & 3).min(2)],
-            ..PlaceJson::bare(degrees(self.lat, 90.0), degrees(self.lon, 180.0), radius_km(self.reach & 127))
-        };
-        Marker {
-            kind: KINDS[usize::from(self.nature >> 6)],
-            range: None,
-            usage: Some(if self.reach >> 7 == 1 { "associative" } else { "literal" }),
-            confidence: Some(rounded(f32::from(self.nature & 15) / 15.0)),
-            place,
-        }
+fn pack(marker: &Marker) -> Vec<u8> {
+    let place = &marker.place;
+    let steps =
+        |degrees: f64, limit: f64, bits| ((degrees / limit + 1.0) / 2.0 * f64::from(greatest(bits))).round() as u32;
+    let index = |names: &[&str], name| names.iter().position(|&known| known == name).unwrap_or_default() as u32;
+    let fields = [
+        index(&KINDS, marker.kind),
+        index(&POINT_SOURCES, place.point_source),
+        ((marker.confidence.unwrap_or(1.0) * 15.0).round() as u32).min(15),
+        (marker.usage == Some("associative")).into(),
+        // Rounded up, so that a place never looks more precise than it is.
+        (0..127).find(|&code| radius_km(code) >= place.radius_km).unwrap_or(127).into(),
+        steps(place.lat, 90.0, LAT_BITS),
+        steps(place.lon, 180.0, LON_BITS),
+        place.geonameid.filter(|&id| id <= greatest(GEONAMEID_BITS)).unwrap_or_default(),
+    ];
+    let number = fields.into_iter().zip(FIELD_BITS).rfold(0, |above, (field, bits)| above << bits | u128::from(field));
+    number.to_le_bytes()[..packed_length(number as u8)].into()
+}
+
+fn unpack(packed: &[u8]) -> Marker<'static> {
+    let mut number = packed.iter().rfold(0, |above, &byte| above << 8 | u128::from(byte));
+    let [kind, source, confidence, is_associative, radius, lat, lon, geonameid] = FIELD_BITS.map(|bits| {
+        let field = number as u32 & greatest(bits);
+        number >>= bits;
+        field
+    });
+    let degrees = |steps: u32, limit: f64, bits| {
+        let degrees = (f64::from(steps) / f64::from(greatest(bits)) * 2.0 - 1.0) * limit;
+        (degrees * 1e6).round() / 1e6
+    };
+    let place = PlaceJson {
+        geonameid: Some(geonameid).filter(|&id| id != 0),
+        point_source: POINT_SOURCES[source.min(2) as usize],
+        ..PlaceJson::bare(degrees(lat, 90.0, LAT_BITS), degrees(lon, 180.0, LON_BITS), radius_km(radius as u8))
+    };
+    Marker {
+        kind: KINDS[kind as usize],
+        range: None,
+        usage: Some(if is_associative == 1 { "associative" } else { "literal" }),
+        confidence: Some(rounded(confidence as f32 / 15.0)),
+        place,
     }
 }
 
@@ -117,39 +130,50 @@ fn checksum(payload: &[u8]) -> [u8; 2] {
 
 #[derive(Default)]
 pub struct Postcard {
-    /// Empty until a record has a marker.
-    payload: Vec<u8>,
+    /// The points that are not yet sent.
+    packed: Vec<u8>,
+    /// In all the record's frames, so that each of them gets the same id.
+    points: usize,
 }
 
 impl Postcard {
-    fn send(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        if self.payload.is_empty() {
+    /// Beside the lead byte, and an id with its length.
+    const MAX_PACKED_BYTES: usize = MAX_FRAME_BYTES - FRAMING_BYTES - 2 - MAX_ID_BYTES;
+
+    fn send(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
+        if self.packed.is_empty() {
             return Ok(());
         }
+        let room = self.points * BYTES_A_POINT - self.packed.len() - FRAMING_BYTES;
+        let mut payload = postcard::to_stdvec(&Id::new(&record.id)).map_err(io::Error::other)?;
+        if payload.len() > room {
+            payload = postcard::to_stdvec(&Id::hashed(&record.id)).map_err(io::Error::other)?;
+        }
+        let caveat = Record::CAVEATS.iter().position(|&known| Some(known) == record.caveat());
+        payload[0] |= VERSION << 6 | caveat.map_or(0, |index| index as u8 + 1) << 2;
+        payload.append(&mut self.packed);
+        payload.extend(checksum(&payload));
         let mut frame = [0; MAX_FRAME_BYTES];
-        self.payload.extend(checksum(&self.payload));
-        let length = cobs::encode(&std::mem::take(&mut self.payload), &mut frame);
+        let length = cobs::encode(&payload, &mut frame);
         out.write_all(&frame[..=length])
     }
 }
 
 impl Map for Postcard {
     fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
-        let packed = postcard::to_stdvec(&Packed::new(marker)).map_err(io::Error::other)?;
-        if self.payload.len() + packed.len() > MAX_PAYLOAD_BYTES {
-            self.send(out)?;
+        let packed = pack(marker);
+        if self.packed.len() + packed.len() > Postcard::MAX_PACKED_BYTES {
+            self.send(record, out)?;
         }
-        if self.payload.is_empty() {
-            let caveat = Record::CAVEATS.iter().position(|&known| Some(known) == record.caveat());
-            let lead = VERSION << 4 | caveat.map_or(0, |index| index as u8 + 1);
-            self.payload = postcard::to_stdvec(&(lead, Id::new(&record.id))).map_err(io::Error::other)?;
-        }
-        self.payload.extend(packed);
+        self.packed.extend(packed);
+        self.points += 1;
         Ok(())
     }
 
-    fn end(&mut self, _: &Record, _: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
-        self.send(out)
+    fn end(&mut self, record: &Record, _: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        self.send(record, out)?;
+        self.points = 0;
+        Ok(())
     }
 }
 
@@ -158,18 +182,18 @@ pub fn read(frame: &mut [u8]) -> Result<(Record, Vec<Marker<'static>>)> {
     const DAMAGED: &str = "it is damaged, or not a toposift frame";
     let [frame @ .., 0] = frame else { bail!("it is cut short, or not a toposift frame") };
     let length = cobs::decode_in_place(frame).ok().context(DAMAGED)?;
-    let (payload, sum) = frame[..length].split_last_chunk().context(DAMAGED)?;
+    let (payload, sum) = frame[..length].split_last_chunk_mut().context(DAMAGED)?;
     ensure!(checksum(payload) == *sum, DAMAGED);
-    let (&lead, payload) = payload.split_first().context(DAMAGED)?;
-    ensure!(lead >> 4 == VERSION, "its version, {}, is not known to this release: upgrade toposift", lead >> 4);
+    let lead = *payload.first().context(DAMAGED)?;
+    ensure!(lead >> 6 == VERSION, "its version, {}, is not known to this release: upgrade toposift", lead >> 6);
+    payload[0] = lead & 3;
     let (id, mut rest) = postcard::take_from_bytes::<Id>(payload).map_err(|_| anyhow!(DAMAGED))?;
-    let caveat = usize::from(lead & 15).checked_sub(1).map(|index| index.min(Record::CAVEATS.len() - 1));
-    let alert = caveat.map(|index| Alert::with_caveat(Record::CAVEATS[index])).unwrap_or_default();
+    let caveat =
+        usize::from(lead >> 2 & 15).checked_sub(1).map(|index| Record::CAVEATS.get(index).unwrap_or(&"Not live"));
+    let alert = caveat.copied().map(Alert::with_caveat).unwrap_or_default();
     let (mut record, mut markers) = (Record { id: id.spelt(), alert, ..Record::default() }, Vec::new());
-    while !rest.is_empty() {
-        let packed: Packed;
-        (packed, rest) = postcard::take_from_bytes(rest).map_err(|_| anyhow!(DAMAGED))?;
-        let marker = packed.marker();
+    while let Some(&first) = rest.first() {
+        let marker = unpack(rest.split_off(..packed_length(first)).context(DAMAGED)?);
         match marker.point().filter(|_| marker.kind == Marker::GEOMETRY) {
             Some(centre) => {
                 let radius_km = (f64::from(marker.place.radius_km) * 1000.0).round() / 1000.0;
