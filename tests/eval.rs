@@ -102,6 +102,17 @@ fn a_system_that_only_tags_has_null_resolution_and_low_recall_is_warned_of() {
 }
 
 #[test]
+fn a_misspelt_type_is_warned_of() {
+    let folder = story();
+    let score = |label| {
+        folder.write("typed.jsonl", folder.read("gold.jsonl").replace("Metonymic", label));
+        folder.json("eval typed.jsonl --predictions theirs.jsonl --json")
+    };
+    assert_eq!(score(" metonymy ")["tagging"]["two_label"]["f1"], 50.0);
+    assert!(score("Metonimic")["warnings"][0].as_str().unwrap().contains("1 of 6 toponyms have no known type"));
+}
+
+#[test]
 fn unannotated_kinds_are_excused_for_the_corpus_that_declares_them() {
     let text = "Kenyans help #KeralaFloods, #Goa and Assam";
     let folder = Folder::new();
@@ -150,7 +161,7 @@ fn each_publishers_format_scores_as_json_lines_does() {
     folder.write("wiktor.xml", format!("<WikToR>{page}</WikToR>"));
     folder.write("brat/7.txt", format!("TITLE: Flood LINK: none\n{TEXT}")).write(
         "brat/7.ann",
-        "T1\tLiteral 43 47\tLima\n#1\tAnnotatorNotes T1\t3936456\nT3\tNon_Toponym 33 37\tsons\n\
+        "T1\tLiteral 43 47\tLima\n#1\tAnnotatorNotes T1\t3936456\rT3\tNon_Toponym 33 37\tsons\n\
          T2\tLiteral 49 53\tLima\r\n#2\tAnnotatorNotes T2\t-12.04318,  -77.02824\r\n",
     );
 
@@ -169,6 +180,18 @@ fn each_publishers_format_scores_as_json_lines_does() {
         assert_eq!([&scores["tagging"]["f1"], &scores["resolution"]["placed"]], [100.0, 50.0], "{gold}");
         assert_near(&scores["resolution"]["mean_km"], expected, 0.01);
         assert_eq!([&scores["corpora"][0]["moved"], &scores["corpora"][0]["dropped"]], [moved, dropped], "{gold}");
+    }
+}
+
+#[test]
+fn warns_where_a_brat_id_does_not_give_the_corpus_own_point() {
+    let folder = Folder::new();
+    let annotations = "T1\tLiteral 0 6\tCanada\n#1\tNote T1\t6251999\nT2\tLiteral 7 11\tLima\n#2\tNote T2\t1\n";
+    let scores = folder.write("brat/a.txt", "Canada Lima").write("brat/a.ann", annotations).json("eval brat --json");
+    for (index, cause) in ["the gazetteer lacks", "is a wide area's"].into_iter().enumerate() {
+        assert!(
+            scores["warnings"][index].as_str().unwrap().contains(&format!("1 toponyms have only an id, which {cause}"))
+        );
     }
 }
 

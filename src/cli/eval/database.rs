@@ -9,16 +9,17 @@ use toposift::{Engine, NameMatch, Place, Point};
 use super::corpus::{Corpus, Document, Format};
 use super::judge::NEAR_KM;
 
-/// BRAT's notes give only ids. Returns how many toponyms are left without a point.
-pub fn locate_ids(corpus: &mut Corpus, engine: &Engine) -> Result<usize> {
+/// BRAT's notes give only ids. Returns a warning for each way in which that changes the scores.
+pub fn locate_ids(corpus: &mut Corpus, engine: &Engine) -> Result<Vec<String>> {
     let ids: HashSet<_> =
         corpus.toponyms().filter(|each| each.point.is_none()).filter_map(|each| each.geonameid).collect();
     if corpus.format != Format::Brat || ids.is_empty() {
-        return Ok(0);
+        return Ok(Vec::new());
     }
     let is_wanted = |place: &Place| place.geonameid.is_some_and(|id| ids.contains(&id));
     let places = engine.near(Point::new(0.0, 0.0)?, ids.len(), is_wanted);
     let places: HashMap<_, _> = places.into_iter().map(|place| (place.geonameid, place)).collect();
+    let (mut unknown, mut wide) = (0, 0);
     let toponyms = corpus.documents.iter_mut().flat_map(|document| &mut document.toponyms);
     for toponym in toponyms.filter(|toponym| toponym.point.is_none() && toponym.geonameid.is_some()) {
         let place = places.get(&toponym.geonameid);
@@ -26,8 +27,26 @@ pub fn locate_ids(corpus: &mut Corpus, engine: &Engine) -> Result<usize> {
         toponym.place_name = place.map(|place| place.name.into());
         toponym.feature_code = place.map(|place| place.feature_code.into());
         toponym.is_off_gazetteer = place.is_none();
+        unknown += usize::from(place.is_none());
+        wide += usize::from(place.is_some_and(|place| f64::from(place.radius_km) > NEAR_KM));
     }
-    Ok(corpus.toponyms().filter(|toponym| toponym.is_off_gazetteer).count())
+    let consequences = [
+        (
+            unknown,
+            "the gazetteer lacks, so only the same id counts as placed; add a fuller pack with --gazetteer, or use",
+        ),
+        (
+            wide,
+            "is a wide area's, whose centre differs between databases; for a system without ids, add --align, or use",
+        ),
+    ];
+    let warning = |(count, rest)| {
+        format!(
+            "{}: {count} toponyms have only an id, which {rest} a form of the corpus with coordinates",
+            corpus.name()
+        )
+    };
+    Ok(consequences.into_iter().filter(|&(count, _)| count > 0).map(warning).collect())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

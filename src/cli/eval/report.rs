@@ -40,14 +40,14 @@ impl Preparation {
     ) -> Result<Preparation> {
         warnings.extend_from_slice(&gold.repairs.dropped);
         warnings.extend(gold.repairs.off_globe.iter().map(|fault| format!("{fault}; only its span is scored")));
-        let unlocated = locate_ids(gold, engine)?;
-        if unlocated > 0 {
+        let (unlabelled, all) = (gold.toponyms().filter(|each| each.usage.is_none()).count(), gold.toponyms().count());
+        if (1..all).contains(&unlabelled) {
+            let name = gold.name();
             warnings.push(format!(
-                "{}: {unlocated} toponyms have only an id, for which the gazetteer has no point, so only the same id \
-                 counts as placed; add a fuller pack with --gazetteer, or use a form of the corpus with coordinates",
-                gold.name()
+                "{name}: {unlabelled} of {all} toponyms have no known type, so there is no two-label F1"
             ));
         }
+        warnings.extend(locate_ids(gold, engine)?);
         let texts = gold.texts();
         Ok(Preparation {
             gold_aligned: align.apply(Side::Gold, &mut gold.documents, &texts, engine),

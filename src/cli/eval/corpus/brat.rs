@@ -22,7 +22,7 @@ fn stem(file: &Path) -> String {
 }
 
 fn document(file: &Path, repairs: &mut Repairs) -> Result<Document> {
-    let annotations = read_text(file)?;
+    let annotations = read_text(file)?.replace("\r\n", "\n").replace('\r', "\n");
     let rows = (1..).zip(annotations.lines()).map(|(number, line): (u64, _)| {
         let mut columns = line.splitn(3, '\t');
         (format!("{}:{number}", file.display()), [(); 3].map(|()| columns.next().unwrap_or_default().trim()))

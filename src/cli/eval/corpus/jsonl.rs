@@ -103,7 +103,7 @@ fn document(line: &str, origin: &str, repairs: &mut Repairs) -> Result<Document>
 }
 
 fn toponym(span: Span, origin: &str, repairs: &mut Repairs) -> Result<Toponym> {
-    let labelled = Toponym::labelled(span.r#type.as_deref().unwrap_or_default());
+    let labelled = Toponym::labelled(span.r#type.as_deref().unwrap_or_default().trim());
     let usage = match (span.literal, span.usage.as_deref()) {
         (Some(true), _) | (None, Some("literal")) => Some(Usage::Literal),
         (Some(false), _) | (None, Some("associative")) => Some(Usage::Associative),
