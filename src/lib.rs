@@ -40,10 +40,13 @@ mod stopwatch;
 mod tagger;
 mod text;
 
-// Not a stable interface: any release may change it.
+// Not stable interfaces: any release may change them.
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+#[cfg(feature = "profiles")]
+#[doc(hidden)]
+pub mod profile;
 
 pub use capacities::Capacities;
 pub use engine::{Engine, EngineBuilder};

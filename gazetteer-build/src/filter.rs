@@ -2,6 +2,7 @@
 
 use clap::Args;
 use toposift::Point;
+use toposift::profile::{Profile, size};
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
@@ -24,7 +25,10 @@ pub struct Filter {
     languages: Vec<String>,
     /// Keep the most useful places that fit in this size (500kB, 20MB, 1.5GB, 16MiB)
     #[arg(long, value_name = "SIZE", value_parser = size)]
-    pub max_size: Option<u64>,
+    max_size: Option<u64>,
+    /// Take --max-size from a board's gazetteer_budget: pi-zero, pi-2, pi-zero-2w, pi-4, pi-5, or a TOML file
+    #[arg(long, value_name = "NAME|FILE", value_parser = Profile::load)]
+    profile: Option<Profile>,
 }
 
 /// Why a filter drops a place. A spilled row stores the index.
@@ -32,6 +36,11 @@ pub const REASONS: [&str; 4] =
     ["outside --countries", "outside --bbox", "not of the --classes", "settlements under --min-population"];
 
 impl Filter {
+    /// The most bytes that the pack may have.
+    pub fn budget(&self) -> Option<u64> {
+        self.max_size.or(self.profile.as_ref().map(|profile| profile.gazetteer_budget))
+    }
+
     /// The index in `REASONS` of the first filter that drops a place.
     pub fn objection(&self, countries: [&str; 2], point: Point, class: char, population: u64) -> Option<u8> {
         let mut countries = countries.into_iter().flat_map(|list| list.split(','));
@@ -70,7 +79,7 @@ impl Filter {
             list("feature classes", &self.classes.iter().map(char::to_string).collect::<Vec<_>>()),
             self.min_population.map(|least| format!("settlements of at least {least} people")),
             list("languages", &self.languages),
-            self.max_size.map(|bytes| format!("the most useful places that fit in {bytes} bytes")),
+            self.budget().map(|bytes| format!("the most useful places that fit in {bytes} bytes")),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         if parts.is_empty() { "every place in its sources".into() } else { parts.join("; ") }
@@ -107,21 +116,4 @@ fn bounding_box(text: &str) -> Result<[f64; 4], String> {
     };
     Point::new(south, west).and(Point::new(north, east)).map_err(|error| error.to_string())?;
     if south <= north { Ok([west, south, east, north]) } else { Err("SOUTH lies north of NORTH".into()) }
-}
-
-fn size(text: &str) -> Result<u64, &'static str> {
-    const EXPECTED: &str = "expected a size such as 500kB, 20MB or 16MiB";
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit: u64 = match unit.trim().to_ascii_lowercase().as_str() {
-        "" | "b" => 1,
-        "k" | "kb" => 1000,
-        "m" | "mb" => 1_000_000,
-        "g" | "gb" => 1_000_000_000,
-        "kib" => 1 << 10,
-        "mib" => 1 << 20,
-        "gib" => 1 << 30,
-        _ => return Err(EXPECTED),
-    };
-    let number = number.trim().parse().ok().filter(|&number: &f64| number > 0.0).ok_or(EXPECTED)?;
-    Ok((number * unit as f64) as u64)
 }

@@ -92,7 +92,7 @@ impl Build {
         let scratch = output::folder_of(&self.output);
         let dump = Dump::read(&sources, &self.filter, scratch)?;
         let compiler = Compiler { dump: &dump, about: self.about(&sources), scratch };
-        let Draft { file, size, report } = match self.filter.max_size {
+        let Draft { file, size, report } = match self.filter.budget() {
             Some(budget) => budget::write(&compiler, budget),
             None => compiler.write(|_, _| true),
         }

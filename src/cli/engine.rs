@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use toposift::profile::Profile;
 use toposift::{Engine, FileInfo};
 
+use super::profile::ProfileArgument;
 use super::{Outcome, places, warn};
 
 #[derive(clap::Args)]
@@ -28,6 +30,8 @@ pub struct EngineArguments {
     /// Use this model in place of the built-in one
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    #[command(flatten)]
+    board: ProfileArgument,
 }
 
 impl EngineArguments {
@@ -43,6 +47,9 @@ impl EngineArguments {
         if let Some(model) = &self.model {
             builder = builder.model(model);
         }
+        if let Some(profile) = self.profile() {
+            builder = builder.capacities(profile.capacities);
+        }
         let mut outcome = Outcome::Done;
         let mut skip = |error: anyhow::Error| {
             warn(format_args!("{error:#}"));
@@ -55,6 +62,16 @@ impl EngineArguments {
             builder = builder.ignore(places::read_ignored(path, &mut skip)?);
         }
         Ok((builder.build()?, outcome))
+    }
+
+    pub fn profile(&self) -> Option<&Profile> {
+        self.board.profile.as_ref()
+    }
+
+    /// The size of the stacked packs together.
+    pub fn pack_bytes(&self) -> Result<u64> {
+        let size = |pack: &PathBuf| Ok(pack.metadata().with_context(|| pack.display().to_string())?.len());
+        self.gazetteer.iter().map(size).sum()
     }
 
     /// Each layer's name, size and scope.

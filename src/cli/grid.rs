@@ -47,3 +47,14 @@ impl fmt::Display for Grid {
         Ok(())
     }
 }
+
+/// Labels, each beside its lines. A label with none is left out.
+pub struct Facts<'a>(pub &'a [(&'a str, Vec<String>)]);
+
+impl fmt::Display for Facts<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut lines =
+            self.0.iter().flat_map(|(label, values)| [*label].into_iter().chain(std::iter::repeat("")).zip(values));
+        lines.try_for_each(|(label, value)| writeln!(f, "{label:10} {}", printable(value)))
+    }
+}

@@ -1,15 +1,15 @@
 //! `toposift info` and `toposift verify`
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use toposift::{Error, FileInfo};
+use toposift::{Engine, Error, FileInfo};
 
 use super::Outcome;
-use super::grid::Grid;
-use super::output::table::printable;
+use super::grid::{Facts, Grid};
 
 /// Each file with its name, or the built-in ones if there are none.
 fn open(files: &[PathBuf]) -> Vec<(String, Result<FileInfo, Error>)> {
@@ -48,11 +48,19 @@ struct Description {
     sources: Vec<String>,
     credits: Vec<String>,
     sections: Vec<Section>,
+    kernels: Option<BTreeMap<&'static str, String>>,
+}
+
+/// The kernels that run a model, or the built-in one, on this CPU.
+fn kernels(model: Option<&Path>) -> Result<BTreeMap<&'static str, String>> {
+    let engine = model.into_iter().fold(Engine::builder(), |builder, model| builder.model(model)).build()?;
+    Ok(engine.kernels().map(|(job, kernel)| (job, kernel.into())).collect())
 }
 
 impl Description {
-    fn new(file: String, info: FileInfo) -> Description {
-        Description {
+    fn new(file: String, path: Option<&Path>, info: FileInfo) -> Result<Description> {
+        Ok(Description {
+            kernels: info.gazetteer.is_none().then(|| kernels(path)).transpose()?,
             file,
             kind: if info.gazetteer.is_some() { "gazetteer" } else { "model" },
             format_version: info.format_version,
@@ -63,7 +71,7 @@ impl Description {
             sources: info.sources,
             credits: info.credits,
             sections: info.sections.into_iter().map(|(name, bytes)| Section { name, bytes }).collect(),
-        }
+        })
     }
 
     fn in_words(&self) -> String {
@@ -78,16 +86,15 @@ impl Description {
             ("Sources", self.sources.clone()),
             ("Credits", self.credits.clone()),
             ("Sections", self.sections.iter().map(|each| format!("{}: {} bytes", each.name, each.bytes)).collect()),
+            ("Kernels", self.kernels.iter().flatten().map(|(job, kernel)| format!("{job}: {kernel}")).collect()),
         ];
-        let lines =
-            facts.iter().flat_map(|(label, values)| [*label].into_iter().chain(std::iter::repeat("")).zip(values));
-        lines.map(|(label, value)| format!("{label:10} {}\n", printable(value))).collect()
+        Facts(&facts).to_string()
     }
 }
 
 pub fn info(arguments: &InfoArguments) -> Result<Outcome> {
-    let files = open(arguments.file.as_slice()).into_iter().map(|(name, info)| Ok(Description::new(name, info?)));
-    let files = files.collect::<Result<Vec<_>>>()?;
+    let describe = |(name, info): (_, Result<_, _>)| Description::new(name, arguments.file.as_deref(), info?);
+    let files = open(arguments.file.as_slice()).into_iter().map(describe).collect::<Result<Vec<_>>>()?;
     let text = match arguments.json {
         true => serde_json::to_string_pretty(&files)? + "\n",
         false => files.iter().map(Description::in_words).collect::<Vec<_>>().join("\n"),

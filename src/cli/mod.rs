@@ -1,5 +1,6 @@
 //! The command line. Nothing in the library knows of it.
 
+mod bench;
 mod decode;
 mod degrees;
 mod engine;
@@ -12,6 +13,7 @@ mod manual;
 mod output;
 mod parse;
 mod places;
+mod profile;
 mod progress;
 mod query;
 mod search;
@@ -29,6 +31,8 @@ use clap::{Parser, Subcommand};
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    profile: profile::ProfileArgument,
 }
 
 const EXIT_STATUS: &str =
@@ -52,6 +56,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Test whether two systems' scores really differ
     Compare(eval::compare::Arguments),
+    /// Measure speed, latency and memory on this machine; the exit status is 2 if a profile's budget is broken
+    Bench(bench::Arguments),
     /// Print a shell's completion script
     Completions(manual::CompletionsArguments),
     /// Print a manual page, or write them all
@@ -80,6 +86,7 @@ pub fn run() -> ExitCode {
         Command::Verify(arguments) => inspect::verify(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Compare(arguments) => eval::compare::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
         Command::Decode(arguments) => decode::run(&arguments),
         Command::Completions(arguments) => manual::completions(&arguments),
         Command::Man(arguments) => manual::man(&arguments),

@@ -12,6 +12,7 @@ use super::input::{InputArguments, Record};
 use super::output::destination::{OutputArguments, Writer};
 use super::output::jsonl::PlaceJson;
 use super::output::{Detail, Found, OutputFormat};
+use super::profile::ThreadsArgument;
 use super::progress::Progress;
 use super::search::SearchArguments;
 use super::{Outcome, threads};
@@ -21,9 +22,8 @@ pub struct Arguments {
     /// The files to read; standard input if there are none, or for "-"
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Parse on N threads, or on every core for 0. The order of the results stays the same
-    #[arg(short = 'j', long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(..=1024))]
-    threads: u16,
+    #[command(flatten)]
+    threads: ThreadsArgument,
     #[command(flatten)]
     input: InputArguments,
     #[command(flatten)]
@@ -104,13 +104,9 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut writer = Writer { output: format.writer(&engine, arguments.detail, &arguments.output), out };
     writer.output.header(&mut writer.out)?;
     writer.publish()?;
-    let threads = match arguments.threads {
-        0 => std::thread::available_parallelism().map_or(1, usize::from),
-        named => named.into(),
-    };
-    match threads {
+    match arguments.threads.count(arguments.engine.profile()) {
         1 => job.run_on_this_thread(&mut inputs, &mut writer)?,
-        _ => threads::run(&job, &mut inputs, &mut writer, threads)?,
+        threads => threads::run(&job, &mut inputs, &mut writer, threads)?,
     }
     writer.output.footer(&mut writer.out)?;
     writer.out.finish()?;

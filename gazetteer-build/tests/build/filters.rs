@@ -72,4 +72,13 @@ fn a_budget_is_nearly_filled_with_the_most_useful_places() {
     assert!(matches!(build(0.9), ([499, 499, 499], 1..499)));
     assert!(matches!(build(0.45), ([499, 1..499, 0], 0)));
     assert!(matches!(build(0.1), ([1..499, 0, 0], 0)));
+
+    let small = folder.pack();
+    let profile = include_str!("../../../tests/data/v1-profile.toml");
+    let folder = folder.with("board.toml", profile.replace("20MB", &(whole / 10).to_string()));
+    folder.build(&format!("FR.txt info --profile board.toml --max-size {}", whole * 2));
+    assert_eq!(folder.ids().len(), 1499);
+    folder.build("FR.txt info --profile board.toml");
+    assert_eq!(folder.pack(), small);
+    folder.refuses("FR.txt info --profile pi-9", "pi-zero-2w");
 }

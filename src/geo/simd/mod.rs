@@ -3,6 +3,8 @@
 //! No kernel fuses a multiplication with an addition, so all of them give the same bits.
 #![allow(unsafe_code)]
 
+#[cfg(all(target_arch = "arm", target_os = "linux"))]
+mod armv7;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "aarch64")]
@@ -24,6 +26,8 @@ enum Instructions {
     Avx2,
     #[cfg(target_arch = "aarch64")]
     Neon,
+    #[cfg(all(target_arch = "arm", target_os = "linux"))]
+    Armv7Neon,
 }
 
 impl Kernel {
@@ -40,6 +44,10 @@ impl Kernel {
         if cfg!(target_feature = "neon") {
             return Kernel(Instructions::Neon);
         }
+        #[cfg(all(target_arch = "arm", target_os = "linux"))]
+        if armv7::has_neon() {
+            return Kernel(Instructions::Armv7Neon);
+        }
         Kernel::PORTABLE
     }
 
@@ -51,6 +59,8 @@ impl Kernel {
             Instructions::Avx2 => "avx2",
             #[cfg(target_arch = "aarch64")]
             Instructions::Neon => "neon",
+            #[cfg(all(target_arch = "arm", target_os = "linux"))]
+            Instructions::Armv7Neon => "armv7-neon",
         }
     }
 
@@ -63,6 +73,9 @@ impl Kernel {
             Instructions::Avx2 => unsafe { avx2::distances(from, lats, lons, km) },
             #[cfg(target_arch = "aarch64")]
             Instructions::Neon => neon::distances(from, lats, lons, km),
+            #[cfg(all(target_arch = "arm", target_os = "linux"))]
+            // SAFETY: only `detect` makes this variant, once it has found NEON.
+            Instructions::Armv7Neon => unsafe { armv7::distances(from, lats, lons, km) },
         }
     }
 }
@@ -82,6 +95,7 @@ trait Vector<const LANES: usize>: Copy {
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
 }
 
+const DIAMETER_KM: f32 = 2.0 * EARTH_RADIUS_KM as f32;
 /// sin(x) / x in powers of x², from its Taylor series: within 6e-8 up to π/2, as antipodes need.
 const SINE: [f32; 6] = [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -1.0 / 39_916_800.0];
 /// asin(x) / x in powers of x², fitted at Chebyshev nodes up to x² = 1/2.
@@ -119,7 +133,7 @@ fn haversine<V: Vector<LANES>, const LANES: usize>([from_lat, from_lon, from_cos
     let nearer = h.min(from_antipode);
     let angle = nearer.sqrt().mul(polynomial(nearer, ARCSINE));
     let half_angle = h.if_less(from_antipode, angle, V::splat(FRAC_PI_2).sub(angle));
-    half_angle.mul(V::splat(2.0 * EARTH_RADIUS_KM as f32))
+    half_angle.mul(V::splat(DIAMETER_KM))
 }
 
 #[inline(always)]

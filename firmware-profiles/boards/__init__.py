@@ -1,0 +1,1 @@
+"""Builds toposift for a board's profile, and runs and checks that build under emulation."""

@@ -1,0 +1,133 @@
+"""What must hold of every board's build."""
+
+import json
+import subprocess
+import tarfile
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import meters, package
+from .cargo import PROGRAMS, TESTS
+from .emulator import Emulator
+from .profile import Failure
+from .texts import REPOSITORY, as_json_lines
+
+LIBRARY_TESTS = ["haversine_kernels", "the_network_equals", "parsing_allocates_nothing", "format_1"]
+# Invented villages near Sylhet, in the columns of a GeoNames dump.
+VILLAGES = [(90_000_001, "Kharpuli", 24.95, 91.7, 3200), (90_000_002, "Dumrakandi Bazar", 25.02, 91.55, 0)]
+DUMP = "".join(
+    f"{number}\t{name}\t{name}\t\t{lat}\t{lon}\tP\tPPL\tBD\t\t86\t\t\t\t{people}\t\t10\tAsia/Dhaka\t2024-01-01\n"
+    for number, name, lat, lon, people in VILLAGES
+)
+IN_A_VILLAGE = "Boats are needed in Kharpuli, west of Sylhet."
+
+
+@dataclass(frozen=True)
+class Reference:
+    """This machine's programs, and what they and a board's are both given."""
+
+    programs: Path
+    corpora: dict[str, list[str]]
+    pack: Path | None
+
+
+def expect(holds: object, emulator: Emulator, claim: str) -> None:
+    if not holds:
+        raise Failure(f"{emulator}: it is not so that {claim}")
+    print(f"ok  {emulator}: {claim}", flush=True)
+
+
+def of_build(emulator: Emulator, reference: Reference) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        packages(emulator, Path(folder))
+        packs(emulator, reference, Path(folder))
+    budget(emulator, reference)
+
+
+def on_cpu(emulator: Emulator, reference: Reference) -> None:
+    kernels(emulator)
+    for name in LIBRARY_TESTS:
+        run = subprocess.run(emulator.command(name, program=TESTS), stdout=subprocess.PIPE, text=True, check=False)
+        passed = run.returncode == 0 and " 0 passed" not in run.stdout
+        expect(passed, emulator, f"the test {name} passes" + ("" if passed else run.stdout))
+    for name, texts in reference.corpora.items():
+        same_answers(emulator, reference, name, texts)
+
+
+def packages(emulator: Emulator, folder: Path) -> None:
+    tarball, deb = package.write(emulator)
+    subprocess.run(["dpkg-deb", "--raw-extract", deb, folder / "deb"], check=True)
+    with tarfile.open(tarball) as archive:
+        in_tarball = {name.partition("/")[2] for name in archive.getnames()}
+    shared = [f"bin/{program}" for program in PROGRAMS] + [*package.COMPLETIONS.values()]
+    shared += ["share/man/man1/toposift.1.gz", "share/doc/toposift/copyright", "share/doc/toposift/CREDITS.md"]
+    in_deb = [*(f"usr/{path}" for path in shared), *package.STATION.values()]
+    missing = [path for path in in_deb if not (folder / "deb" / path).is_file()]
+    missing += {*shared, *(f"share/toposift/{file}" for file in package.STATION)} - in_tarball
+    expect(not missing, emulator, f"both packages have {missing or 'all their files'}")
+    # With no libraries for ARM on its path, the emulator can only run a static program.
+    version = emulator.output("--version", program=str(folder / "deb/usr/bin/toposift"))
+    expect(version.startswith(b"toposift "), emulator, "the program in the .deb runs with no libraries")
+
+
+def packs(emulator: Emulator, reference: Reference, folder: Path) -> None:
+    dump, ours, theirs = folder / "BD.txt", folder / "native.pack", folder / "board.pack"
+    dump.write_text(DUMP)
+    arguments = ["build", str(dump), "--profile", str(emulator.profile.path), "--output"]
+    subprocess.check_output([reference.programs / "toposift-gazetteer", *arguments, ours])
+    emulator.output(*arguments, theirs, program="toposift-gazetteer")
+    expect(ours.read_bytes() == theirs.read_bytes(), emulator, "it builds the same pack as this machine")
+    result = json.loads(emulator.output("parse", "--gazetteer", ours, stdin=IN_A_VILLAGE.encode()))
+    expect(VILLAGES[0][0] in [answer[-1] for answer in answers(result)], emulator, "it reads this machine's pack")
+
+
+def budget(emulator: Emulator, reference: Reference) -> None:
+    # Its exit status is left alone, since the memory that it sees is the emulator's.
+    run = subprocess.run(emulator.command("bench", "--seconds=0", "--json"), capture_output=True, check=False)
+    report = json.loads(run.stdout)
+    holds = report["profile"] == emulator.profile.name and report["words_per_second"] > 0
+    expect(holds, emulator, "`bench` runs, and the board's profile is the default")
+    allowed = next(each["budget_bytes"] for each in report["budgets"] if each["name"] == "memory")
+    used = meters.anonymous_bytes(emulator, reference.corpora[REPOSITORY])
+    expect(0 < used <= allowed, emulator, f"{used / 1e6:.2f} MB of anonymous memory is within {allowed / 1e6:g} MB")
+
+
+def kernels(emulator: Emulator) -> None:
+    found = json.loads(emulator.output("info", "--json"))[-1]["kernels"]
+    # Each is tuned for ARM, unless the target leaves NEON open.
+    has_neon = found["haversine"].endswith("neon") and found["network"].startswith(("arm64", "armv7neon"))
+    names = " and ".join(found.values())
+    expect(has_neon or not emulator.profile.architecture.has_neon, emulator, f"the right kernels run: {names}")
+
+
+def answers(result: dict[str, Any]) -> list[tuple[object, ...]]:
+    """Each mention's span and labels, and last its place."""
+
+    def place(found: dict[str, Any] | None) -> object:
+        return found and (found["geonameid"] or (found["lat"], found["lon"]))
+
+    labels = ("start", "end", "kind", "usage", "type", "match")
+    mentions = [(*map(mention.get, labels), place(mention["place"])) for mention in result["mentions"]]
+    return [*mentions, ("focus", place(result["focus"]))]
+
+
+def same_answers(emulator: Emulator, reference: Reference, name: str, texts: list[str]) -> None:
+    arguments = meters.PARSE + (["--gazetteer", str(reference.pack)] if reference.pack else [])
+    native = [str(reference.programs / "toposift"), *arguments, "--profile", str(emulator.profile.path)]
+    lines = as_json_lines(texts)
+    ours = subprocess.check_output(native, input=lines).splitlines()
+    theirs = emulator.output(*arguments, stdin=lines).splitlines()
+    if not len(ours) == len(theirs) == len(texts):
+        raise Failure(f"{emulator}: {len(texts)} texts gave {len(theirs)} results, and {len(ours)} on this machine")
+    mentions, differences, same_bytes = 0, [], 0
+    for number, (our_line, their_line) in enumerate(zip(ours, theirs, strict=True), 1):
+        expected, found = answers(json.loads(our_line)), answers(json.loads(their_line))
+        mentions += len(expected) - 1
+        same_bytes += our_line == their_line
+        if found != expected:
+            differences.append(f"\n  text {number} has {set(found) - set(expected)} for {set(expected) - set(found)}")
+    claim = f"all {mentions:,} mentions in {name} are as on this machine"
+    claim += f" ({same_bytes:,} of {len(texts):,} results byte for byte)"
+    expect(mentions and not differences, emulator, claim + "".join(differences))

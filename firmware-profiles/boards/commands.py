@@ -1,0 +1,97 @@
+"""The four commands in firmware-profiles/."""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from . import cargo, checks, meters, package, profile, texts
+from .emulator import Emulator
+from .profile import Failure
+
+
+def exit_with(command: Callable[[], None]) -> None:
+    try:
+        command()
+    except subprocess.CalledProcessError as error:
+        message = f"{' '.join(map(str, error.cmd))} ended with status {error.returncode}"
+    except (Failure, OSError) as error:
+        message = str(error)
+    else:
+        return
+    print(f"{Path(sys.argv[0]).name}: {message}", file=sys.stderr)
+    sys.exit(2)
+
+
+def parser_for_profiles(description: str | None, count: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    about = f"a TOML file, or one of {', '.join(profile.names())}{' [default: all]' if count == '*' else ''}"
+    parser.add_argument("profiles", metavar="PROFILE", nargs=count, help=about)
+    return parser
+
+
+def load_all(names: list[str]) -> list[profile.Profile]:
+    return [profile.load(name) for name in names or profile.names()]
+
+
+def build() -> None:
+    """Cross-builds for a board, and writes a tarball and a .deb in target/boards/PROFILE/."""
+    for board in load_all(parser_for_profiles(build.__doc__, "+").parse_args().profiles):
+        emulator = Emulator(board)
+        cargo.build(board)
+        print(*package.write(emulator), sep="\n")
+
+
+def run() -> None:
+    """Runs a board's build of toposift under qemu-user."""
+    parser = argparse.ArgumentParser(description=run.__doc__, usage="%(prog)s PROFILE [ARGUMENT ...]")
+    parser.add_argument("profile", metavar="PROFILE", help=f"a TOML file, or one of {', '.join(profile.names())}")
+    command = Emulator(profile.load(parser.parse_args(sys.argv[1:2]).profile)).command(*sys.argv[2:])
+    # Python ignores this signal, and a program would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execvp(command[0], command)
+
+
+def check() -> None:
+    """Builds for each board, and checks under emulation that it works and gives the answers of this machine."""
+    parser = parser_for_profiles(check.__doc__, "*")
+    parser.add_argument("--text", metavar="FILE", type=Path, nargs="+", default=[], help=f"more {texts.FORMAT}")
+    parser.add_argument("--gazetteer", metavar="PACK", type=Path, help="a pack to stack on the world pack")
+    parser.add_argument("--native", metavar="FOLDER", type=Path, help="this machine's programs [default: build them]")
+    parser.add_argument("--also-on", metavar="PROFILE", help="also run each build on the CPU of this later board")
+    arguments = parser.parse_args()
+    boards = load_all(arguments.profiles)
+    later = [profile.load(arguments.also_on)] if arguments.also_on else []
+    emulators = [[Emulator(board, cpu) for cpu in [board, *later]] for board in boards]
+    corpora = {str(path): texts.read(path) for path in arguments.text} | {texts.REPOSITORY: texts.of_repository()}
+    reference = checks.Reference(arguments.native or cargo.build_native(), corpora, arguments.gazetteer)
+    for own, *others in emulators:
+        cargo.build(own.profile, with_tests=True)
+        checks.of_build(own, reference)
+        for emulator in [own, *others]:
+            checks.on_cpu(emulator, reference)
+
+
+def measure() -> None:
+    """Builds for each board, and measures its instructions a word and its anonymous memory under emulation."""
+    parser = parser_for_profiles(measure.__doc__, "*")
+    parser.add_argument("--text", metavar="FILE", type=Path, help=f"{texts.FORMAT} [default: the sample of `bench`]")
+    parser.add_argument("--functions", metavar="N", type=int, default=0, help="also list the N costliest functions")
+    parser.add_argument("--no-build", action="store_true", help="measure the programs that are there")
+    arguments = parser.parse_args()
+    corpus = texts.read(arguments.text) if arguments.text else texts.sample()
+    for emulator in [Emulator(board) for board in load_all(arguments.profiles)]:
+        if not arguments.no_build:
+            cargo.build(emulator.profile, with_symbols=arguments.functions > 0)
+        cost, memory = meters.instructions(emulator, corpus), meters.anonymous_bytes(emulator, corpus)
+        print(
+            f"{emulator}: {cost.a_word:,.0f} instructions a word over {cost.words:,} words,",
+            f"{cost.start_up / 1e6:,.0f} million to start, {memory / 1e6:.2f} MB anonymous",
+            flush=True,
+        )
+        if arguments.functions > 0:
+            for name, count in meters.by_function(emulator, cost).most_common(arguments.functions):
+                print(f"{count / cost.words:10,.0f}  {name}")

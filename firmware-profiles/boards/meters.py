@@ -1,0 +1,92 @@
+"""Measures `toposift parse` from outside the emulator. Counts and sizes carry over to a board; times do not."""
+
+import bisect
+import re
+import subprocess
+import tempfile
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from .emulator import Emulator
+from .profile import Failure
+from .texts import as_json_lines
+
+PARSE = ["parse", "--input-format", "jsonl", "--output-format", "jsonl"]
+# Where QEMU is told to keep all the guest's memory, apart from its own.
+GUEST = range(1 << 40, (1 << 40) + 0xF000_0000)
+GUEST_32_BIT = range(GUEST.start, GUEST.start + (1 << 32))
+MEMORY_SAMPLES = 20
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Instructions: those of a run with no input, and those that the text adds, by the address of their code."""
+
+    start_up: int
+    by_address: Counter[int]
+    words: int
+
+    @property
+    def a_word(self) -> float:
+        return self.by_address.total() / self.words
+
+
+def instructions(emulator: Emulator, texts: list[str]) -> Cost:
+    """Reading the input and writing JSON Lines count, and what the kernel does for them does not."""
+    version = re.findall(r"version (\d+)", subprocess.check_output([emulator.qemu, "--version"], text=True))[0]
+    with tempfile.TemporaryDirectory() as folder:
+        plugin, tallies, text = (Path(folder, name) for name in ("count.so", "tallies", "text"))
+        flags = ["-O2", "-shared", "-fPIC", f"-DAPI_VERSION={1 if int(version) < 9 else 2}"]
+        subprocess.run(["cc", *flags, Path(__file__).with_name("count.c"), "-o", plugin], check=True)
+
+        def count(lines: bytes) -> Counter[int]:
+            text.write_bytes(lines)
+            command = emulator.command(*PARSE, "--threads=1", text, options=["-plugin", f"{plugin},out={tallies}"])
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+            counts: Counter[int] = Counter()
+            for address, ran in map(str.split, tallies.read_text().splitlines()):
+                counts[int(address)] += int(ran)
+            return counts
+
+        idle, busy = count(b""), count(as_json_lines(texts))
+    busy.subtract(idle)
+    return Cost(idle.total(), busy, sum(len(text.split()) for text in texts))
+
+
+def by_function(emulator: Emulator, cost: Cost) -> Counter[str]:
+    listing = subprocess.check_output(["nm", "-nC", "--defined-only", emulator.profile.folder / "toposift"], text=True)
+    # Names with "$" only mark where code of a kind starts, and the low bit of an address means Thumb.
+    symbols = [(int(at, 16) & ~1, name) for at, name in re.findall(r"^(\w+) [TtWw] ([^$.].*)", listing, re.MULTILINE)]
+    if not symbols:
+        raise Failure("this build has no symbols; leave out --no-build")
+    counts: Counter[str] = Counter()
+    for address, ran in cost.by_address.items():
+        counts[symbols[bisect.bisect(symbols, address, key=lambda symbol: symbol[0]) - 1][1]] += ran
+    return counts
+
+
+def anonymous_bytes(emulator: Emulator, texts: list[str]) -> int:
+    """The most that is seen while the text streams through on the profile's threads, and once it is through."""
+    is_32_bit = emulator.qemu == "qemu-arm"
+    options = ["-B", hex(GUEST.start)] + ([] if is_32_bit else ["-R", hex(len(GUEST))])
+    command = emulator.command(*PARSE, options=options)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        feed, results = process.stdin, process.stdout
+        assert feed and results
+        threading.Thread(target=lambda: (feed.write(as_json_lines(texts)), feed.flush()), daemon=True).start()
+        most = 0
+        for left in reversed(range(len(texts))):
+            if not results.readline():
+                raise Failure(f"{emulator} stopped before the end of the text")
+            if left % (len(texts) // MEMORY_SAMPLES + 1) == 0:
+                most = max(most, anonymous_within(process.pid, GUEST_32_BIT if is_32_bit else GUEST))
+        process.communicate()
+    return most
+
+
+def anonymous_within(pid: int, addresses: range) -> int:
+    smaps = Path(f"/proc/{pid}/smaps").read_text()
+    maps = re.findall(r"^([0-9a-f]+)-.*?^Anonymous: +(\d+) kB", smaps, re.MULTILINE | re.DOTALL)
+    return sum(1024 * int(size) for start, size in maps if int(start, 16) in addresses)
