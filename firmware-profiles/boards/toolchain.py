@@ -36,7 +36,8 @@ def rust(target: str) -> Rust:
         subprocess.run(["micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", *packages], check=True)
     return Rust(
         {"PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}", "RUSTC_BOOTSTRAP": "1"},
-        ["-Zbuild-std=std,panic_unwind"],
+        # Cargo would add `test` only when it builds tests, and then compile every dependency a second time.
+        ["-Zbuild-std=std,panic_unwind,test"],
         # The standard library needs unstable features, and our own code must not come to lean on them.
         ["-Zallow-features="],
     )
