@@ -6,7 +6,7 @@ pub const MILE_KM: f64 = 1.609_344;
 const NAUTICAL_MILE_KM: f64 = 1.852;
 /// A smaller number of "m" may as well be miles.
 const LEAST_METRES: f64 = 50.0;
-const MAGNITUDES: &str = "m mag magnitude mb md ml mw mww";
+const HEDGES: &str = "about approx approximately around between roughly some";
 const ONES: &str = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
                     seventeen eighteen nineteen";
 const TENS: &str = "ten twenty thirty forty fifty sixty seventy eighty ninety";
@@ -57,10 +57,9 @@ fn measure(cursor: &mut Cursor) -> Option<Rough> {
         let is_spaced = ahead.space();
         let is_dash = ahead.eat(&["-", "–"]);
         (is_dash || ahead.eat_word("to or")).then(|| ahead.space())?;
-        let high = amount(ahead).filter(|high| high.value > low.value && high.value <= low.value * 5.0)?;
-        // In "M 3.6 - 15 km W of X" the dash parts two figures, and makes no range.
-        let is_finer = is_dash && is_spaced && low.slack < 0.1 && high.slack >= 0.1;
-        (!is_finer && !is_any(start.word_before(b" :=)").0, MAGNITUDES)).then_some(high)
+        // In "M 3.6 - 15 km W of X" and "Update 3 - 12 km W of X" the dash parts two figures, and makes no range.
+        let is_parted = is_dash && is_spaced && !is_any(start.word_before(b" .").0, HEDGES);
+        amount(ahead).filter(|high| !is_parted && high.value > low.value && high.value <= low.value * 5.0)
     });
     let amount = high.map_or(low, |high| {
         let slack = (high.value - low.value) / 2.0;
