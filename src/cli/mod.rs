@@ -17,6 +17,8 @@ mod profile;
 mod progress;
 mod query;
 mod search;
+#[cfg(feature = "station")]
+mod station;
 mod table;
 mod threads;
 
@@ -42,6 +44,12 @@ const EXIT_STATUS: &str =
 enum Command {
     /// Find the places in files or standard input
     Parse(Box<parse::Arguments>),
+    /// Follow files and folders, keep their messages in a GeoPackage, and serve a live map
+    #[cfg(feature = "station")]
+    Watch(Box<station::Arguments>),
+    /// Write the messages that `watch` has stored, in any output format
+    #[cfg(feature = "station")]
+    Export(Box<station::export::Arguments>),
     /// Read back the frames that `parse --output-format postcard` wrote
     Decode(decode::Arguments),
     /// List the places that a name could mean, likeliest first
@@ -73,6 +81,10 @@ enum Outcome {
 
 /// Unlike `eprintln!`, this survives a closed standard error.
 fn warn(message: impl std::fmt::Display) {
+    #[cfg(feature = "station")]
+    if station::log::takes_notices() {
+        return station::log::notice(&message.to_string());
+    }
     progress::erase();
     let _ = writeln!(io::stderr(), "toposift: {message}");
 }
@@ -80,6 +92,10 @@ fn warn(message: impl std::fmt::Display) {
 pub fn run() -> ExitCode {
     let outcome = match Arguments::parse_from(search::with_southern_walls(std::env::args_os())).command {
         Command::Parse(arguments) => parse::run(&arguments),
+        #[cfg(feature = "station")]
+        Command::Watch(arguments) => station::configured(*arguments).and_then(station::watch::run),
+        #[cfg(feature = "station")]
+        Command::Export(arguments) => station::export::run(*arguments),
         Command::Lookup(arguments) => query::lookup(&arguments),
         Command::Near(arguments) => query::near(&arguments),
         Command::Info(arguments) => inspect::info(&arguments),

@@ -81,7 +81,7 @@ pub struct Row {
 #[derive(Debug, thiserror::Error)]
 #[error("{error}")]
 pub struct Unfinished {
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "station"), allow(dead_code))]
     pub line: u64,
     error: anyhow::Error,
 }

@@ -103,7 +103,7 @@ pub struct Source {
     /// A feed gives its items again each time that it is fetched.
     pub is_feed: bool,
     /// The line on which a table's header ends.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "station"), allow(dead_code))]
     pub header_lines: u64,
 }
 

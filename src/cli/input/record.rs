@@ -28,7 +28,7 @@ pub struct Record {
 }
 
 /// What a station knows of a record that it has stored.
-#[allow(dead_code)]
+#[cfg_attr(not(feature = "station"), allow(dead_code))]
 pub struct Receipt {
     pub number: i64,
     /// Its own time, or else when its file was written.
@@ -110,7 +110,7 @@ impl Record {
         self.text.len() + cells.sum::<usize>() + self.geometry.as_ref().map_or(0, Geometry::size)
     }
 
-    pub(super) fn checked(self) -> Result<Record> {
+    pub fn checked(self) -> Result<Record> {
         let Alert { status, msg_type, expires, .. } = &self.alert;
         let fields = [("time", &self.time), ("link", &self.link), ("status", status), ("msgType", msg_type)];
         let fields = fields.into_iter().chain([("expiry", expires)]).map(|(name, value)| (name, value.as_ref()));

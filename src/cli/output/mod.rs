@@ -4,7 +4,7 @@ mod cot;
 mod csv;
 pub mod destination;
 mod found;
-mod geojson;
+pub mod geojson;
 pub mod html;
 pub mod jsonl;
 mod kml;
@@ -56,6 +56,11 @@ pub struct Detail {
 }
 
 impl Detail {
+    #[cfg(feature = "station")]
+    pub fn drawing_all(all_mentions: bool) -> Detail {
+        Detail { all_mentions, ..Detail::default() }
+    }
+
     /// Whether a map shows it.
     pub fn draws(self, mention: &Found) -> bool {
         (self.all_mentions || mention.is_literal() && !mention.is_anchor) && mention.place.is_some()

@@ -41,6 +41,19 @@ const BEFORE_RECORDS: &str = concat!(
     "</script>\n<script type=\"application/jsonl\" id=\"records\">\n",
 );
 
+/// The page that a station serves, which asks it for records.
+#[cfg(feature = "station")]
+pub fn live_page() -> &'static str {
+    const AFTER_PAGE: &str = concat!(
+        include_str!("page/live.html"),
+        "<script>\n\"use strict\";\n",
+        include_str!("page/live.js"),
+        "</script>\n</body>\n</html>\n",
+    );
+    static WHOLE: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| [PAGE, AFTER_PAGE].concat());
+    &WHOLE
+}
+
 pub struct Html<'e>(PageRecords<'e>);
 
 impl<'e> Html<'e> {

@@ -76,6 +76,13 @@ impl<'e> PageRecords<'e> {
     pub fn new(engine: &'e Engine, detail: Detail) -> Self {
         PageRecords { detail, towns: Towns::new(engine), separator: "" }
     }
+
+    /// Starts again for a page that has none of the towns so far.
+    #[cfg(feature = "station")]
+    pub fn for_a_new_reader(&mut self) -> &mut Self {
+        self.towns.forget();
+        self
+    }
 }
 
 fn field(name: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
@@ -100,6 +107,9 @@ impl Output for PageRecords<'_> {
             ("expires", alert.expires.as_deref()),
         ];
         texts.iter().filter(|(_, text)| text.is_some()).try_for_each(|(name, text)| field(name, text, out))?;
+        if let Some(receipt) = &record.receipt {
+            field("number", &receipt.number, out)?;
+        }
         if !alert.references.is_empty() {
             field("references", &alert.references, out)?;
         }

@@ -75,6 +75,11 @@ impl<'e> Towns<'e> {
         self.new.append(&mut found);
     }
 
+    #[cfg(feature = "station")]
+    pub fn forget(&mut self) {
+        *self = Towns { cities: self.cities.take(), ..Towns::new(self.engine) };
+    }
+
     /// The towns gathered since the last call. None comes twice.
     pub fn take(&mut self) -> Vec<Town<'e>> {
         std::mem::take(&mut self.new)

@@ -13,6 +13,12 @@ function button(text, onclick) {
   return element("button", { type: "button", onclick }, text);
 }
 
+/** A station's messages, which have numbers, are shown in the reader's time zone, as they are filtered in it. */
+function shownTime({ time, number }) {
+  const isLocal = number && /T.*(Z|[+-]\d\d:\d\d)$/.test(time) && !Number.isNaN(Date.parse(time));
+  return isLocal ? new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" }) : time.replace(/^(\d{4}-\d\d-\d\d)T/, "$1 ");
+}
+
 /** What is known of the chosen mention, or of the source's own geometry. */
 function details({ mention, mark }) {
   const line = (...parts) => element("p", { className: "details" }, parts);
@@ -42,11 +48,14 @@ class List {
   /** Marks with one of `keys` are lit. With `keepsPlace`, the reader is left where they were. */
   show(records, keys, keepsPlace) {
     const [count, scrolled] = keepsPlace ? [this.cards.size, this.container.scrollTop] : [0, 0];
+    // New records may come above the one that is being read.
+    const [read, card] = (scrolled && [...this.cards].find(([, card]) => card.offsetTop + card.offsetHeight > scrolled)) || [];
+    const [into, above] = [scrolled - card?.offsetTop, records.indexOf(read) - this.records.indexOf(read)];
     Object.assign(this, { records, keys });
     this.cards.clear();
     this.container.replaceChildren(this.more);
-    this.grow(Math.max(count, CARDS_A_PAGE));
-    this.container.scrollTop = scrolled;
+    this.grow(Math.max(count + Math.max(above, 0), CARDS_A_PAGE));
+    this.container.scrollTop = this.cards.has(read) ? this.cards.get(read).offsetTop + into : scrolled;
   }
 
   grow(count) {
@@ -78,7 +87,7 @@ class List {
       { className: "about" },
       caveat && element("span", { className: "caveat" }, caveat),
       element("bdi", {}, record.id),
-      record.time && element("span", {}, record.time.replace(/^(\d{4}-\d\d-\d\d)T/, "$1 ")),
+      record.time && element("span", {}, shownTime(record)),
       isWebLink && element("a", { href: record.link, title: record.link, target: "_blank", rel: "noreferrer" }, "source"),
       !record.marks.length && element("span", {}, "not on the map"),
     );

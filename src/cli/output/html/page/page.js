@@ -1,4 +1,5 @@
-// Ties the map to the list. Whatever has the records calls `toposift.add`, at any time and as often as it likes.
+// Ties the map to the list. Whatever has the records calls `toposift.add`, at any time and as often as it likes,
+// or else `toposift.show` with all of them.
 
 const toposift = (() => {
   const MAX_ZOOM = 15;
@@ -24,9 +25,13 @@ const toposift = (() => {
   let picked;
   let isFitted = false;
   let pending;
+  /** Until the reader takes the map over, `show` keeps every place in view. */
+  let follows = true;
+  /** What searches in place of the page, if anything does. */
+  let search;
 
   function refresh(keepsPlace) {
-    const records = store.matching(byId("search").value, byId("live-only").checked);
+    const records = store.matching(search ? "" : byId("search").value, byId("live-only").checked);
     overlay.sites = store.sites(records);
     overlay.redraw();
     const keys = picked && new Set(picked.map((site) => site.key));
@@ -74,6 +79,7 @@ const toposift = (() => {
     list.setChoice(choice);
     overlay.chosen = mark && { ...mark, caveat: store.caveat(record) };
     overlay.redraw();
+    follows &&= !mark;
     if (mark) fit(outline(mark), Math.max(map.getZoom(), CLOSEST_FIT - 1));
   }
 
@@ -95,8 +101,13 @@ const toposift = (() => {
     else if (sites.length || picked) pick(sites.length ? sites : undefined);
   });
   map.on("dragstart", () => (isFitted = true));
-  byId("fit").onclick = fitAll;
-  byId("unpick").onclick = byId("search").oninput = byId("live-only").onchange = () => pick(undefined);
+  for (const type of ["pointerdown", "wheel", "keydown"]) byId("map").addEventListener(type, () => (follows = false), { capture: true, passive: true });
+  byId("fit").onclick = () => {
+    follows = true;
+    fitAll();
+  };
+  byId("unpick").onclick = byId("live-only").onchange = () => pick(undefined);
+  byId("search").oninput = () => (search ? search() : pick(undefined));
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
     tiles.redraw();
     overlay.redraw();
@@ -104,16 +115,31 @@ const toposift = (() => {
   // Alerts expire while the page is open.
   setInterval(() => store.records.some(({ expires }) => Math.abs(Date.parse(expires) - Date.now()) < 61_000) && refresh(true), 60_000);
 
+  const sortTowns = () => (overlay.towns = store.towns.sort((a, b) => b.population - a.population));
+
   /** Takes an array of records. The first that have places set the view; after that it is the reader's. */
   function add(records) {
     for (const record of records) store.add(record);
     pending ??= setTimeout(() => {
       pending = undefined;
-      overlay.towns = store.towns.sort((a, b) => b.population - a.population);
+      sortTowns();
       refresh(true);
       if (!isFitted) fitAll();
       isFitted ||= overlay.sites.length > 0;
     });
+  }
+
+  /** Shows these records and no others. The map goes to the first place of `chosen`. */
+  function show(records, { keepsPlace, chosen }) {
+    store.replace(records);
+    sortTowns();
+    const isChoiceGone = list.choice.record && !store.records.includes(list.choice.record);
+    if (isChoiceGone) choose({});
+    if (keepsPlace) refresh(true);
+    else pick(undefined);
+    const mention = chosen?.mentions.find(({ is_drawn }) => is_drawn);
+    if (mention) choose({ record: chosen, mention, mark: mention.mark });
+    else if (follows) fitAll();
   }
 
   /** Shows a warning above the list, or takes it away if `text` is empty. */
@@ -121,5 +147,5 @@ const toposift = (() => {
     Object.assign(byId("notice"), { textContent: text, hidden: !text });
   }
 
-  return { add, notify, map, overlay };
+  return { add, show, notify, searchWith: (other) => (search = other), map, overlay };
 })();

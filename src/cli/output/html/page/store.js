@@ -41,19 +41,34 @@ class Store {
   constructor() {
     this.records = [];
     this.towns = [];
+    this.townKeys = new Set();
     /** For an alert's id, what a later alert did to it. */
     this.fates = new Map();
   }
 
+  /** A station has told the fate of each of these already. */
+  replace(records) {
+    this.records = records.filter((record) => record.marks || this.prepare(record));
+  }
+
   add(record) {
-    for (const [name, lat, lon, population] of record.towns ?? []) this.towns.push({ name, population, ...located(lat, lon) });
-    if (!record.text.trim() && !record.geometry) return;
+    if (!this.prepare(record)) return;
+    this.records.push(record);
 
     // A drill's cancellation ends no real alert.
     const fate = { cancel: "Cancelled", update: "Superseded", error: "Rejected" }[record.msg_type?.toLowerCase()];
     if (fate && (record.status ?? "actual").toLowerCase() === "actual") {
       for (const id of record.references ?? []) if (id !== record.id && this.fates.get(id) !== "Cancelled") this.fates.set(id, fate);
     }
+  }
+
+  /** Gives a record its marks, unless it has nothing to show. */
+  prepare(record) {
+    for (const [name, lat, lon, population] of record.towns ?? []) {
+      if (!this.townKeys.has(`${lat},${lon}`)) this.towns.push({ name, population, ...located(lat, lon) });
+      this.townKeys.add(`${lat},${lon}`);
+    }
+    if (!record.text.trim() && !record.geometry) return false;
 
     const characters = record.mentions.some(({ kind }) => kind !== "name") ? [...record.text] : [];
     record.marks = record.geometry ? sourceMarks(record.geometry) : [];
@@ -73,7 +88,7 @@ class Store {
       if (mention.is_drawn) record.marks.push(mention.mark);
     });
     for (const mark of record.marks) mark.key = [mark.style, mark.lat, mark.lon, mark.km].join();
-    this.records.push(record);
+    return true;
   }
 
   /** Why a record is not a live report, if it is not. */

@@ -1,0 +1,47 @@
+//! The configuration file.
+
+use crate::folder::Folder;
+
+const SHIPPED: &str = include_str!("../../firmware-profiles/station.toml");
+
+#[test]
+fn every_setting_that_the_shipped_file_shows_is_read_and_flags_win() {
+    let folder = Folder::new();
+    let is_setting = |line: &&str| line.starts_with("[[") || line.split(' ').nth(1) == Some("=");
+    let settings: Vec<_> = SHIPPED.lines().map(|line| line.trim_start_matches("# ")).filter(is_setting).collect();
+    let settings = settings.join("\r\n").replace("\"/", "\"").replace("[\"srv/toposift/region.pack\"]", "[]");
+    folder.write("station.toml", format!("\u{feff}{settings}"));
+    folder
+        .write("srv/toposift/camps.csv", "name,lat,lon\nCamp Zed,39.7,-121.8\n")
+        .write("srv/toposift/not-places.txt", "Sylhet\n");
+    folder.write("var/spool/toposift/a.txt", "Water at Camp Zed").write("var/log/pager.log", "Floods in Sylhet\n");
+    folder.write("var/log/mesh.jsonl", "{\"payload\":{\"text\":\"mesh\"}}\n").write("typed.log", "typed\n");
+
+    let mut station = folder.watch("typed.log --config station.toml");
+    assert!(!station.address.ends_with(":8080"));
+    station.token = Some(folder.read("token").trim().into());
+    station.assert_holds(&["Water at Camp Zed", "Floods in Sylhet", "mesh", "typed"]);
+    assert_eq!(folder.column::<String>("SELECT name FROM mentions"), ["Camp Zed"]);
+}
+
+#[test]
+fn a_mistake_is_an_error_that_names_the_file_and_the_key() {
+    let folder = Folder::new();
+    for (text, cause) in [
+        ("retension = \"9d\"", "a.toml: unknown key \"retension\"; the keys here are store, retention"),
+        ("retention = 30", "a.toml: invalid value '30' for 'retention <DURATION>': expected a number and s, m, h or d"),
+        ("text-field = \"body\"", "a.toml: unknown key \"text-field\""),
+        ("[[input]]\npath = \"a\"\nlisten = \"80\"", "a.toml: input 1: unknown key \"listen\""),
+        (
+            "[[input]]\nencoding = \"utf-8\"",
+            "a.toml: input 1: the following required arguments were not provided: path",
+        ),
+        ("input = \"a\"", "under [[input]]"),
+        ("store = station.gpkg", "a.toml: TOML parse error at line 1"),
+        ("", "name a file or a folder"),
+    ] {
+        folder.write("a.toml", text).assert_refuses("watch --config a.toml", cause);
+    }
+    folder.assert_refuses("watch --config b.toml", "b.toml: No such file");
+    folder.assert_refuses("watch --listen pager.log", "put paths before --listen");
+}

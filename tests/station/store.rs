@@ -1,0 +1,160 @@
+//! The store, and `export`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::documents::feed;
+use crate::folder::Folder;
+use crate::running::wait_until;
+
+const SAMPLES: [&str; 6] = ["alert.cap", "events.geojson", "index.atom", "news.rss", "reports.jsonl", "survey.csv"];
+
+#[test]
+fn export_gives_what_parse_gives() {
+    let folder = Folder::new();
+    let samples = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/feeds/samples/");
+    let mut parsed = Vec::new();
+    for name in
+        SAMPLES.map(|name| (folder.write(&format!("in/{name}"), fs::read(format!("{samples}{name}")).unwrap()), name).1)
+    {
+        parsed.extend(folder.run(&format!("parse in/{name}")).lines());
+    }
+    let station = folder.watch("in");
+    station.wait_for(parsed.len());
+    station.settle();
+    let mut exported = folder.run("export").lines();
+    for message in &mut exported {
+        for added in ["number", "at", "received", "caveat"] {
+            message.as_object_mut().unwrap().remove(added).unwrap();
+        }
+    }
+    parsed.sort_by_key(Value::to_string);
+    exported.sort_by_key(Value::to_string);
+    assert!(parsed.len() > 8);
+    assert_eq!(exported, parsed);
+}
+
+#[test]
+fn export_writes_a_time_range_in_every_format() {
+    let folder = Folder::new();
+    let report =
+        |day, text| format!("{{\"id\":{day},\"time\":\"2025-03-0{day}T05:00:00+05:45\",\"text\":\"{text}\"}}\n");
+    let second = report(2, "Fire 12 km NNE of Chico, California. Sylhet's team lost.");
+    folder.write("second.jsonl", &second).write("all.jsonl", report(3, "Kisumu") + &second + &report(1, "Nakuru"));
+    folder.watch("all.jsonl").wait_for(3);
+    for format in ["table", "geojson", "csv", "kml", "postcard", "html", "cot"] {
+        for command in
+            ["parse second.jsonl -o parsed", "export --since 2025-03-01T23:15 --until 2025-03-02T23:15:00Z -o exported"]
+        {
+            assert_eq!(folder.run(&format!("{command} --all-mentions --output-format {format}")).status, 0);
+        }
+        let [parsed, exported] = ["parsed", "exported"].map(|name| {
+            let text = String::from_utf8_lossy(&fs::read(folder.path(name)).unwrap()).replace("\"number\":2,", "");
+            // Cursor-on-Target has the time of writing.
+            text.split(' ').filter(|word| !word.starts_with("time=") && !word.starts_with("stale=")).collect::<String>()
+        });
+        assert!(parsed == exported && !parsed.is_empty(), "{format}");
+    }
+    assert_eq!(folder.run("export --text calif*").field("/id"), serde_json::json!(["2"]));
+    folder.assert_refuses("export --since 01/03/2025", "expected a time such as");
+    folder.assert_refuses("export -o station.gpkg --output-format csv", "writing would destroy it");
+    folder.assert_refuses("export --store none.gpkg", "none.gpkg: No such file");
+}
+
+#[test]
+fn retention_deletes_messages_and_does_not_let_old_feed_items_back_in() {
+    let folder = Folder::new();
+    folder.write("in/feed.rss", feed(&["<title>Zelda is in Sylhet</title>"])).write("in/a.txt", "help");
+    let station = folder.watch("in --retention 1s");
+    let counts = || ["latest", "messages", "mentions"].map(|count| station.get("/health")[count].as_u64().unwrap());
+    wait_until(|| counts() == [2, 0, 0], || station.log());
+    station.stop();
+    folder.write("in/feed.rss", feed(&["<title>new</title>", "<title>Zelda is in Sylhet</title>"]));
+    folder.watch("in").assert_holds(&["new"]);
+    assert_eq!(folder.column::<i64>("SELECT count(*) FROM toposift_words('zelda')"), [0]);
+}
+
+#[test]
+fn a_clock_that_jumps_deletes_nothing() {
+    let folder = Folder::new();
+    folder.write("pager.log", "one\n");
+    folder.watch("pager.log").wait_for(1);
+    let long_ago = "UPDATE messages SET received = '1970-01-01T00:00:09.000Z', at = '1970-01-01T00:00:09.000Z'";
+    folder.store().execute(long_ago, []).unwrap();
+    folder.append("pager.log", "two\n").watch("pager.log --retention 1d").assert_holds(&["one", "two"]);
+}
+
+#[test]
+fn while_it_cannot_write_it_says_so_and_loses_nothing() {
+    let folder = Folder::new();
+    folder.write("pager.log", "one\n");
+    let station = folder.watch("pager.log");
+    station.assert_holds(&["one"]);
+    let editor = folder.store();
+    editor.execute_batch("BEGIN IMMEDIATE; DELETE FROM messages").unwrap();
+    folder.append("pager.log", "two\n");
+    station.wait_for_log("another program is changing it");
+    let health = station.request("GET /health", &[], b"");
+    assert_eq!((health.status, &health.json()["status"]), (503, &"failing".into()));
+    folder.rename("pager.log", "pager.log.1").write("pager.log", "three\n");
+    editor.execute_batch("COMMIT").unwrap();
+    station.assert_holds(&["two", "three"]);
+    assert_eq!(station.get("/health")["status"], "ok");
+    assert!(station.stop().contains("can be written again"));
+    assert!(editor.close().is_ok() && !folder.path("station.gpkg-wal").exists());
+}
+
+#[test]
+fn refuses_a_second_station_and_what_is_not_its_store() {
+    let folder = Folder::new();
+    let station = folder.write("pager.log", "one\n").watch("pager.log");
+    folder.assert_refuses("watch pager.log", "station.gpkg: another station is writing to it");
+    station.stop();
+    assert!(!folder.path("station.gpkg-wal").exists());
+    folder.store().execute("UPDATE toposift SET version = 2", []).unwrap();
+    let other = rusqlite::Connection::open(folder.path("other.gpkg")).unwrap();
+    other.execute("CREATE TABLE roads (name)", []).unwrap();
+    folder.write(
+        "notes.txt",
+        "These are notes, and they are long enough to be taken for the head of a database. ".repeat(9),
+    );
+    let causes =
+        [("station.gpkg", "upgrade toposift"), ("other.gpkg", "not the store of"), ("notes.txt", "not a database")];
+    for (name, cause) in causes {
+        let before = fs::read(folder.path(name)).unwrap();
+        folder.assert_refuses(&format!("watch pager.log --store {name}"), cause);
+        folder.assert_refuses(&format!("export --store {name}"), cause);
+        assert!(fs::read(folder.path(name)).unwrap() == before);
+    }
+}
+
+/// The store was made of the three files that are written here.
+#[test]
+fn a_store_of_version_1_is_read_and_carried_on() {
+    let folder = Folder::new();
+    let mut store = flate2::read::GzDecoder::new(&include_bytes!("version-1.gpkg.gz")[..]);
+    std::io::copy(&mut store, &mut fs::File::create(folder.path("station.gpkg")).unwrap()).unwrap();
+    let exported = folder.run("export");
+    assert_eq!(exported.field("/id"), serde_json::json!(["pager.log:1", "quake-1", "old"]));
+    assert_eq!(exported.lines()[0]["mentions"][0]["place"]["geonameid"], 5336269);
+    assert_eq!(exported.lines()[1]["geometry"]["coordinates"], serde_json::json!([34.76, -0.1]));
+
+    folder.write(
+        "in/feed.rss",
+        feed(&["<guid>quake-1</guid><title>Tremor in Kisumu</title><georss:point>-0.1 34.76</georss:point>"]),
+    );
+    folder.write("in/update.cap", crate::documents::alert("update", "Actual", "Update", "old"));
+    // A position is kept under the whole path of its log.
+    let log = fs::canonicalize(folder.path("")).unwrap().join("pager.log");
+    folder.store().execute("UPDATE toposift_streams SET family = ?1, path = ?1", [log.to_str()]).unwrap();
+    let station = folder.write("pager.log", "Shelters in Chico are full.\nnew\n").watch("pager.log in");
+    station.assert_holds(&[
+        "Shelters in Chico are full.",
+        "Tremor in Kisumu",
+        "Flooding in Sylhet",
+        "Flooding in Sylhet",
+        "new",
+    ]);
+    assert_eq!(station.field("text=sylhet", "caveat"), ["-", "Superseded"]);
+}
