@@ -71,16 +71,31 @@ export class Browser {
     return this.run(() => new Promise((done) => setTimeout(() => requestAnimationFrame(() => requestAnimationFrame(done)))));
   }
 
+  /** Takes a file's path or a station's address. */
   async open(path, { width = 1280, height = 760, deviceScaleFactor = 1 } = {}) {
     [this.requests, this.errors] = [[], []];
     await this.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor, mobile: width < 500 });
-    await Promise.all([this.#await("Page.loadEventFired"), this.send("Page.navigate", { url: pathToFileURL(path).href })]);
+    await Promise.all([this.#await("Page.loadEventFired"), this.send("Page.navigate", { url: path.startsWith("http:") ? path : pathToFileURL(path).href })]);
     await this.settle();
   }
 
   async click({ x, y }) {
     for (const type of ["mousePressed", "mouseReleased"]) await this.send("Input.dispatchMouseEvent", { type, x, y, button: "left", clickCount: 1 });
     await this.settle();
+  }
+
+  textsOf(selector) {
+    return this.run((selector) => [...document.querySelectorAll(selector)].map((each) => each.textContent), selector);
+  }
+
+  async clickText(selector, text) {
+    const centre = (selector, text) => {
+      const target = [...document.querySelectorAll(selector)].find((each) => each.textContent.includes(text));
+      target.scrollIntoView({ block: "center" });
+      const [{ x, y, width, height }] = target.getClientRects();
+      return { x: x + width / 2, y: y + height / 2 };
+    };
+    await this.click(await this.run(centre, selector, text));
   }
 
   async screenshot() {

@@ -22,18 +22,9 @@ function pageOf(files) {
 }
 
 const jsonLines = (texts) => texts.map((text, id) => `${JSON.stringify(text.text ? text : { id, text })}\n`).join("");
-const textsOf = (selector) => browser.run((selector) => [...document.querySelectorAll(selector)].map((each) => each.textContent), selector);
+const textsOf = (selector) => browser.textsOf(selector);
+const clickText = (selector, text) => browser.clickText(selector, text);
 const sites = () => browser.run(() => toposift.overlay.sites.map(({ label, caveat }) => [label, caveat ?? "live"]));
-
-async function clickText(selector, text) {
-  const centre = (selector, text) => {
-    const target = [...document.querySelectorAll(selector)].find((each) => each.textContent.includes(text));
-    target.scrollIntoView({ block: "center" });
-    const [{ x, y, width, height }] = target.getClientRects();
-    return { x: x + width / 2, y: y + height / 2 };
-  };
-  await browser.click(await browser.run(centre, selector, text));
-}
 
 /** Where a position is on the screen, by Leaflet's reckoning and not the overlay's. */
 function pixelOf(lat, lon) {

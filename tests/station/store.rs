@@ -70,9 +70,10 @@ fn retention_deletes_messages_and_does_not_let_old_feed_items_back_in() {
     let counts = || ["latest", "messages", "mentions"].map(|count| station.get("/health")[count].as_u64().unwrap());
     wait_until(|| counts() == [2, 0, 0], || station.log());
     station.stop();
+    let bytes = fs::read(folder.path("station.gpkg")).unwrap();
+    assert!(!bytes.windows(4).any(|four| four == b"elda"), "its words are gone from the file and its index");
     folder.write("in/feed.rss", feed(&["<title>new</title>", "<title>Zelda is in Sylhet</title>"]));
     folder.watch("in").assert_holds(&["new"]);
-    assert_eq!(folder.column::<i64>("SELECT count(*) FROM toposift_words('zelda')"), [0]);
 }
 
 #[test]

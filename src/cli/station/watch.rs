@@ -92,12 +92,25 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 
 /// Reads what is due and commits it. `None` if nothing was written, and else whether more is waiting.
 fn batch(follower: &mut Follower, intake: &mut Intake, health: &Health) -> Result<Option<bool>> {
+    // Committed apart, since deleting may make the room that the rest lacks.
+    let has_more_to_delete = intake.store.keep_house()?;
+    commit(intake, health)?;
     let round = follower.read(intake, Instant::now() + LONGEST_BATCH)?;
-    let has_more_to_delete = intake.store.keep_house(health.has_outage())?;
-    let totals = intake.store.commit()?;
+    if health.has_outage() {
+        // Only a write can show that it is over.
+        intake.store.note_uptime()?;
+    }
+    let has_written = commit(intake, health)?;
     let is_behind = follower.settle(round) || has_more_to_delete;
+    Ok((has_written || is_behind).then_some(is_behind))
+}
+
+/// Tells whether there was anything to commit.
+fn commit(intake: &mut Intake, health: &Health) -> Result<bool> {
+    let totals = intake.store.commit()?;
     intake.take_reports().into_iter().for_each(|report| health.report(report));
-    let Some(totals) = totals else { return Ok(is_behind.then_some(true)) };
-    health.totals.send_if_modified(|known| std::mem::replace(known, totals) != totals);
-    Ok(Some(is_behind))
+    if let Some(totals) = totals {
+        health.totals.send_if_modified(|known| std::mem::replace(known, totals) != totals);
+    }
+    Ok(totals.is_some())
 }

@@ -21,7 +21,7 @@ use crate::cli::table::Unfinished;
 const PART_BYTES: usize = 64 << 10;
 const MAX_HEADER_BYTES: usize = 256 << 10;
 /// Then the other files have their turn.
-const TURN: Duration = Duration::from_millis(100);
+const TURN: Duration = Duration::from_millis(250);
 /// A file that need not grow may lack the end of its last line. That line is taken after this long.
 const LAST_LINE_WAIT: Duration = Duration::from_secs(5);
 
@@ -118,7 +118,7 @@ impl Stream<'_> {
             }
             wanted = if used > 0 { PART_BYTES } else { (4 * wanted).min(MAX_RECORD_BYTES + 4) };
             // To find its place again, a compressed file is read from its start.
-            let turn = if content.is_compressed { 20 * TURN } else { TURN };
+            let turn = if content.is_compressed { 8 * TURN } else { TURN };
             if used > 0 && (started.elapsed() > turn || intake.is_stopping()) {
                 return Ok(Verdict::More(left));
             }

@@ -151,7 +151,7 @@ impl Store {
         self.db.prepare_cached(sql)
     }
 
-    fn note_uptime(&self) -> rusqlite::Result<()> {
+    pub fn note_uptime(&self) -> rusqlite::Result<()> {
         self.writing("UPDATE toposift SET uptime = ?")?.execute([self.uptime()]).map(drop)
     }
 
@@ -189,6 +189,8 @@ impl Store {
         if self.note_uptime().is_err() || self.commit().is_err() {
             self.roll_back();
         }
+        // Out of WAL mode it can be read from a read-only disk. That fails while it has a reader.
+        let _ = self.db.execute_batch("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE");
         Ok(self.db.close().map_err(|(_, error)| error)?)
     }
 }

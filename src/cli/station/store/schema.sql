@@ -74,6 +74,7 @@ INSERT INTO toposift VALUES (1, 0, 0, 0, 0, 0);
 CREATE VIRTUAL TABLE toposift_words USING fts5 (
   text, places, content = 'messages', content_rowid = 'fid', columnsize = 0,
   tokenize = "unicode61 remove_diacritics 2 categories 'L* N* Co M*'");
+INSERT INTO toposift_words (toposift_words, rank) VALUES ('secure-delete', 1);
 CREATE TRIGGER message_deleted AFTER DELETE ON messages BEGIN
   INSERT INTO toposift_words (toposift_words, rowid, text, places) VALUES ('delete', old.fid, old.text, old.places);
   UPDATE toposift

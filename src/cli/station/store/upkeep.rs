@@ -26,10 +26,10 @@ impl Schedule {
 }
 
 impl Store {
-    /// Does a part of what is due, and tells whether more is. `must_write` tries a store that has been failing.
-    pub fn keep_house(&mut self, must_write: bool) -> Result<bool> {
+    /// Does a part of what is due, and tells whether more is.
+    pub fn keep_house(&mut self) -> Result<bool> {
         let Schedule { retention, due } = self.upkeep;
-        if Instant::now() < due && !must_write {
+        if Instant::now() < due {
             return Ok(false);
         }
         self.note_uptime()?;
