@@ -1,6 +1,6 @@
 """Long trials of the station, on Linux. Each prints its figures, and the exit status is 1 if one misses its limit.
 
-    python3 benches/station.py target/release/toposift [kills] [full-disk] [million] [latency] [idle]
+python3 benches/station.py target/release/toposift [kills] [full-disk] [million] [latency] [idle]
 """
 
 import argparse
@@ -70,7 +70,9 @@ class Station:
         wait_until(lambda: self.get("/health")["lag"]["files"] == 0, "it catches up")
 
     def anonymous_mb(self) -> float:
-        return int(re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024 / 1e6
+        return (
+            int(re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024 / 1e6
+        )
 
     def cpu_seconds(self) -> float:
         threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
@@ -153,7 +155,9 @@ def kills(binary: Path, folder: Path, seed: int) -> None:
 def full_disk(binary: Path, folder: Path, seed: int) -> None:
     if "TOPOSIFT_OWN_MOUNTS" not in os.environ:
         again = ["unshare", "--map-root-user", "--mount", sys.executable, __file__, str(binary), "full-disk"]
-        output = subprocess.run(again, env={**os.environ, "TOPOSIFT_OWN_MOUNTS": ""}, stdout=subprocess.PIPE, text=True)
+        output = subprocess.run(
+            again, check=False, env={**os.environ, "TOPOSIFT_OWN_MOUNTS": ""}, stdout=subprocess.PIPE, text=True
+        )
         print(output.stdout.partition("\n")[2], end="")
         return require(output.returncode == 0, "the trial in a mount namespace of its own")
     disk, log, sent = folder / "disk", folder / "pager.log", 0
@@ -272,7 +276,9 @@ def idle(binary: Path, folder: Path, seed: int) -> None:
         while time.monotonic() < started + 180:
             station.get(f"/messages?format=page&after={count}&wait=25")
         share = 100 * (station.cpu_seconds() - cpu) / (time.monotonic() - started)
-        print(f"  {share:.2f}% of a core and {station.anonymous_mb():.1f} MB, with a page open and {count} spooled files")
+        print(
+            f"  {share:.2f}% of a core and {station.anonymous_mb():.1f} MB, with a page open and {count} spooled files"
+        )
     check_store(folder / "station.gpkg", count)
     require(share < 1, "it uses under 1% of a core")
 

@@ -134,7 +134,8 @@ fn a_token_is_needed_beyond_loopback_and_then_by_every_route() {
 
     let mut station = folder.watch("--token-file token --allow-host pi.example");
     let token = folder.read("token").trim().to_owned();
-    assert_eq!(folder.path("token").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    let mode = |name| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!(["token", "station.gpkg", "station.gpkg-wal"].map(mode), [0o600; 3]);
     let routes = ["GET /", "GET /messages", "GET /health", "POST /parse"];
     for (given, status) in
         [(None, 401), (Some(&token[1..]), 401), (Some(&token.to_uppercase()), 401), (Some(&token), 200)]

@@ -130,6 +130,36 @@ fn refuses_a_second_station_and_what_is_not_its_store() {
     }
 }
 
+#[test]
+#[ignore = "needs GDAL's ogrinfo"]
+fn gdal_reads_every_layer_while_the_station_runs() {
+    let folder = Folder::new();
+    let ring = "[[20,10],[22,10],[22,12],[20,10]]";
+    let feature = |geometry: &str| format!("{{\"text\":\"Fire at 1.5N 31.0E\",\"geometry\":{geometry}}}\n");
+    let polygon = format!(r#"{{"type":"Polygon","coordinates":[{ring}]}}"#);
+    let lines = format!(r#"{{"type":"MultiLineString","coordinates":[{ring},[[0,1],[2,3]]]}}"#);
+    let both =
+        format!(r#"{{"type":"GeometryCollection","geometries":[{polygon},{{"type":"Point","coordinates":[-5,6]}}]}}"#);
+    let station =
+        folder.write("in.jsonl", [&polygon, &lines, &both].map(|each| feature(each)).concat()).watch("in.jsonl");
+    station.wait_for(3);
+    let output = std::process::Command::new("ogrinfo").arg("-al").arg(folder.path("station.gpkg")).output().unwrap();
+    let (listing, warnings) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    assert_eq!(
+        (warnings.as_str(), listing.matches("Layer name").count(), listing.matches("POINT (31.0 1.5)").count()),
+        ("", 4, 6)
+    );
+    for part in [
+        "Extent: (-5.000000, 1.000000) - (22.000000, 12.000000)",
+        "MULTILINESTRING ((20 10,22 10,22 12,20 10),(0 1,2 3))",
+        "GEOMETRYCOLLECTION (POLYGON ((20 10,22 10,22 12,20 10)),POINT (-5 6))",
+    ] {
+        assert!(listing.contains(part), "{part} in {listing}");
+    }
+    folder.append("in.jsonl", feature("null"));
+    station.wait_for(4);
+}
+
 /// The store was made of the three files that are written here.
 #[test]
 fn a_store_of_version_1_is_read_and_carried_on() {

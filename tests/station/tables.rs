@@ -43,7 +43,7 @@ fn resumes_at_any_byte_in_any_encoding() {
 fn a_quoted_cell_may_straddle_the_parts_in_which_a_table_is_read() {
     let folder = Folder::new();
     let texts: Vec<_> =
-        (0..40).map(|row| format!("{row}{}", "\n.........................".repeat(150 + row * row * 2))).collect();
+        (0..40).map(|row| format!("{row}{}", format!("\n{:200}.", "").repeat(20 + row * row / 3))).collect();
     folder
         .write("long.csv", texts.iter().fold("n,text\n".to_owned(), |table, text| table + &format!("1,\"{text}\"\n")));
     folder.watch("long.csv").assert_holds(&texts);

@@ -12,5 +12,17 @@ mod parsing;
 mod store;
 pub mod watch;
 
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
 pub use arguments::Arguments;
 pub use configuration::configured;
+
+/// Opens a file to append to. If it is made, only its owner may read it.
+fn private_file(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.append(true).create(true).open(path)
+}

@@ -1,6 +1,6 @@
 //! Who may ask.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::net::{IpAddr, SocketAddr};
 use std::path::Path;
@@ -13,7 +13,7 @@ use subtle::ConstantTimeEq;
 
 use super::Refusal;
 use crate::cli::station::arguments::ServerArguments;
-use crate::cli::station::log;
+use crate::cli::station::{log, private_file};
 
 const SHORTEST_TOKEN: usize = 16;
 /// Five bits each, and none that looks like another, since a token may be typed into a phone.
@@ -28,10 +28,7 @@ fn token(path: &Path) -> Result<String> {
     if fs::metadata(path).map_or(true, |metadata| metadata.is_file() && metadata.len() == 0) {
         let mut random = [0; 20];
         getrandom::fill(&mut random).map_err(|error| anyhow::anyhow!("{error}"))?;
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.append(true).create(true).open(path)?;
+        let mut file = private_file(path)?;
         file.write_all(&[&random.map(|byte| TOKEN_LETTERS[usize::from(byte % 32)])[..], b"\n"].concat())?;
         file.sync_all()?;
         log::say(format_args!("a new token is in {}", path.display()));

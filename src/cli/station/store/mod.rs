@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{CachedStatement, Connection, ErrorCode, OpenFlags, ffi};
 
+use super::private_file;
 use geopackage::Extent;
 pub use ledger::{Position, Stamp, WholeText, hash};
 pub use reader::{Filter, Range, Reader};
@@ -120,7 +121,8 @@ impl Store {
     pub fn open(path: &Path, retention: Option<Duration>) -> Result<Store> {
         ensure!(!path.is_dir(), "is a directory; name a file such as station.gpkg");
         let lock = lock(path)?;
-        let db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
+        private_file(path)?;
+        let db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         if !db.prepare("SELECT 1 FROM sqlite_schema")?.exists([])? {
             db.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
         }

@@ -66,9 +66,12 @@ CREATE VIEW live AS
 -- The station's own tables.
 
 CREATE TABLE toposift (
-  version INTEGER NOT NULL, uptime REAL NOT NULL, messages INTEGER NOT NULL, mentions INTEGER NOT NULL,
-  latest INTEGER NOT NULL, revision INTEGER NOT NULL);
-INSERT INTO toposift VALUES (1, 0, 0, 0, 0, 0);
+  fid INTEGER PRIMARY KEY NOT NULL, version INTEGER NOT NULL, uptime REAL NOT NULL, messages INTEGER NOT NULL,
+  mentions INTEGER NOT NULL, latest INTEGER NOT NULL, revision INTEGER NOT NULL);
+INSERT INTO toposift VALUES (1, 1, 0, 0, 0, 0, 0);
+-- Where no table of attributes is listed, GDAL offers every table as a layer.
+INSERT INTO gpkg_contents (table_name, data_type, identifier, description)
+  VALUES ('toposift', 'attributes', 'toposift', 'The version of this store, and its counts');
 
 -- Triggers keep all in step when a message is deleted or edited by hand. Inserts have none, as they would be slow.
 CREATE VIRTUAL TABLE toposift_words USING fts5 (
