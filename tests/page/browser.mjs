@@ -17,7 +17,7 @@ export class Browser {
     const program = NAMES.find((name) => !spawnSync(name, ["--version"]).error);
     if (!program) throw new Error(`none of ${NAMES.join(", ")} is on the PATH`);
     const flags = ["--headless", "--remote-debugging-pipe", `--user-data-dir=${profile}`, "--disable-gpu", "--disable-dev-shm-usage"];
-    flags.push("--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND");
+    flags.push("--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
     // Chromium refuses to start its sandbox as root, which is who runs in a container.
     if (process.getuid?.() === 0) flags.push("--no-sandbox");
     const browser = new Browser(spawn(program, flags, { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] }));
