@@ -1,13 +1,12 @@
-//! The steps of [`haversine`](super::haversine) in assembly, since stable Rust has no NEON intrinsics for 32-bit ARM.
+//! The steps of `haversine` and `kilometres` in assembly, since stable Rust has no NEON intrinsics for 32-bit ARM.
 //!
 //! This NEON takes subnormal numbers for zero, which shows only in distances below 10⁻¹⁴ km. Its square root is an
 //! estimate, so the exact one of VFP serves instead.
 
 use std::arch::asm;
-use std::f32::consts::{FRAC_PI_2, PI};
 use std::ffi::c_ulong;
 
-use super::{ARCSINE, DIAMETER_KM, SINE, batch, cosine_of_latitude};
+use super::{ARC_KM, HALF_CIRCLE_KM, HALF_SINE, batch, cosine_of_latitude};
 
 pub(super) fn has_neon() -> bool {
     const AT_HWCAP: c_ulong = 16;
@@ -58,24 +57,18 @@ pub(super) unsafe fn distances(from: [f32; 2], lats: &[f32], lons: &[f32], km: &
     if whole == 0 {
         return;
     }
-    let ([lat, lon], [s0, s1, s2, s3, s4, s5], [a0, a1, a2, a3, a4, a5]) = (from, SINE, ARCSINE);
+    let ([lat, lon], [s0, s1, s2, s3, s4], [a0, a1, a2, a3, a4]) = (from, HALF_SINE, ARC_KM);
     // In the order of their use.
-    #[rustfmt::skip]
-    let constants = [
-        lon, lat, 90.0, 360.0, PI / 180.0, PI / 360.0,
-        s5, s4, s3, s2, s1, s0,
-        cosine_of_latitude(lat), 1.0,
-        a5, a4, a3, a2, a1, a0,
-        FRAC_PI_2, DIAMETER_KM,
-    ];
-    // SAFETY: the caller vouches for NEON. Each turn of the loop reads the 22 constants and four numbers of `lats` and
+    let constants =
+        [lon, lat, 90.0, 360.0, s4, s3, s2, s1, s0, cosine_of_latitude(lat), 1.0, a4, a3, a2, a1, a0, HALF_CIRCLE_KM];
+    // SAFETY: the caller vouches for NEON. Each turn of the loop reads the 17 constants and four numbers of `lats` and
     // `lons`, and writes four of `km`, up to `whole`. It changes only registers that the C ABI lets a callee change.
     unsafe {
         asm!(
             ".fpu neon",
             "2:",
             "mov r12, r4",
-            // The angles: across in q8, along in q9, and to the pole in q10.
+            // The angles: across in q8, along in q9, and twice that to the pole in q10.
             "vld1.32 {{q8}}, [r1]!",
             "vld1.32 {{q9}}, [r0]!",
             next!(q14),
@@ -86,14 +79,10 @@ pub(super) unsafe fn distances(from: [f32; 2], lats: &[f32], lons: &[f32], km: &
             "vsub.f32 q9, q9, q15",
             next!(q15),
             "vsub.f32 q10, q14, q10",
-            next!(q14),
             "vsub.f32 q0, q15, q8",
-            next!(q15),
-            "vmul.f32 q10, q10, q14",
+            "vadd.f32 q10, q10, q10",
             "vmin.f32 q8, q8, q0",
-            "vmul.f32 q9, q9, q15",
-            "vmul.f32 q8, q8, q15",
-            // Their sines, in q0, q1 and q2.
+            // The sines of their halves, in q0, q1 and q2.
             next!(q14),
             "vmul.f32 q13, q10, q10",
             "vmul.f32 q12, q9, q9",
@@ -104,26 +93,25 @@ pub(super) unsafe fn distances(from: [f32; 2], lats: &[f32], lons: &[f32], km: &
             step_of_sines!(q15),
             step_of_sines!(q14),
             step_of_sines!(q15),
-            step_of_sines!(q14),
-            next!(q15),
-            "vadd.f32 q0, q0, q15",
-            "vadd.f32 q1, q1, q15",
-            "vadd.f32 q2, q2, q15",
+            next!(q14),
+            "vadd.f32 q0, q0, q14",
+            "vadd.f32 q1, q1, q14",
+            "vadd.f32 q2, q2, q14",
             "vmul.f32 q0, q0, q8",
             "vmul.f32 q1, q1, q9",
             "vmul.f32 q2, q2, q10",
             // The haversine in q8, that from the antipode in q9, and the lesser in q10.
-            next!(q14),
+            next!(q15),
             "vmul.f32 q0, q0, q0",
-            "vmul.f32 q2, q14, q2",
+            "vmul.f32 q2, q15, q2",
             "vmul.f32 q1, q1, q1",
             "vmul.f32 q2, q2, q0",
-            next!(q15),
+            next!(q14),
             "vadd.f32 q8, q1, q2",
-            "vabd.f32 q9, q15, q8",
+            "vabd.f32 q9, q14, q8",
             "vmin.f32 q10, q8, q9",
             "vcgt.f32 q8, q9, q8",
-            // The angle: the root in q0, times the series in q1.
+            // The distance: the root in q0, times the series in q1.
             "vmov q0, q10",
             "vsqrt.f32 s0, s0",
             "vsqrt.f32 s1, s1",
@@ -134,13 +122,10 @@ pub(super) unsafe fn distances(from: [f32; 2], lats: &[f32], lons: &[f32], km: &
             step_of_arcsine!(q15),
             step_of_arcsine!(q14),
             step_of_arcsine!(q15),
-            step_of_arcsine!(q14),
-            next!(q15),
-            "vmul.f32 q0, q0, q1",
             next!(q14),
-            "vsub.f32 q1, q15, q0",
+            "vmul.f32 q0, q0, q1",
+            "vsub.f32 q1, q14, q0",
             "vbsl q8, q0, q1",
-            "vmul.f32 q8, q8, q14",
             "subs r3, r3, #4",
             "vst1.32 {{q8}}, [r2]!",
             "bne 2b",

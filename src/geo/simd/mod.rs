@@ -11,7 +11,7 @@ mod avx2;
 mod neon;
 mod portable;
 
-use std::f32::consts::{FRAC_PI_2, PI};
+use std::f64::consts::PI;
 
 use super::EARTH_RADIUS_KM;
 
@@ -95,14 +95,14 @@ trait Vector<const LANES: usize>: Copy {
     fn if_less(self, other: Self, then: Self, otherwise: Self) -> Self;
 }
 
-const DIAMETER_KM: f32 = 2.0 * EARTH_RADIUS_KM as f32;
-/// sin(x) / x in powers of x², from its Taylor series: within 6e-8 up to π/2, as antipodes need.
-const SINE: [f32; 6] = [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -1.0 / 39_916_800.0];
-/// asin(x) / x in powers of x², fitted at Chebyshev nodes up to x² = 1/2.
-const ARCSINE: [f32; 6] = [0.999_999_3, 0.166_761_46, 0.072_919_57, 0.060_922_936, -0.024_296_612, 0.096_418_91];
+const HALF_CIRCLE_KM: f32 = (PI * EARTH_RADIUS_KM) as f32;
+/// sin(d / 2) / d in powers of d², for d up to 180 degrees. A minimax fit, within 8e-9 of it in proportion.
+const HALF_SINE: [f32; 5] = [0.008_726_646, -1.107_619_5e-7, 4.217_349e-13, -7.634_129e-19, 7.636_906e-25];
+/// The Earth's diameter times asin(√h) / √h in powers of h, for h up to 1/2. A minimax fit, within 6e-6.
+const ARC_KM: [f32; 5] = [12_742.09, 2_116.995_4, 1_052.980_6, 91.988_9, 1_238.590_1];
 
 #[inline(always)]
-fn polynomial<V: Vector<LANES>, const LANES: usize>(x: V, [lower @ .., highest]: [f32; 6]) -> V {
+fn polynomial<V: Vector<LANES>, const LANES: usize>(x: V, [lower @ .., highest]: [f32; 5]) -> V {
     let mut sum = V::splat(highest);
     for coefficient in lower.into_iter().rev() {
         sum = sum.mul(x).add(V::splat(coefficient));
@@ -111,29 +111,32 @@ fn polynomial<V: Vector<LANES>, const LANES: usize>(x: V, [lower @ .., highest]:
 }
 
 #[inline(always)]
-fn sine<V: Vector<LANES>, const LANES: usize>(radians: V) -> V {
-    radians.mul(polynomial(radians.mul(radians), SINE))
+fn sine_of_half<V: Vector<LANES>, const LANES: usize>(degrees: V) -> V {
+    degrees.mul(polynomial(degrees.mul(degrees), HALF_SINE))
 }
 
 /// As the sine of the angle to the pole, which stays precise there.
 #[inline(always)]
 fn cosine_of_latitude<V: Vector<LANES>, const LANES: usize>(degrees: V) -> V {
-    sine(V::splat(90.0).sub(degrees.abs()).mul(V::splat(PI / 180.0)))
+    let to_pole = V::splat(90.0).sub(degrees.abs());
+    sine_of_half(to_pole.add(to_pole))
 }
 
 #[inline(always)]
 fn haversine<V: Vector<LANES>, const LANES: usize>([from_lat, from_lon, from_cosine]: [V; 3], lat: V, lon: V) -> V {
-    let half_radians = V::splat(PI / 360.0);
     let lon_gap = lon.sub(from_lon).abs();
-    let across = sine(lon_gap.min(V::splat(360.0).sub(lon_gap)).mul(half_radians));
-    let along = sine(lat.sub(from_lat).mul(half_radians));
-    let h = along.mul(along).add(from_cosine.mul(cosine_of_latitude(lat)).mul(across.mul(across)));
+    let across = sine_of_half(lon_gap.min(V::splat(360.0).sub(lon_gap)));
+    let along = sine_of_half(lat.sub(from_lat));
+    along.mul(along).add(from_cosine.mul(cosine_of_latitude(lat)).mul(across.mul(across)))
+}
+
+#[inline(always)]
+fn kilometres<V: Vector<LANES>, const LANES: usize>(haversine: V) -> V {
     // Beyond a quarter of the globe, measure from the antipode, where the arcsine is gentle.
-    let from_antipode = V::splat(1.0).sub(h).abs();
-    let nearer = h.min(from_antipode);
-    let angle = nearer.sqrt().mul(polynomial(nearer, ARCSINE));
-    let half_angle = h.if_less(from_antipode, angle, V::splat(FRAC_PI_2).sub(angle));
-    half_angle.mul(V::splat(DIAMETER_KM))
+    let from_antipode = V::splat(1.0).sub(haversine).abs();
+    let nearer = haversine.min(from_antipode);
+    let km = nearer.sqrt().mul(polynomial(nearer, ARC_KM));
+    haversine.if_less(from_antipode, km, V::splat(HALF_CIRCLE_KM).sub(km))
 }
 
 #[inline(always)]
@@ -144,10 +147,14 @@ fn batch<V: Vector<LANES>, const LANES: usize>([lat, lon]: [f32; 2], lats: &[f32
     let (km, last_km) = km[..len].as_chunks_mut::<LANES>();
     let from = [lat, lon, cosine_of_latitude(lat)];
     let wide_from = [V::splat(from[0]), V::splat(from[1]), V::splat(from[2])];
+    // In two passes, each with few enough constants for the registers and a chain short enough to overlap the next.
     for ((km, lats), lons) in km.iter_mut().zip(lats).zip(lons) {
         *km = haversine(wide_from, V::load(lats), V::load(lons)).store();
     }
+    for km in km {
+        *km = kilometres(V::load(km)).store();
+    }
     for ((km, &lat), &lon) in last_km.iter_mut().zip(last_lats).zip(last_lons) {
-        *km = haversine(from, lat, lon);
+        *km = kilometres(haversine(from, lat, lon));
     }
 }
