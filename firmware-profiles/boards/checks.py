@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import meters, package
+from . import meters, package, station
 from .cargo import PROGRAMS, TESTS
 from .emulator import Emulator
 from .profile import Failure
@@ -21,6 +21,7 @@ DUMP = "".join(
     f"{number}\t{name}\t{name}\t\t{lat}\t{lon}\tP\tPPL\tBD\t\t86\t\t\t\t{people}\t\t10\tAsia/Dhaka\t2024-01-01\n"
     for number, name, lat, lon, people in VILLAGES
 )
+MESSAGES = {"Fire in Lisbon tonight.": 2267057, "Shelters in Chico, California are full.": 5336269}
 IN_A_VILLAGE = "Boats are needed in Kharpuli, west of Sylhet."
 
 
@@ -43,6 +44,7 @@ def of_build(emulator: Emulator, reference: Reference) -> None:
     with tempfile.TemporaryDirectory() as folder:
         packages(emulator, Path(folder))
         packs(emulator, reference, Path(folder))
+        watching(emulator, Path(folder))
     budget(emulator, reference)
 
 
@@ -81,6 +83,13 @@ def packs(emulator: Emulator, reference: Reference, folder: Path) -> None:
     expect(ours.read_bytes() == theirs.read_bytes(), emulator, "it builds the same pack as this machine")
     result = json.loads(emulator.output("parse", "--gazetteer", ours, stdin=IN_A_VILLAGE.encode()))
     expect(VILLAGES[0][0] in [answer[-1] for answer in answers(result)], emulator, "it reads this machine's pack")
+
+
+def watching(emulator: Emulator, folder: Path) -> None:
+    stored = station.watch_and_export(emulator, folder, list(MESSAGES))
+    found = {message["text"]: message["mentions"][0]["place"]["geonameid"] for message in stored}
+    holds = len(stored) == len(MESSAGES) and found == MESSAGES
+    expect(holds, emulator, "the station follows a log, serves it, ends on SIGTERM and exports")
 
 
 def budget(emulator: Emulator, reference: Reference) -> None:
