@@ -52,7 +52,9 @@ def lay_out(emulator: Emulator, prefix: Path) -> None:
 
 
 def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    return entry.replace(uid=0, gid=0, uname="root", gname="root", mode=0o755 if entry.isdir() else entry.mode)
+    entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "root", "root"
+    entry.mode = 0o755 if entry.isdir() else entry.mode
+    return entry
 
 
 def write_tarball(profile: Profile, version: str, root: Path) -> Path:
