@@ -74,6 +74,9 @@ class Station:
             int(re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024 / 1e6
         )
 
+    def written_kb(self) -> float:
+        return int(re.findall(r"wchar: (\d+)", Path(f"/proc/{self.process.pid}/task/{self.process.pid}/io").read_text())[0]) / 1e3
+
     def cpu_seconds(self) -> float:
         threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
         return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
@@ -251,7 +254,7 @@ def latency(binary: Path, folder: Path, seed: int) -> None:
     with running(binary, folder, "pager.log", "spool") as station:
         station.wait_for(0)
         for kind, name in [("a line", "pager.log"), ("a dropped file", "spool/{}.txt")]:
-            times = []
+            times, written = [], station.written_kb()
             for _ in range(50):
                 time.sleep(chance.uniform(0, 0.7))
                 started = time.perf_counter()
@@ -261,6 +264,7 @@ def latency(binary: Path, folder: Path, seed: int) -> None:
                 times.append(time.perf_counter() - started)
                 latest += 1
             print(f"  {kind}: {statistics.median(times):.2f} s median, {max(times):.2f} s longest of {len(times)}")
+            print(f"    and {(station.written_kb() - written) / len(times):.0f} kB written for each")
             require(max(times) < 1, "a message reaches the page within a second")
 
 

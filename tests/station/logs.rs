@@ -124,6 +124,20 @@ fn a_longer_version_in_a_new_inode_goes_on_from_the_position() {
 }
 
 #[test]
+fn a_rotation_that_is_named_too_is_still_a_rotation() {
+    let folder = Folder::new();
+    folder.write("pager.log.1", "one\n").write("pager.log", "two\n");
+    let station = folder.watch("pager.log.1 pager.log");
+    station.assert_holds(&["one", "two"]);
+    folder
+        .rename("pager.log.1", "pager.log.2")
+        .compress("pager.log.2")
+        .write("pager.log.1", "two\n")
+        .write("pager.log", "three\n");
+    station.assert_holds(&["one", "two", "three"]);
+}
+
+#[test]
 fn like_files_of_a_spool_are_not_copies_of_each_other() {
     let folder = Folder::new();
     folder.write("spool/msg-001", "help\n").write("spool/msg-002", "help\n").write("spool/radio-1.log", "help\n");

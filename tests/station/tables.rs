@@ -77,6 +77,18 @@ fn rows_that_come_again_in_a_new_version_are_stored_once() {
 }
 
 #[test]
+fn a_named_json_file_with_an_object_on_each_line_is_followed_as_a_log() {
+    let folder = Folder::new();
+    let station = folder.write("mesh.json", r#"{"text":"help"}"#).watch("mesh.json");
+    station.assert_holds(&["help"]);
+    folder
+        .append("mesh.json", "\n{\"text\":\"help\"}\n")
+        .rename("mesh.json", "mesh.json.1")
+        .write("mesh.json", "{\"text\":\"help\"}\n");
+    station.assert_holds(&["help"; 3]);
+}
+
+#[test]
 fn objects_of_other_kinds_are_passed_over_with_one_notice() {
     let folder = Folder::new();
     folder.write("mesh.log", "{\"payload\":{\"latitude_i\":1}}\n");

@@ -67,14 +67,14 @@ impl Input {
         Some(location.folder.join(location.file.as_ref()?))
     }
 
-    /// How well `path` belongs to it: 0 as the file itself, 1 as a rotation of that, 2 as a file in the folder.
-    pub fn claim(&self, path: &Path) -> Option<u8> {
+    /// Whether `path` belongs to it. The lowest claim wins: a log's on its rotations, even if those are named too, and
+    /// any file's over its folder's.
+    pub fn claim(&self, path: &Path) -> Option<usize> {
         let location = self.location.as_ref().filter(|location| path.parent() == Some(&location.folder))?;
         let name = path.file_name()?.to_string_lossy();
         match location.file.as_ref().map(|file| file.to_string_lossy()) {
-            Some(file) if file == name => Some(0),
-            Some(file) => names::is_rotation(&name, &file).then_some(1),
-            None => (!names::is_passed_over(&name)).then_some(2),
+            Some(file) => (file == name || names::is_rotation(&name, &file)).then_some(file.len()),
+            None => (!names::is_passed_over(&name)).then_some(usize::MAX),
         }
     }
 }

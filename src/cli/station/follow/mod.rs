@@ -59,15 +59,18 @@ impl Follower {
     pub fn look(&mut self, store: &Store, health: &Health) {
         let changes = self.events.take();
         let is_polling = Instant::now() >= self.next_poll;
-        for index in 0..self.inputs.len() {
-            let has_changed = self.inputs[index].file_path().is_some_and(|path| changes.files.contains_key(&path));
-            if is_polling || has_changed {
-                self.poll(index, store, health);
-            }
-        }
         if is_polling {
             self.next_poll = Instant::now() + POLL;
+            self.locate(health);
             self.queue.poll_those_that_left();
+        }
+        for index in 0..self.inputs.len() {
+            if let Some(path) =
+                self.inputs[index].file_path().filter(|path| is_polling || changes.files.contains_key(path))
+            {
+                self.hold(index, &path);
+                self.notice(path, None, Some(store));
+            }
         }
         for (path, is_open) in changes.files {
             self.notice(path, is_open, None);
@@ -77,10 +80,15 @@ impl Follower {
         }
     }
 
+    /// The input that reads `path`.
+    fn owner(&self, path: &Path) -> Option<usize> {
+        let claims = self.inputs.iter().enumerate().filter_map(|(index, input)| Some((input.claim(path)?, index)));
+        claims.min().filter(|_| !self.own.iter().any(|own| own == path)).map(|(_, index)| index)
+    }
+
     /// With a store, a file is queued only if it is not as it was when it was read.
     fn notice(&mut self, path: PathBuf, is_open: Option<bool>, store: Option<&Store>) {
-        let claims = self.inputs.iter().enumerate().filter_map(|(index, input)| Some((input.claim(&path)?, index)));
-        let Some((_, input)) = claims.min().filter(|_| !self.own.contains(&path)) else { return };
+        let Some(input) = self.owner(&path) else { return };
         // A link that is dropped into a folder could lead to any file that the station may read.
         let Some(now) = fs::symlink_metadata(&path).ok().filter(fs::Metadata::is_file).map(|metadata| stamp(&metadata))
         else {
@@ -92,31 +100,38 @@ impl Follower {
         }
     }
 
-    fn poll(&mut self, index: usize, store: &Store, health: &Health) {
-        let input = &mut self.inputs[index];
-        let (name, metadata) = (names::shown(&input.path), fs::metadata(&input.path));
-        if !std::mem::replace(&mut input.is_excused, true) {
-            match &metadata {
-                Err(error) => health.report(format!("{name}: {error}; waiting for it")),
-                Ok(metadata) if metadata.is_file() || metadata.is_dir() => {}
-                Ok(_) => health.report(format!("{name}: is neither a file nor a folder, so it cannot be resumed")),
+    /// Finds where each input is now, and watches its folder.
+    fn locate(&mut self, health: &Health) {
+        for input in &mut self.inputs {
+            let name = names::shown(&input.path);
+            if !std::mem::replace(&mut input.is_excused, true) {
+                match fs::metadata(&input.path) {
+                    Err(error) => health.report(format!("{name}: {error}; waiting for it")),
+                    Ok(metadata) if metadata.is_file() || metadata.is_dir() => {}
+                    Ok(_) => health.report(format!("{name}: is neither a file nor a folder, so it cannot be resumed")),
+                }
+            }
+            if let Some(location) = input.locate().ok().filter(|location| input.location.as_ref() != Some(location)) {
+                if let Err(error) = self.events.watch(&location.folder) {
+                    log::say(format_args!("{name}: changes will be noticed late: {error}"));
+                }
+                (input.location, self.next_listing) = (Some(location), Instant::now());
             }
         }
-        let inode = metadata.ok().filter(fs::Metadata::is_file).map(|metadata| stamp(&metadata).inode);
-        if let Some(Ok(held)) = input.held.as_ref().map(|(_, file)| file.metadata().map(|metadata| stamp(&metadata)))
-            && let Some((path, file)) = input.held.take_if(|_| Some(held.inode) != inode)
+    }
+
+    /// Keeps the file at `path` open, and queues the one before it if that has left.
+    fn hold(&mut self, index: usize, path: &Path) {
+        let inode = fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| stamp(&metadata).inode);
+        let may_open = inode.is_some() && self.owner(path) == Some(index);
+        let held = &mut self.inputs[index].held;
+        if let Some(Ok(earlier)) = held.as_ref().map(|(_, file)| file.metadata().map(|metadata| stamp(&metadata)))
+            && let Some((path, file)) = held.take_if(|_| Some(earlier.inode) != inode)
         {
-            self.queue.add(index, path, Some(file), held, None);
+            self.queue.add(index, path, Some(file), earlier, None);
         }
-        if let Some(location) = input.locate().ok().filter(|location| input.location.as_ref() != Some(location)) {
-            if let Err(error) = self.events.watch(&location.folder) {
-                log::say(format_args!("{name}: changes will be noticed late: {error}"));
-            }
-            (input.location, self.next_listing) = (Some(location), Instant::now());
-        }
-        if let Some(path) = input.file_path().filter(|path| inode.is_some() && !self.own.contains(path)) {
-            input.held = input.held.take().or_else(|| Some((path.clone(), File::open(&path).ok()?)));
-            self.notice(path, None, Some(store));
+        if held.is_none() && may_open {
+            *held = File::open(path).ok().map(|file| (path.into(), file));
         }
     }
 

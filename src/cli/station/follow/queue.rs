@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::content::stamp;
 use super::inputs::Input;
 use super::intake::Intake;
-use super::visit::{Calm, PATIENCE, Verdict, Visit};
+use super::visit::{Calm, PATIENCE, SETTLING, Verdict, Visit};
 use crate::cli::station::health::Lag;
 use crate::cli::station::store::Stamp;
 
@@ -33,7 +33,8 @@ struct Waiting {
     wait: Duration,
     /// Since when it has had bytes that are not stored, and how many.
     behind: Option<(Instant, u64)>,
-    has_had_turn: bool,
+    /// A batch has ended with it unfinished.
+    wants_a_turn: bool,
 }
 
 /// The verdicts of a batch, which hold only once it is committed.
@@ -44,6 +45,8 @@ pub struct Queue {
     waiting: HashMap<Key, Waiting>,
     /// Files as they were when they could not be read.
     failed: HashSet<Stamp>,
+    /// The inodes of files that the system would not give. They are reported once, and tried again at each listing.
+    withheld: HashSet<i64>,
     pub has_overflowed: bool,
 }
 
@@ -86,7 +89,7 @@ impl Queue {
             changed,
             wait,
             behind: Some((changed, 0)),
-            has_had_turn: false,
+            wants_a_turn: false,
         };
         let waiting = self.waiting.entry(key).or_insert(new);
         waiting.note(stamp);
@@ -120,11 +123,11 @@ impl Queue {
         let (mut round, mut unfinished) = (Vec::new(), HashSet::new());
         // A backlog must not keep the other inputs waiting, nor be overtaken by its own log's next file.
         let behind: HashSet<_> =
-            due.iter().filter(|(_, waiting)| waiting.has_had_turn).map(|(_, waiting)| waiting.input).collect();
+            due.iter().filter(|(_, waiting)| waiting.wants_a_turn).map(|(_, waiting)| waiting.input).collect();
         due.sort_by_key(|(_, waiting)| behind.contains(&waiting.input));
         for (key, waiting) in due {
             if Instant::now() > deadline && !round.is_empty() || intake.is_stopping() {
-                waiting.has_had_turn = true;
+                waiting.wants_a_turn = true;
                 continue;
             }
             let file = waiting.file.as_ref().map_or_else(|| File::open(&key.0), File::try_clone);
@@ -143,10 +146,17 @@ impl Queue {
             };
             let verdict = match verdict {
                 Err(error) if error.is::<rusqlite::Error>() => return Err(error),
-                Err(error) => calm
-                    .awaits(super::visit::SETTLING, 0)
-                    .unwrap_or_else(|| intake.refuse(&error.context(visit.shown()))),
-                Ok(verdict) => verdict,
+                Err(error) if error.downcast_ref().and_then(io::Error::raw_os_error).is_some() => {
+                    if self.withheld.len() < MAX_WAITING && self.withheld.insert(waiting.stamp.inode) {
+                        intake.skip(&error.context(visit.shown()));
+                    }
+                    Verdict::Done
+                }
+                Err(error) => calm.awaits(SETTLING, 0).unwrap_or_else(|| intake.refuse(&error.context(visit.shown()))),
+                Ok(verdict) => {
+                    self.withheld.remove(&waiting.stamp.inode);
+                    verdict
+                }
             };
             if let Verdict::More(_) = verdict {
                 unfinished.insert(family);
@@ -161,7 +171,7 @@ impl Queue {
         for (key, verdict) in round.0 {
             let Some(waiting) = self.waiting.get_mut(&key) else { continue };
             let since = waiting.behind.map_or(Instant::now(), |(since, _)| since);
-            waiting.has_had_turn = matches!(verdict, Verdict::More(_));
+            waiting.wants_a_turn = matches!(verdict, Verdict::More(_));
             match verdict {
                 Verdict::More(bytes) => waiting.behind = Some((since, bytes)),
                 Verdict::Wait(bytes, wait) => (waiting.behind, waiting.wait) = (Some((waiting.changed, bytes)), wait),
@@ -178,6 +188,6 @@ impl Queue {
                 }
             }
         }
-        self.waiting.values().any(|waiting| waiting.has_had_turn && waiting.is_due())
+        self.waiting.values().any(|waiting| waiting.wants_a_turn && waiting.is_due())
     }
 }

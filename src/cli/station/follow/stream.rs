@@ -48,7 +48,7 @@ pub fn read(
     let encoding = Encoding::for_bom(head).map(|(encoding, _)| encoding).or(encoding);
     let format = match format {
         Some(InputFormat::Csv | InputFormat::Tsv) => InputFormat::Csv,
-        Some(InputFormat::Jsonl) => InputFormat::Jsonl,
+        Some(InputFormat::Jsonl | InputFormat::Json) => InputFormat::Jsonl,
         _ => InputFormat::Lines,
     };
     let mut stream =

@@ -1,10 +1,12 @@
 //! One look at one file.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::de::IgnoredAny;
 
 use super::content::{Content, WINDOW};
 use super::inputs::Input;
@@ -50,6 +52,12 @@ pub struct Visit<'a> {
     /// It is no longer at `path`, and was only kept open.
     pub has_left: bool,
     pub calm: Calm,
+}
+
+/// A `.json` file that grows by an object on each line must not be read whole each time.
+fn opens_as_json_lines(head: &[u8]) -> bool {
+    let line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    serde_json::from_slice::<HashMap<String, IgnoredAny>>(line).is_ok_and(|object| !object.contains_key("features"))
 }
 
 impl Visit<'_> {
@@ -111,6 +119,8 @@ impl Visit<'_> {
             identity::Found::Nothing => {
                 let name = PathBuf::from(self.shown_unrotated());
                 let (format, encoding) = self.input.reading.recognise(&name, &head)?;
+                let is_appended = format == Some(InputFormat::Json) && self.is_log() && opens_as_json_lines(&head);
+                let format = if is_appended { Some(InputFormat::Jsonl) } else { format };
                 match format.unwrap_or(if self.is_log() { InputFormat::Lines } else { InputFormat::Text }) {
                     InputFormat::Lines | InputFormat::Jsonl | InputFormat::Csv | InputFormat::Tsv => {
                         let mut position = identity::beginning(self, &content);

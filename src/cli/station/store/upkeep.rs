@@ -10,6 +10,7 @@ use super::Store;
 use super::messages::BLOCK;
 
 const INTERVAL: Duration = Duration::from_secs(600);
+const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const ROWS_A_BATCH: usize = 1000;
 /// A file that is gone may be on a disk that is only unplugged.
 const MEMORY_OF_FILES: Duration = Duration::from_secs(30 * 86_400);
@@ -37,7 +38,8 @@ impl Store {
         let rows = [deleted, self.forget_files("toposift_files")?, self.forget_files("toposift_streams")?];
         let has_more = rows.contains(&ROWS_A_BATCH);
         if !has_more {
-            self.upkeep.due = Instant::now() + retention.map_or(INTERVAL, |retention| INTERVAL.min(retention / 10));
+            self.upkeep.due = Instant::now()
+                + retention.map_or(INTERVAL, |retention| (retention / 10).clamp(SHORTEST_INTERVAL, INTERVAL));
         }
         Ok(has_more)
     }
