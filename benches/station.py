@@ -75,7 +75,12 @@ class Station:
         )
 
     def written_kb(self) -> float:
-        return int(re.findall(r"wchar: (\d+)", Path(f"/proc/{self.process.pid}/task/{self.process.pid}/io").read_text())[0]) / 1e3
+        return (
+            int(
+                re.findall(r"wchar: (\d+)", Path(f"/proc/{self.process.pid}/task/{self.process.pid}/io").read_text())[0]
+            )
+            / 1e3
+        )
 
     def cpu_seconds(self) -> float:
         threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
@@ -143,8 +148,11 @@ def kills(binary: Path, folder: Path, seed: int) -> None:
     writer, chance, progress = threading.Thread(target=write, daemon=True), random.Random(-seed - 1), set()
     writer.start()
     for _ in range(rounds):
-        permits.release()
         with running(binary, folder, "pager.log", "--commit-every", chance.choice(["0s", "0.5s"])) as station:
+            # Most kills are to come while it works, however slowly it starts.
+            if chance.random() < 0.85:
+                station.wait_for_log("watching")
+            permits.release()
             time.sleep(chance.uniform(0, 0.9))
             require(station.process.poll() is None, "it runs until it is killed")
         progress.update(re.findall(r"holds (\d+)", station.log.read_text()))
