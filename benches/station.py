@@ -153,7 +153,7 @@ def kills(binary: Path, folder: Path, seed: int) -> None:
             if chance.random() < 0.85:
                 station.wait_for_log("watching")
             permits.release()
-            time.sleep(chance.uniform(0, 0.9))
+            time.sleep(chance.uniform(0, 1.2))
             require(station.process.poll() is None, "it runs until it is killed")
         progress.update(re.findall(r"holds (\d+)", station.log.read_text()))
     writer.join()
@@ -236,6 +236,7 @@ def million(binary: Path, folder: Path, seed: int) -> None:
             "min_confidence=1",
             "text=people",
             "text=peo*",
+            "text=peo*+wai*+rep*&format=page&limit=500",
             "text=123456",
             "text=100*",
             "text=floods+chico",

@@ -28,6 +28,11 @@ fn pages_and_filters_messages() {
         ("text=LEOGANE", "1"),
         ("text=flood", ""),
         ("text=flood*&limit=1&after=0", "14"),
+        ("text=LÉO*+flo*", "1"),
+        ("text=fl*", ""),
+        ("text=31.0*", ""),
+        ("text=in-calif*", ""),
+        ("text=chico,calif*", "3"),
         ("text=ouest+floods", "1"),
         ("text=%22+OR+quiet+NEAR(%00", ""),
         ("text=*+-", "54321"),
@@ -51,7 +56,7 @@ fn pages_and_filters_messages() {
 #[test]
 fn a_page_ends_early_rather_than_take_long_or_grow_large_and_the_next_goes_on() {
     let folder = Folder::new();
-    let long = format!("{}\n", "=".repeat(200_000)).repeat(5);
+    let long = format!("-{}\n", " ".repeat(200_000)).repeat(5);
     folder.write("pager.log", format!("1.5N 31.0E\n{}{long}", "-\n".repeat(10_500)));
     let station = folder.watch("pager.log");
     station.wait_for(10_506);
@@ -59,6 +64,10 @@ fn a_page_ends_early_rather_than_take_long_or_grow_large_and_the_next_goes_on() 
     assert_eq!(station.field("min_confidence=0.5", "id"), ["pager.log:1"]);
     assert_eq!(station.get("/messages?after=10501")["next"], "/messages?after=10504");
     assert_eq!(station.messages("after=10501").len(), 5);
+    // More words begin so than are listed one by one.
+    folder.append("pager.log", (0..150).map(|number| format!("www{number:03}\n")).collect::<String>());
+    station.wait_for(10_656);
+    assert_eq!([station.messages("text=www*").len(), station.messages("text=www0*").len()], [150, 100]);
 }
 
 #[test]

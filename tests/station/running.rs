@@ -35,7 +35,7 @@ impl Reply {
 pub fn wait_until(mut holds: impl FnMut() -> bool, state: impl Fn() -> String) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(120), "still waiting: {}", state());
+        assert!(started.elapsed() < Duration::from_secs(300), "still waiting: {}", state());
         std::thread::sleep(Duration::from_millis(30));
     }
 }

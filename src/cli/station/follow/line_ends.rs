@@ -20,11 +20,12 @@ impl LineEnds {
     /// The offset after each LF, CRLF or CR.
     pub fn of(self, bytes: &[u8]) -> impl Iterator<Item = usize> {
         let width = self.lf.len();
-        let units = bytes.chunks_exact(width).zip((width..).step_by(width));
-        let ends = move |&(unit, end): &(&[u8], usize)| {
-            unit == self.lf || unit == self.cr && !bytes[end..].starts_with(self.lf)
+        let ends_line = move |&start: &usize| match &bytes[start..] {
+            rest if rest.starts_with(self.cr) => !rest[width..].starts_with(self.lf),
+            rest => rest.starts_with(self.lf),
         };
-        units.filter(ends).map(|(_, end)| end)
+        let starts = memchr::memchr2_iter(b'\r', b'\n', bytes).map(move |at| at - at % width);
+        starts.filter(ends_line).map(move |start| start + width)
     }
 
     /// The length of the first `count` lines.

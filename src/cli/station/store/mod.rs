@@ -9,6 +9,7 @@ mod messages;
 mod reader;
 mod replay;
 mod upkeep;
+mod words;
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -64,6 +65,7 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // An absolute path is never taken for a URI or for ":memory:".
     let db = Connection::open_with_flags(std::path::absolute(path)?, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.busy_timeout(Duration::from_secs(2))?;
+    db.execute_batch("PRAGMA temp_store = MEMORY")?;
     db.set_prepared_statement_cache_capacity(32);
     Ok(db)
 }
@@ -130,7 +132,7 @@ impl Store {
         // A spooled file may be deleted once it shows on the page, so a commit must outlast a power cut.
         db.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216;
-             PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;",
+             PRAGMA secure_delete = ON;",
         )?;
         let uptime_when_opened = db.query_row("SELECT uptime FROM toposift", [], |row| row.get(0))?;
         let upkeep = upkeep::Schedule::new(retention);

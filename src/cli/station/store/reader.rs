@@ -2,41 +2,16 @@
 
 use std::fs;
 use std::path::Path;
-use std::str::FromStr;
 
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, OpenFlags, Transaction, params};
 
 use super::messages::{BLOCK, real};
+use super::words::Words;
 use super::{Totals, check_version, connect};
 
 /// A page ends after looking at this many messages, even if none has passed the filter.
 const MAX_EXAMINED: usize = 10_000;
-const MAX_WORDS: usize = 8;
-/// A shorter start would stand for much of the index.
-const SHORTEST_PREFIX: usize = 3;
-
-/// A search, in the syntax of FTS5. `None` lets every message pass.
-#[derive(Clone, Default)]
-pub struct Words(Option<String>);
-
-impl FromStr for Words {
-    type Err = anyhow::Error;
-
-    fn from_str(typed: &str) -> Result<Words> {
-        let quoted = |word: &str| {
-            let last_part =
-                word.trim_end_matches('*').rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-            let is_prefix = word.ends_with('*') && last_part.chars().count() >= SHORTEST_PREFIX;
-            format!("\"{}\"{}", word.replace(['"', '\0'], " "), if is_prefix { "*" } else { "" })
-        };
-        let parts = typed.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
-        ensure!(parts.count() <= MAX_WORDS, "a search takes at most {MAX_WORDS} words");
-        let words: Vec<_> =
-            typed.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).map(quoted).collect();
-        Ok(Words((!words.is_empty()).then(|| words.join(" "))))
-    }
-}
 
 #[derive(Default)]
 pub struct Filter {
@@ -104,7 +79,8 @@ impl Snapshot<'_> {
             .query_row(params![since, until, range.after - BLOCK, range.before], |row| row.try_into())?;
         let Some((first, last)) = first.zip(last) else { return Ok(Page::default()) };
 
-        let (tables, number) = match filter.words.0 {
+        let words = filter.words.query(&self.db)?;
+        let (tables, number) = match words {
             Some(_) => ("toposift_words(?6) AS words CROSS JOIN messages ON fid = words.rowid WHERE", "words.rowid"),
             None => ("messages WHERE ?6 IS NULL AND", "fid"),
         };
@@ -114,7 +90,7 @@ impl Snapshot<'_> {
             if range.is_ascending { "ASC" } else { "DESC" }
         ))?;
         let (after, before) = (range.after.max(first - 1), range.before.min(last + BLOCK));
-        let values = params![since, until, real(filter.min_confidence), after, before, filter.words.0];
+        let values = params![since, until, real(filter.min_confidence), after, before, words];
         let (mut numbers, mut rest) = (Vec::new(), range);
         for (examined, candidate) in candidates.query_map(values, |row| <(i64, bool)>::try_from(row))?.enumerate() {
             let (number, passes) = candidate?;
