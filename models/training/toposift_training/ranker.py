@@ -13,8 +13,8 @@ from .corpora import Doc
 from .export import f16_bits
 from .table import Array
 
-# A name stays unresolved unless its place is more likely right than wrong.
-ABSTAIN_BELOW = 0.5
+# A wrong pin costs more than a missing one, and in cross-validation only about half of the places under this are right.
+ABSTAIN_BELOW = 2 / 3
 # More of these never speaks against a candidate, which keeps the trees sane far from the training data.
 _RISING = ("size", "prior_gap", "fame", "cue_fit", "kind_fit", "in_qualifier", "holds_qualified", "home_inside", "hope")
 
