@@ -120,17 +120,17 @@ pub struct Cursor<'f> {
 }
 
 /// A cursor without its FST, to be stored.
-#[derive(Clone, Copy)]
-pub struct Position(CompiledAddr, Output);
+#[derive(Clone, Copy, Default)]
+pub struct Position(CompiledAddr, u64);
 
 impl<'f> Cursor<'f> {
     pub fn position(&self) -> Position {
-        Position(self.node.addr(), self.output)
+        Position(self.node.addr(), self.output.value())
     }
 
     /// Moves to a position in the same FST.
     pub fn at(&self, Position(address, output): Position) -> Self {
-        Cursor { fst: self.fst, node: self.fst.node(address), output }
+        Cursor { fst: self.fst, node: self.fst.node(address), output: Output::new(output) }
     }
 
     pub fn new(fst: &'f Fst<Bytes>) -> Self {
@@ -149,8 +149,18 @@ impl<'f> Cursor<'f> {
         Some(self.follow(self.node.find_input(byte)?).1)
     }
 
-    pub fn walk(self, bytes: &[u8]) -> Option<Self> {
-        bytes.iter().try_fold(self, |cursor, &byte| cursor.step(byte))
+    pub fn walk(mut self, bytes: &[u8]) -> Option<Self> {
+        // In place, as a node is too large to hand on cheaply.
+        for &byte in bytes {
+            let transition = self.node.transition(self.node.find_input(byte)?);
+            self.output = self.output.cat(transition.out);
+            self.node = self.fst.node(transition.addr);
+        }
+        Some(self)
+    }
+
+    pub fn next_bytes(&self) -> impl Iterator<Item = u8> {
+        self.node.transitions().map(|transition| transition.inp)
     }
 
     /// Each byte that can come next, with the position after it.

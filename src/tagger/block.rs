@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::lexicon::{Known, Lexicon};
+use super::matches::Lead;
 use super::vocabulary::Pieces;
-use crate::gazetteer::Position;
-use crate::text::{Case, Class, Gap, Key, Token, fold_letters, hash};
+use crate::text::{Case, Class, Gap, Token};
 
 /// The most tokens of one block. A longer text takes several blocks, which overlap.
 pub const BLOCK: usize = 1024;
@@ -28,8 +28,7 @@ pub enum Style {
 pub struct Word {
     pub token: Token,
     pub pieces: Pieces,
-    /// Where it leads among the first pack's keys.
-    pub position: Option<Position>,
+    pub lead: Lead,
     pub hash: u32,
     pub suffix_hash: u32,
     pub starts_sentence: bool,
@@ -95,26 +94,15 @@ impl Block {
     }
 
     fn describe(&self, token: Token, text: &str, lexicon: &mut Lexicon) -> Word {
-        let mut folded = Key::new();
-        let spelling = match &text[token.range()] {
-            _ if matches!(token.class, Class::Link | Class::Handle) => "",
-            "’" | "‘" => "'",
-            "“" | "”" => "\"",
-            "–" | "—" => "-",
-            spelling => spelling,
-        };
-        let fits = fold_letters(spelling, &mut folded).is_some();
-        let (whole_hash, unknown) = (hash(&folded), Known { pieces: Pieces::UNKNOWN, position: None });
-        let Known { pieces, position } =
-            if fits { lexicon.look_up(&token, spelling, &folded, whole_hash) } else { unknown };
+        let Known { pieces, hash, suffix_hash, lead } = lexicon.look_up(&token, text);
         let starts_sentence = token.gap == Gap::Paragraph || token.gap >= Gap::Space && self.ends_in_full_stop(text);
         let (sentence, paragraph) = self.words.last().map_or((0, 0), |last| (last.sentence, last.paragraph));
         Word {
             token,
             pieces,
-            position,
-            hash: whole_hash,
-            suffix_hash: hash(&folded[folded.len().saturating_sub(3)..]),
+            lead,
+            hash,
+            suffix_hash,
             starts_sentence,
             sentence: sentence.wrapping_add(starts_sentence.into()),
             paragraph: paragraph.wrapping_add((token.gap == Gap::Paragraph).into()),
@@ -126,6 +114,9 @@ impl Block {
     }
 
     fn ends_in_full_stop(&self, text: &str) -> bool {
+        if self.words.last().is_some_and(|last| last.token.class != Class::Symbol) {
+            return false;
+        }
         let spellings = self.words.iter().rev().take(3).map(|word| (&text[word.token.range()], word.token));
         let mut before = spellings.skip_while(|(spelling, _)| matches!(*spelling, "\"" | "”" | "’" | "'" | ")"));
         match before.next() {
@@ -138,8 +129,9 @@ impl Block {
 
     fn mark_styles(&mut self) {
         for run in self.words.chunk_by_mut(|_, next| !next.starts_sentence && next.token.gap < Gap::Line) {
-            let count = |case| run.iter().filter(|word| word.token.case == case && !word.token.in_hashtag).count();
-            let (lower, title, upper) = (count(Case::Lower), count(Case::Title), count(Case::Upper));
+            let mut counts = [0usize; 4];
+            run.iter().for_each(|word| counts[word.token.case as usize] += usize::from(!word.token.in_hashtag));
+            let [lower, title, upper] = [Case::Lower, Case::Title, Case::Upper].map(|case| counts[case as usize]);
             let style = match lower + title + upper {
                 all if all == lower => Style::Lower,
                 all if all > 1 && upper * 10 >= all * 7 => Style::Upper,
@@ -156,12 +148,12 @@ impl Block {
         for at in 0..self.words.len() {
             let word = &mut self.words[at];
             (word.echo, word.lower_elsewhere, word.proper_elsewhere) = (NOWHERE, false, false);
-            let word = *word;
             if !word.token.is_word() {
                 continue;
             }
-            let mut slot = word.hash as usize & (slots.len() - 1);
-            while self.words.get(usize::from(slots[slot])).is_some_and(|other| other.hash != word.hash) {
+            let (hash, is_common, is_proper) = (word.hash, word.is_common(), word.is_proper());
+            let mut slot = hash as usize & (slots.len() - 1);
+            while self.words.get(usize::from(slots[slot])).is_some_and(|other| other.hash != hash) {
                 slot = (slot + 1) & (slots.len() - 1);
             }
             let Some(first) = self.words.get_mut(usize::from(slots[slot])) else {
@@ -169,8 +161,8 @@ impl Block {
                 continue;
             };
             first.echo = first.echo.min(at as u16);
-            first.lower_elsewhere |= word.is_common();
-            first.proper_elsewhere |= word.is_proper();
+            first.lower_elsewhere |= is_common;
+            first.proper_elsewhere |= is_proper;
             self.words[at].echo = slots[slot];
         }
         for at in 0..self.words.len() {

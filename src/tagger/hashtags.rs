@@ -2,23 +2,31 @@
 
 use super::vocabulary::Vocabulary;
 use crate::gazetteer::{Gazetteer, NameKind, size_of_population};
-use crate::text::{Case, Gap, Key, Token, fold_letters};
+use crate::text::{Case, Gap, Key, Token, Tokens, fold_letters};
 
 const LEAST_POPULATION: f32 = 100_000.0;
 const LEAST_LETTERS: usize = 4;
 const MOST_LETTERS: usize = 40;
 
-/// The token itself, or its two parts.
-pub fn split(token: Token, text: &str, gazetteer: &Gazetteer, vocabulary: &Vocabulary) -> [Option<Token>; 2] {
-    let Some(len) = first_part(token, text, gazetteer, vocabulary) else { return [Some(token), None] };
-    let case = if token.case == Case::Title { Case::Lower } else { token.case };
-    let second = Token { start: token.start + len, case, gap: Gap::Joined, ..token };
-    [Some(Token { end: second.start, ..token }), Some(second)]
+/// The tokens of `text`, with such hashtags in two parts.
+pub fn split(text: &str, gazetteer: &Gazetteer, vocabulary: &Vocabulary) -> impl Iterator<Item = Token> {
+    let (mut tokens, mut second) = (Tokens::new(text), None);
+    std::iter::from_fn(move || {
+        if second.is_some() {
+            return second.take();
+        }
+        let token = tokens.next()?;
+        let len = token.in_hashtag.then(|| first_part(token, text, gazetteer, vocabulary)).flatten();
+        let Some(border) = len.map(|len| token.start + len) else { return Some(token) };
+        let case = if token.case == Case::Title { Case::Lower } else { token.case };
+        second = Some(Token { start: border, case, gap: Gap::Joined, ..token });
+        Some(Token { end: border, ..token })
+    })
 }
 
 fn first_part(token: Token, text: &str, gazetteer: &Gazetteer, vocabulary: &Vocabulary) -> Option<usize> {
     let len = token.range().len();
-    if !token.in_hashtag || !(2 * LEAST_LETTERS..=MOST_LETTERS).contains(&len) || !text[token.range()].is_ascii() {
+    if !(2 * LEAST_LETTERS..=MOST_LETTERS).contains(&len) || !text[token.range()].is_ascii() {
         return None;
     }
     let mut word = Key::new();

@@ -1,46 +1,89 @@
 //! Looks words up in the vocabulary and the first pack, and remembers the answers, as most words come again.
 
+use super::matches::Lead;
 use super::vocabulary::{Pieces, Vocabulary};
-use crate::gazetteer::{Cursor, Position};
-use crate::text::{Key, Token, fold_token};
+use crate::gazetteer::Gazetteer;
+use crate::text::{Class, Key, Token, fold_letters, hash};
 
-/// A word's folded letters, then zeros, its class and its length. Longer words are looked up each time.
+/// A word's bytes with ASCII in lower case, then zeros, and one more than its length. Longer words are not remembered.
 type Letters = [u8; 16];
 
+/// What follows from a token's spelling alone.
 #[derive(Clone, Copy, Default)]
 pub struct Known {
     pub pieces: Pieces,
-    /// Where the word leads among the first pack's keys, if any begins with it.
-    pub position: Option<Position>,
+    pub hash: u32,
+    pub suffix_hash: u32,
+    pub lead: Lead,
 }
 
 pub struct Lexicon<'e> {
     pub vocabulary: &'e Vocabulary,
-    first_pack: Cursor<'e>,
-    slots: Box<[(Letters, Known)]>,
+    gazetteer: &'e Gazetteer,
+    /// In each pair, the one that was last asked for is first.
+    pairs: Box<[[(Letters, Known); 2]]>,
 }
 
 impl<'e> Lexicon<'e> {
-    pub fn new(vocabulary: &'e Vocabulary, first_pack: Cursor<'e>, slots: usize) -> Self {
-        Lexicon { vocabulary, first_pack, slots: vec![([u8::MAX; 16], Known::default()); slots].into() }
+    pub fn new(vocabulary: &'e Vocabulary, gazetteer: &'e Gazetteer, words: usize) -> Self {
+        Lexicon { vocabulary, gazetteer, pairs: vec![Default::default(); words.div_ceil(2)].into() }
     }
 
-    /// `folded` is the token's letters, and `hash` theirs.
-    pub fn look_up(&mut self, token: &Token, spelling: &str, folded: &[u8], hash: u32) -> Known {
-        let mut letters = Letters::default();
-        let Some(room) = letters[..14].get_mut(..folded.len()) else { return self.walk(token, spelling, folded) };
-        room.copy_from_slice(folded);
-        (letters[14], letters[15]) = (token.class as u8, folded.len() as u8);
-        let slot = ((u64::from(hash.wrapping_mul(0x9e37_79b1)) * self.slots.len() as u64) >> 32) as usize;
-        if self.slots[slot].0 != letters {
-            self.slots[slot] = (letters, self.walk(token, spelling, folded));
+    #[inline]
+    pub fn look_up(&mut self, token: &Token, text: &str) -> Known {
+        let Some(letters) = letters(token, text) else { return self.walk(token, text) };
+        let bits = u128::from_le_bytes(letters);
+        let mixed = (bits as u64 ^ ((bits >> 64) as u64).rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let at = ((mixed * self.pairs.len() as u64) >> 32) as usize;
+        if self.pairs[at][0].0 != letters {
+            if self.pairs[at][1].0 != letters {
+                self.pairs[at][1] = (letters, self.walk(token, text));
+            }
+            self.pairs[at].swap(0, 1);
         }
-        self.slots[slot].1
+        self.pairs[at][0].1
     }
 
-    fn walk(&self, token: &Token, spelling: &str, folded: &[u8]) -> Known {
-        let mut key = Key::new();
-        let cursor = fold_token(token, spelling, &mut key).and_then(|()| self.first_pack.walk(&key));
-        Known { pieces: self.vocabulary.pieces(folded), position: cursor.map(|cursor| cursor.position()) }
+    #[inline(never)]
+    fn walk(&self, token: &Token, text: &str) -> Known {
+        let spelling = match &text[token.range()] {
+            _ if is_nameless(token) => "",
+            "’" | "‘" => "'",
+            "“" | "”" => "\"",
+            "–" | "—" => "-",
+            spelling => spelling,
+        };
+        let mut folded = Key::new();
+        let fits = fold_letters(spelling, &mut folded).is_some();
+        Known {
+            pieces: if fits { self.vocabulary.pieces(&folded) } else { Pieces::UNKNOWN },
+            hash: hash(&folded),
+            suffix_hash: hash(&folded[folded.len().saturating_sub(3)..]),
+            lead: Lead::of(token, spelling, self.gazetteer),
+        }
     }
+}
+
+/// All links and user names read the same.
+fn is_nameless(token: &Token) -> bool {
+    matches!(token.class, Class::Link | Class::Handle)
+}
+
+#[inline]
+fn letters(token: &Token, text: &str) -> Option<Letters> {
+    let len = if is_nameless(token) { 0 } else { token.range().len() };
+    if len >= size_of::<Letters>() {
+        return None;
+    }
+    let rest = &text.as_bytes()[token.start..];
+    // One load and a mask are quicker than a copy of unknown length.
+    let mut window = rest.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = Letters::default();
+        padded[..len].copy_from_slice(&rest[..len]);
+        padded
+    });
+    for (at, byte) in (0u8..).zip(&mut window) {
+        *byte = if at < len as u8 { byte.to_ascii_lowercase() } else { 0 };
+    }
+    Some((u128::from_le_bytes(window) | (len as u128 + 1) << 120).to_le_bytes())
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::block::{BLOCK, Block, Word};
-use crate::gazetteer::{Cursor, Gazetteer, Kind, NameKind, Posting};
-use crate::text::{Class, Gap, Key, fold_token};
+use crate::gazetteer::{Cursor, Gazetteer, Kind, NameKind, Position, Posting};
+use crate::text::{Class, Gap, Key, Token, fold_token};
 
 /// The most tokens in a name, punctuation included.
 const MAX_TOKENS: usize = 16;
@@ -44,39 +44,102 @@ pub struct Matches {
     pub own_len: u8,
 }
 
+impl Matches {
+    /// Takes note of `words`, which start at this token and spell a key.
+    fn offer(&mut self, text: &str, start: usize, words: &[Word], place: Likeliest, is_own: bool) {
+        let Likeliest { size, kind, name_kind, several_words, prior } = place;
+        let (len, is_well_spaced) = (words.len() as u8, several_words || is_one_word(words, text));
+        if is_own {
+            self.own_len = if is_well_spaced || is_titled(words) { len } else { self.own_len };
+            return;
+        }
+        // Among a country's hamlets and streams, nearly every ordinary word is some place's name.
+        let is_accident = size == 0 && words.iter().all(|word| word.pieces.is_known_word());
+        if is_well_spaced && !is_accident {
+            let found = Match { start: start as u16, len, size, kind, name_kind, prior };
+            found.replace_if_better(&mut self.starting);
+            if len == 1 {
+                found.replace_if_better(&mut self.alone);
+            }
+        }
+    }
+}
+
+/// The likeliest place under a key.
+#[derive(Clone, Copy)]
+struct Likeliest {
+    size: u8,
+    kind: Kind,
+    name_kind: NameKind,
+    several_words: bool,
+    prior: i16,
+}
+
+impl Likeliest {
+    fn at(cursor: &Cursor, gazetteer: &Gazetteer, layer: usize) -> Option<Likeliest> {
+        let hit = gazetteer.likeliest(layer, cursor.value()?)?;
+        let Posting { kind: name_kind, several_words, .. } = hit.posting;
+        let (size, kind, prior) = (hit.entry.record.size(), hit.entry.feature.kind, hit.prior() as i16);
+        Some(Likeliest { size, kind, name_kind, several_words, prior })
+    }
+}
+
+/// Where a word leads among the first pack's keys. With this remembered, most words need no look at the pack.
+#[derive(Clone, Copy, Default)]
+pub struct Lead {
+    alone: Option<Likeliest>,
+    position: Position,
+    /// The bytes that can follow it, and the first one of its own key, each hashed to a bit.
+    followers: u32,
+    initial: u32,
+}
+
+impl Lead {
+    pub fn of(token: &Token, spelling: &str, gazetteer: &Gazetteer) -> Lead {
+        let (mut key, bit) = (Key::new(), |byte: u8| 1 << (byte % 32));
+        let Some(()) = fold_token(token, spelling, &mut key) else { return Lead::default() };
+        let dead_end = Lead { initial: key.first().copied().map_or(u32::MAX, bit), ..Lead::default() };
+        let cursor = can_start(token).then(|| Cursor::new(&gazetteer.layers[0].keys).walk(&key)).flatten();
+        cursor.map_or(dead_end, |cursor| Lead {
+            alone: Likeliest::at(&cursor, gazetteer, 0),
+            position: cursor.position(),
+            followers: cursor.next_bytes().fold(0, |bits, byte| bits | bit(byte)),
+            ..dead_end
+        })
+    }
+}
+
+fn can_start(token: &Token) -> bool {
+    !matches!(token.class, Class::Link | Class::Handle | Class::Symbol)
+}
+
 pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Matches; BLOCK]) {
     let matches = &mut matches[..block.words.len()];
     matches.fill(Matches::default());
     for (layer, holder) in gazetteer.layers.iter().enumerate() {
         let (root, is_own) = (Cursor::new(&holder.keys), gazetteer.own_layer == Some(layer));
         for (start, here) in matches.iter_mut().enumerate() {
-            let first = &block.words[start];
-            let after_first = match first.token.class {
-                Class::Link | Class::Handle | Class::Symbol => None,
-                _ if layer == 0 => first.position.map(|position| root.at(position)),
-                _ => step(text, first, root),
+            let words = &block.words[start..];
+            let (alone, mut cursor) = if layer == 0 {
+                let lead = &words[0].lead;
+                let goes_on = words.get(1).is_some_and(|next| lead.followers & next.lead.initial != 0);
+                (lead.alone, goes_on.then(|| root.at(lead.position)))
+            } else {
+                let cursor = can_start(&words[0].token).then(|| step(text, &words[0], root)).flatten();
+                (cursor.and_then(|cursor| Likeliest::at(&cursor, gazetteer, layer)), cursor)
             };
-            let Some(after_first) = after_first else { continue };
-            walk(text, &block.words[start..], after_first, is_own, |words, value| {
-                let Some(hit) = gazetteer.likeliest(layer, value) else { return };
-                let (size, len) = (hit.entry.record.size(), words.len() as u8);
-                if is_own {
-                    here.own_len =
-                        if spacing_agrees(words, hit.posting, text) || is_titled(words) { len } else { here.own_len };
-                    return;
+            if let Some(place) = alone {
+                here.offer(text, start, &words[..1], place, is_own);
+            }
+            for (len, next) in (2..=MAX_TOKENS).zip(&words[1..]) {
+                cursor = cursor.filter(|_| continues(text, next, is_own)).and_then(|cursor| step(text, next, cursor));
+                let Some(cursor) = &cursor else { break };
+                if next.token.class != Class::Symbol
+                    && let Some(place) = Likeliest::at(cursor, gazetteer, layer)
+                {
+                    here.offer(text, start, &words[..len], place, is_own);
                 }
-                // Among a country's hamlets and streams, nearly every ordinary word is some place's name.
-                let is_accident = size == 0 && words.iter().all(|word| word.pieces.is_known_word());
-                if is_accident || !spacing_agrees(words, hit.posting, text) {
-                    return;
-                }
-                let (kind, name_kind, prior) = (hit.entry.feature.kind, hit.posting.kind, hit.prior() as i16);
-                let found = Match { start: start as u16, len, size, kind, name_kind, prior };
-                found.replace_if_better(&mut here.starting);
-                if len == 1 {
-                    found.replace_if_better(&mut here.alone);
-                }
-            });
+            }
         }
     }
     for start in 0..matches.len() {
@@ -92,32 +155,24 @@ fn step<'f>(text: &str, word: &Word, cursor: Cursor<'f>) -> Option<Cursor<'f>> {
     cursor.walk(&key)
 }
 
-/// Visits each run at the start of `words` that is a key, shortest first. `cursor` is past the first word.
-fn walk(text: &str, words: &[Word], mut cursor: Cursor, is_own: bool, mut visit: impl FnMut(&[Word], u64)) {
-    for len in 1..=words.len().min(MAX_TOKENS) {
-        if let Some(value) = cursor.value().filter(|_| words[len - 1].token.class != Class::Symbol) {
-            visit(&words[..len], value);
-        }
-        let continues = |word: &&Word| match word.token.class {
-            Class::Link | Class::Handle => false,
-            // People name their own places more freely: "Ward 5, Melamchi", "Block A/3", "Brgy. Uno".
-            Class::Symbol => match &text[word.token.range()] {
-                "-" | "." | "'" | "’" | "‘" | "ʻ" | "`" | "&" | "–" | "_" => true,
-                sign => is_own && matches!(sign, "," | "(" | ")" | "/" | "#" | ":" | "\"" | "+"),
-            },
-            _ => !word.starts_sentence || is_own && word.token.gap == Gap::Space,
-        };
-        let Some(next) = words.get(len).filter(continues).and_then(|word| step(text, word, cursor)) else { return };
-        cursor = next;
+/// Whether `word` could be a later part of a name.
+fn continues(text: &str, word: &Word, is_own: bool) -> bool {
+    match word.token.class {
+        Class::Link | Class::Handle => false,
+        // People name their own places more freely: "Ward 5, Melamchi", "Block A/3", "Brgy. Uno".
+        Class::Symbol => match &text[word.token.range()] {
+            "-" | "." | "'" | "’" | "‘" | "ʻ" | "`" | "&" | "–" | "_" => true,
+            sign => is_own && matches!(sign, "," | "(" | ")" | "/" | "#" | ":" | "\"" | "+"),
+        },
+        _ => !word.starts_sentence || is_own && word.token.gap == Gap::Space,
     }
 }
 
 /// Keys have no spaces, so without this "to go" would match Togo, and "China's" some Chinas.
-fn spacing_agrees(words: &[Word], posting: Posting, text: &str) -> bool {
+fn is_one_word(words: &[Word], text: &str) -> bool {
     let [_, rest @ ..] = words else { return false };
     let is_possessive = |last: &Word| last.token.gap == Gap::None && &text[last.token.range()] == "s";
-    posting.several_words
-        || rest.iter().all(|word| word.token.gap <= Gap::None) && !rest.last().is_some_and(is_possessive)
+    rest.iter().all(|word| word.token.gap <= Gap::None) && !rest.last().is_some_and(is_possessive)
 }
 
 fn is_titled(words: &[Word]) -> bool {

@@ -9,8 +9,10 @@ mod matches;
 mod name;
 mod network;
 mod onnx;
+mod packing;
 mod product;
 mod rules;
+mod simd;
 mod spans;
 mod taxonomy;
 mod vocabulary;
@@ -37,10 +39,10 @@ pub use weights::Weights;
 pub mod probe;
 
 use crate::Capacities;
-use crate::gazetteer::{Cursor, Gazetteer};
+use crate::gazetteer::Gazetteer;
 use crate::phrases::Phrases;
 use crate::stopwatch::{Stage, Stopwatch};
-use crate::text::{Class, Key, Token, Tokens};
+use crate::text::{Class, Key, Token};
 
 /// Reads a text a block at a time, up to the network's input.
 struct Reader<'e> {
@@ -55,7 +57,7 @@ struct Reader<'e> {
 impl<'e> Reader<'e> {
     fn new(gazetteer: &'e Gazetteer, vocabulary: &'e Vocabulary, capacities: Capacities) -> Box<Self> {
         let (matches, features) = ([Matches::default(); BLOCK], [[0; FEATURES.len()]; BLOCK]);
-        let lexicon = Lexicon::new(vocabulary, Cursor::new(&gazetteer.layers[0].keys), capacities.cached_words);
+        let lexicon = Lexicon::new(vocabulary, gazetteer, capacities.cached_words);
         Box::new(Reader {
             gazetteer,
             lexicon,
@@ -70,7 +72,7 @@ impl<'e> Reader<'e> {
     fn start<'t>(&mut self, text: &'t str) -> impl Iterator<Item = Token> + use<'e, 't> {
         self.block.is_last = true;
         let (gazetteer, vocabulary) = (self.gazetteer, self.lexicon.vocabulary);
-        Tokens::new(text).flat_map(move |token| hashtags::split(token, text, gazetteer, vocabulary)).flatten()
+        hashtags::split(text, gazetteer, vocabulary)
     }
 
     fn read(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>, stopwatch: &mut Stopwatch) {

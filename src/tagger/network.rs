@@ -1,15 +1,21 @@
 //! Runs the network only where a name could be: each layer computes just the tokens that the next one reads.
 
+use std::array::from_fn;
+
 use tract_data::TractResult;
 
 use super::block::{BLOCK, NOWHERE};
-use super::onnx::{self, Constants};
-use super::product::{Arithmetic, BATCH, Product, Workspace};
+use super::onnx::{self, Constants, LANES};
+use super::product::{Arithmetic, BATCH, Product, Sums, Workspace};
+use super::simd::widest;
 
 /// The scores of a token: its tags, then the taxonomy's types, then the kinds of place, then padding.
 pub const OUTPUTS: usize = 32;
 /// The scores of one token.
 pub type Logits = [f32; OUTPUTS];
+
+/// Before and after a layer. Each is a row a token, and then a row of zeros.
+type States = [Box<[i8]>; 2];
 
 struct Layer {
     taps: Vec<isize>,
@@ -29,30 +35,53 @@ pub struct Network {
 /// One thread's buffers for a `Network`.
 pub struct Activations {
     workspaces: Vec<Workspace>,
-    /// Each is a row a token, and then a row of zeros.
-    states: [Box<[i8]>; 2],
+    states: States,
     /// For each token, how many layers must be run on it.
     depths: [u8; BLOCK + 1],
+    pending: [u16; BLOCK],
     pub logits: Box<[Logits]>,
 }
 
 impl Layer {
-    /// The tokens that this layer reads for the token `at`, of `echoes.len()`.
-    fn sources(&self, at: usize, echoes: &[u16]) -> impl Iterator<Item = usize> {
-        let taps = self.taps.iter().map(move |&tap| at.wrapping_add_signed(tap));
-        let sources = taps.chain(self.reads_echo.then(|| usize::from(echoes[at])));
-        sources.map(|source| if source < echoes.len() { source } else { NOWHERE.into() })
+    /// How many tokens it reads for each.
+    fn parts(&self) -> usize {
+        self.taps.len() + usize::from(self.reads_echo)
     }
 
-    fn add_to_residual(&self, sums: &[f32], residual: &[i8], out: &mut [i8]) {
+    /// The token that it reads as its input number `part` for the token `at`, of `echoes.len()`.
+    fn source(&self, part: usize, at: usize, echoes: &[u16]) -> usize {
+        let source = self.taps.get(part).map_or_else(|| echoes[at].into(), |&tap| at.wrapping_add_signed(tap));
+        if source < echoes.len() { source } else { NOWHERE.into() }
+    }
+
+    /// Writes the next state of each token of `batch`.
+    #[inline(always)]
+    fn add_to_residuals<S: Copy>(&self, sums: &[S], to_f32: impl Fn(S) -> f32, batch: &[u16], states: &mut States) {
         // Adding this leaves the nearest whole number, ties to even, in the low bits, and vectorises everywhere.
         const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
-        let terms = sums.iter().zip(&self.bias).zip(&self.scale).zip(residual);
-        for (out, (((sum, bias), scale), &residual)) in out.iter_mut().zip(terms) {
-            let step = (sum + bias) * scale;
-            let step = if step > 0.0 { step } else { 0.0 };
-            let step = if step < 255.0 { step } else { 255.0 };
-            *out = (i16::from(residual) + (step + ROUNDER).to_bits() as i16).min(127) as i8;
+        let (width, [before, after]) = (self.bias.len(), states);
+        let (bias, scale) = (self.bias.as_chunks::<LANES>().0, self.scale.as_chunks::<LANES>().0);
+        for (&at, sums) in batch.iter().zip(sums.chunks_exact(width)) {
+            let row = usize::from(at) * width..(usize::from(at) + 1) * width;
+            let (residuals, out) = (before[row.clone()].as_chunks::<LANES>().0, after[row].as_chunks_mut::<LANES>().0);
+            let terms = sums.as_chunks::<LANES>().0.iter().zip(bias).zip(scale).zip(residuals);
+            for (out, (((sums, bias), scale), residuals)) in out.iter_mut().zip(terms) {
+                let mut next = [0; LANES];
+                for lane in 0..LANES {
+                    let step = (to_f32(sums[lane]) + bias[lane]) * scale[lane];
+                    let step = (step + ROUNDER).to_bits().cast_signed() - ROUNDER.to_bits().cast_signed();
+                    next[lane] = (i32::from(residuals[lane]) + step.max(0)).clamp(-128, 127) as i8;
+                }
+                *out = next;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn score<S: Copy>(&self, sums: &[S], to_f32: impl Fn(S) -> f32, batch: &[u16], logits: &mut [Logits]) {
+        let (bias, scale) = (&self.bias[..OUTPUTS], &self.scale[..OUTPUTS]);
+        for (&at, sums) in batch.iter().zip(sums.as_chunks::<OUTPUTS>().0) {
+            logits[usize::from(at)] = from_fn(|output| (to_f32(sums[output]) + bias[output]) * scale[output]);
         }
     }
 }
@@ -79,6 +108,7 @@ impl Network {
             workspaces: self.layers.iter().map(|layer| layer.product.workspace()).collect(),
             states: [(); 2].map(|()| vec![0; (tokens + 1) * self.width].into()),
             depths: [0; BLOCK + 1],
+            pending: [0; BLOCK],
             logits: vec![[0.0; OUTPUTS]; tokens].into(),
         };
         self.run(&mut activations, &[true; BATCH], &[NOWHERE; BATCH], |_, _| {});
@@ -93,52 +123,64 @@ impl Network {
         echoes: &[u16],
         mut embed: impl FnMut(usize, &mut [i8]),
     ) {
-        let Activations { workspaces, states, depths, logits } = activations;
+        let Activations { workspaces, states, depths, logits, pending } = activations;
         let (len, width) = (wanted.len(), self.width);
         let zeros = logits.len();
         let row = |at: usize| at.min(zeros) * width..(at.min(zeros) + 1) * width;
-        self.plan(wanted, echoes, depths);
-        (0..len).filter(|&at| depths[at] > 0).for_each(|at| embed(at, &mut states[0][row(at)]));
+        self.plan(wanted, echoes, depths, pending);
+        for &at in deeper_than(0, &depths[..len], pending) {
+            embed(at.into(), &mut states[0][row(at.into())]);
+        }
 
-        for (index, (layer, workspace)) in self.layers.iter().zip(workspaces).enumerate() {
-            let [before, after] = states;
-            let mut pending = (0..len).filter(|&at| usize::from(depths[at]) > index + 1);
-            loop {
-                let batch: heapless::Vec<usize, BATCH> = pending.by_ref().take(BATCH).collect();
-                if batch.is_empty() {
-                    break;
-                }
-                for (column, &at) in batch.iter().enumerate() {
-                    for (tap, source) in layer.sources(at, echoes).enumerate() {
-                        layer.product.set(workspace, column, tap * width, &before[row(source)]);
+        for (depth, (layer, workspace)) in (1..).zip(self.layers.iter().zip(workspaces)) {
+            let is_head = usize::from(depth) == self.layers.len();
+            for batch in deeper_than(depth, &depths[..len], pending).chunks(BATCH) {
+                let mut rows: [&[i8]; BATCH] = [&[]; BATCH];
+                for part in 0..layer.parts() {
+                    for (source, &at) in rows.iter_mut().zip(batch) {
+                        *source = &states[0][row(layer.source(part, at.into(), echoes))];
                     }
+                    layer.product.set(workspace, part * width, &rows[..batch.len()]);
                 }
                 // `load` has run each product, and nothing that can fail depends on the text.
-                let sums = layer.product.run(workspace, batch.len()).unwrap_or_default();
-                for (&at, sums) in batch.iter().zip(sums.chunks_exact(layer.bias.len())) {
-                    if index + 1 < self.layers.len() {
-                        layer.add_to_residual(sums, &before[row(at)], &mut after[row(at)]);
-                    } else {
-                        logits[at] =
-                            std::array::from_fn(|output| (sums[output] + layer.bias[output]) * layer.scale[output]);
-                    }
-                }
+                let Ok(sums) = layer.product.run(workspace, batch.len()) else { continue };
+                widest(
+                    #[inline(always)]
+                    || match sums {
+                        Sums::Integers(sums) if is_head => layer.score(sums, |sum| sum as f32, batch, logits),
+                        Sums::Floats(sums) if is_head => layer.score(sums, |sum| sum, batch, logits),
+                        Sums::Integers(sums) => layer.add_to_residuals(sums, |sum| sum as f32, batch, states),
+                        Sums::Floats(sums) => layer.add_to_residuals(sums, |sum| sum, batch, states),
+                    },
+                );
             }
             states.swap(0, 1);
         }
     }
 
     /// Works back from the wanted tokens. A depth of 1 means the input alone, and each layer adds one.
-    fn plan(&self, wanted: &[bool], echoes: &[u16], depths: &mut [u8; BLOCK + 1]) {
+    fn plan(&self, wanted: &[bool], echoes: &[u16], depths: &mut [u8; BLOCK + 1], scratch: &mut [u16; BLOCK]) {
         let full = self.layers.len() as u8 + 1;
         depths.iter_mut().zip(wanted).for_each(|(depth, &wanted)| *depth = if wanted { full } else { 0 });
         for (index, layer) in self.layers.iter().enumerate().rev() {
             let of_input = index as u8 + 1;
-            for at in 0..wanted.len() {
-                if depths[at] > of_input {
-                    layer.sources(at, echoes).for_each(|source| depths[source] = depths[source].max(of_input));
+            let tokens = deeper_than(of_input, &depths[..wanted.len()], scratch);
+            for part in 0..layer.parts() {
+                for &at in tokens {
+                    let depth = &mut depths[layer.source(part, at.into(), echoes)];
+                    *depth = of_input.max(*depth);
                 }
             }
         }
     }
+}
+
+/// Lists those tokens in `list`, without a branch that the CPU could not foresee.
+fn deeper_than<'l>(least: u8, depths: &[u8], list: &'l mut [u16; BLOCK]) -> &'l [u16] {
+    let mut len = 0;
+    for (at, &depth) in depths.iter().enumerate() {
+        list[len % BLOCK] = at as u16;
+        len += usize::from(depth > least);
+    }
+    &list[..len]
 }

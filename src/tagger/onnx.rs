@@ -15,7 +15,7 @@ const HEAD: &str = "MatMulInteger Add Cast Mul";
 const MAX_LAYERS: usize = 16;
 /// Widths are a multiple of this, so that loops over a token's numbers vectorise.
 pub const LANES: usize = 16;
-const MAX_WIDTH: usize = 512;
+pub const MAX_WIDTH: usize = 512;
 /// The furthest that a tap may reach, which is also the padding in the graph.
 const MAX_REACH: i64 = 16;
 

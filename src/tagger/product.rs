@@ -8,10 +8,14 @@ use tract_linalg::MmmDispatch;
 use tract_linalg::mmm::AsInputValue::Borrowed;
 use tract_linalg::mmm::{EagerPackedInput, FusedSpec, MMMInputValue, MatMatMul, Query, ScratchSpace};
 
-use super::onnx::LANES;
+use super::packing::{Layout, Packer, packer};
 
-/// The tokens of one call: a multiple of nearly every kernel's tile.
+/// The tokens of one call: a multiple of every tile that has a packer.
 pub const BATCH: usize = 48;
+/// This kernel stores a row of sums at once, and a column one number at a time.
+const ROW_MAJOR: &str = "avx512vnni_mmm_i32_16x16";
+/// For these small products, faster than tract's own choice on CPUs that have them.
+const PREFERRED: [&str; 3] = [ROW_MAJOR, "avxvnni_mmm_i32_8x8", "fma_mmm_f32_32x3"];
 
 /// Which kernels multiply the int8 numbers. Both are exact, so they agree bit for bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,11 +27,11 @@ pub enum Arithmetic {
 }
 
 impl Arithmetic {
-    /// tract's integer kernels are only the faster ones on ARM with NEON.
+    /// tract's integer kernels are only the faster ones with NEON or VNNI.
     pub fn fastest() -> Arithmetic {
-        let integer = MmmDispatch::native().pick(&Query::plain(i32::datum_type(), None, None, Some(BATCH)));
-        let is_neon = |name: &str| name.starts_with("arm64") || name.starts_with("armv7neon");
-        if integer.is_some_and(|choice| is_neon(choice.0.name())) { Arithmetic::Int8 } else { Arithmetic::Widened }
+        let integer = MmmDispatch::native().suitable(&Query::plain(i32::datum_type(), None, None, Some(BATCH)));
+        let is_fast = |name: &str| name.starts_with("arm64") || name.starts_with("armv7neon") || name.contains("vnni");
+        if integer.iter().any(|choice| is_fast(choice.0.name())) { Arithmetic::Int8 } else { Arithmetic::Widened }
     }
 
     /// The types of the operands and of their sums.
@@ -44,6 +48,11 @@ pub struct Product {
     arithmetic: Arithmetic,
     kernel: Box<dyn MatMatMul>,
     packing: usize,
+    /// Whether the tokens are the left operand.
+    tokens_are_rows: bool,
+    panel_tokens: usize,
+    layout: Layout,
+    packer: Packer,
     weights: Box<dyn MMMInputValue>,
     /// Packed zeros: a buffer of the right size and alignment, in whichever format the kernel has.
     blank_input: EagerPackedInput,
@@ -57,6 +66,11 @@ pub struct Workspace {
     scratch: Box<dyn ScratchSpace>,
 }
 
+pub enum Sums<'w> {
+    Integers(&'w [i32]),
+    Floats(&'w [f32]),
+}
+
 impl Product {
     /// `weights` is int8, `[inputs, outputs]`.
     pub fn new(weights: &Tensor, arithmetic: Arithmetic) -> TractResult<Product> {
@@ -66,18 +80,34 @@ impl Product {
         query.allow_extractor = false;
         let dispatch = MmmDispatch::native();
         let usual = dispatch.pick(&query).context("tract has no kernel for this CPU")?;
-        // On AVX2 this tile is a quarter faster than tract's choice, and wastes less on a short message.
-        let narrow = dispatch.suitable(&query).into_iter().find(|choice| choice.0.name() == "fma_mmm_f32_32x3");
-        let (kernel, packing, _) = narrow.filter(|_| usual.0.name().starts_with("fma_")).unwrap_or(usual);
-        let (weight_format, input_format) = &kernel.packings()[packing];
-        ensure!(matches!(input_format.k_alignment(), 1 | 4), "{} packs in an unknown way", kernel.name());
-        let columns = BATCH.next_multiple_of(kernel.nr());
-        let blank_input = input_format.prepare_one(&Tensor::zero_dt(operand, &[inputs, columns])?, 0, 1)?;
+        let mut choices = dispatch.suitable(&query);
+        choices.retain(|(kernel, ..)| packer(kernel.nr()).is_some());
+        let has_wide_floats = usual.0.name().starts_with("avx512_");
+        let preferred = PREFERRED.iter().copied().filter(|_| !has_wide_floats).chain([usual.0.name()]);
+        let mut named = preferred.filter_map(|name| choices.iter().find(|choice| choice.0.name() == name));
+        let choice = named.next().or_else(|| choices.iter().max_by_key(|(kernel, ..)| kernel.mr() * kernel.nr()));
+        let (kernel, packing, _) = choice.context("tract has no kernel of a known shape for this CPU")?.clone();
+
+        let (left, right) = &kernel.packings()[packing];
+        let tokens_are_rows = kernel.name() == ROW_MAJOR;
+        let (input_format, weight_format) = if tokens_are_rows { (left, right) } else { (right, left) };
+        let layout = match (arithmetic, input_format.k_alignment()) {
+            (Arithmetic::Widened, 1) => Layout::Floats,
+            (Arithmetic::Int8, 1) => Layout::Bytes,
+            (Arithmetic::Int8, 4) => Layout::Fours,
+            _ => bail!("{} packs in an unknown way", kernel.name()),
+        };
+        let panel_tokens = input_format.r();
+        let blank_input = input_format.prepare_one(&Tensor::zero_dt(operand, &[inputs, BATCH])?, 0, 1)?;
         Ok(Product {
             arithmetic,
+            tokens_are_rows,
+            panel_tokens,
+            layout,
+            packer: packer(panel_tokens).context("the kernel's tile has an unknown shape")?,
             weights: weight_format.prepare_one(&*weights.cast_to_dt(operand)?, 0, 1)?,
             blank_input: *blank_input.downcast().ok().context("the packed input is not a plain buffer")?,
-            blank_sums: Tensor::zero_dt(sum, &[columns, outputs])?,
+            blank_sums: Tensor::zero_dt(sum, &[BATCH, outputs])?,
             kernel,
             packing,
         })
@@ -98,66 +128,40 @@ impl Product {
         }
     }
 
-    /// Sets the inputs from `first` on, of the batch's token number `column`.
-    pub fn set(&self, workspace: &mut Workspace, column: usize, first: usize, values: &[i8]) {
-        let (lanes, panel_bytes) = (self.kernel.nr(), workspace.input.panel_bytes);
-        let in_fours = workspace.input.format().k_alignment() == 4;
+    /// Sets the inputs from `first` on. `rows` has one for each token of the batch.
+    pub fn set(&self, workspace: &mut Workspace, first: usize, rows: &[&[i8]]) {
         let Some(packed) = Arc::get_mut(&mut workspace.input.packed) else { return };
-        let panel = &mut packed.as_bytes_mut()[column / lanes * panel_bytes..][..panel_bytes];
-        let lane = column % lanes;
-        match self.arithmetic {
-            // With the tile's width known, the loop unrolls.
-            Arithmetic::Widened if lanes == 3 && lane < 3 => {
-                let cells = panel.as_chunks_mut::<4>().0.as_chunks_mut::<3>().0[first..].as_chunks_mut::<LANES>().0;
-                for (cells, values) in cells.iter_mut().zip(values.as_chunks::<LANES>().0) {
-                    cells
-                        .iter_mut()
-                        .zip(values.map(f32::from))
-                        .for_each(|(cell, value)| cell[lane] = value.to_ne_bytes());
-                }
-            }
-            Arithmetic::Widened => {
-                let cells = panel.as_chunks_mut::<4>().0[first * lanes..].chunks_exact_mut(lanes);
-                cells.zip(values).for_each(|(cell, &value)| cell[lane] = f32::from(value).to_ne_bytes());
-            }
-            // Kernels with a dot product instruction want `[input / 4][lane][input % 4]`.
-            Arithmetic::Int8 if in_fours => {
-                let cells = panel.as_chunks_mut::<4>().0[first / 4 * lanes..].chunks_exact_mut(lanes);
-                cells.zip(values.as_chunks::<4>().0).for_each(|(cell, four)| cell[lane] = four.map(i8::cast_unsigned));
-            }
-            Arithmetic::Int8 => {
-                let cells = panel[first * lanes..].chunks_exact_mut(lanes);
-                cells.zip(values).for_each(|(cell, &value)| cell[lane] = value.cast_unsigned());
-            }
+        let panels = packed.as_bytes_mut().chunks_mut(workspace.input.panel_bytes);
+        for (rows, panel) in rows.chunks(self.panel_tokens).zip(panels) {
+            (self.packer)(rows, first, self.layout, panel);
         }
     }
 
-    /// Multiplies the first `columns` tokens, and returns their sums as `[columns, outputs]`.
+    /// Multiplies the first `tokens` of the batch, and returns their sums as `[tokens, outputs]`.
     ///
     /// The first call on a thread sizes tract's thread-local scratch. Later ones allocate nothing.
-    pub fn run<'w>(&self, workspace: &'w mut Workspace, columns: usize) -> TractResult<&'w [f32]> {
-        ensure!(columns <= BATCH && workspace.sums.shape() == self.blank_sums.shape());
+    pub fn run<'w>(&self, workspace: &'w mut Workspace, tokens: usize) -> TractResult<Sums<'w>> {
+        let whole_tiles = tokens.next_multiple_of(self.panel_tokens);
+        ensure!(whole_tiles <= BATCH && workspace.sums.shape() == self.blank_sums.shape());
         ensure!(workspace.input.panel_bytes == self.blank_input.panel_bytes);
         let outputs = self.blank_sums.shape()[1];
-        // SAFETY: `sums` is borrowed exclusively, and has a row of `outputs` for each column, rounded up to a tile.
-        let sums = unsafe { self.kernel.c_view(Some(1), Some(0)).wrap(&workspace.sums.view_mut()) };
-        let multiply =
-            FusedSpec::AddMatMul { a: Borrowed(&*self.weights), b: Borrowed(&workspace.input), packing: self.packing };
-        let whole_tiles = columns.next_multiple_of(self.kernel.nr());
+        // Each operand, with its size and its axis in the sums.
+        let input = (&workspace.input as &dyn MMMInputValue, whole_tiles, 0);
+        let weights = (&*self.weights, outputs, 1);
+        let [(a, m, m_axis), (b, n, n_axis)] = if self.tokens_are_rows { [input, weights] } else { [weights, input] };
+        // SAFETY: `sums` is borrowed exclusively, and has a row of `outputs` for each token, rounded up to a tile.
+        let sums = unsafe { self.kernel.c_view(Some(m_axis), Some(n_axis)).wrap(&workspace.sums.view_mut()) };
+        let multiply = FusedSpec::AddMatMul { a: Borrowed(a), b: Borrowed(b), packing: self.packing };
         // SAFETY: `new` packed both operands for this kernel, and the workspace's sizes were checked above.
         unsafe {
-            self.kernel.run_with_scratch_space(
-                outputs,
-                whole_tiles,
-                &mut *workspace.scratch,
-                &[multiply, FusedSpec::Store(sums)],
-            )?;
+            self.kernel.run_with_scratch_space(m, n, &mut *workspace.scratch, &[multiply, FusedSpec::Store(sums)])?;
         }
-        // SAFETY: the tensor holds `i32` or `f32`, which have the same size and alignment and no invalid bits.
-        let sums = unsafe { &mut workspace.sums.as_slice_mut_unchecked::<f32>()[..columns * outputs] };
-        if self.arithmetic == Arithmetic::Int8 {
-            sums.iter_mut().for_each(|sum| *sum = sum.to_bits().cast_signed() as f32);
-        }
-        Ok(sums)
+        // SAFETY: the tensor holds the type that `Arithmetic::types` gives for sums.
+        Ok(unsafe {
+            match self.arithmetic {
+                Arithmetic::Int8 => Sums::Integers(&workspace.sums.as_slice_unchecked()[..tokens * outputs]),
+                Arithmetic::Widened => Sums::Floats(&workspace.sums.as_slice_unchecked()[..tokens * outputs]),
+            }
+        })
     }
 }

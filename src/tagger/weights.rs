@@ -1,5 +1,7 @@
 //! The tagger's part of a model file.
 
+use std::array::from_fn;
+
 use bytes::Bytes;
 use half::f16;
 use serde::{Deserialize, Serialize};
@@ -7,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::decode::{Crf, TAGS};
 use super::features::{FEATURES, Features};
 use super::network::Network;
-use super::onnx::LANES;
+use super::onnx::{LANES, MAX_WIDTH};
 use super::product::Arithmetic;
+use super::simd::widest;
 use super::vocabulary::Vocabulary;
 use crate::Defect;
 use crate::pack::Pack;
@@ -83,20 +86,29 @@ impl Weights {
 
     pub fn gate_scores(&self, features: &Features) -> [i32; 3] {
         let rows = self.row_numbers(features).filter_map(|row| self.gate.as_chunks::<3>().0.get(row));
-        rows.fold([0; 3], |sums, row| std::array::from_fn(|side| sums[side] + i32::from(row[side].cast_signed())))
+        rows.fold([0; 3], |sums, row| from_fn(|side| sums[side] + i32::from(row[side].cast_signed())))
     }
 
     /// Writes the network's input for a token: the sum of its features' rows.
     pub fn embed(&self, features: &Features, out: &mut [i8]) {
-        let (chunks, mut rows) = (self.rows.as_chunks::<LANES>().0, heapless::Vec::<_, { FEATURES.len() }>::new());
-        let out = out.as_chunks_mut::<LANES>().0;
-        rows.extend(self.row_numbers(features).filter_map(|row| chunks.get(row * out.len()..)?.get(..out.len())));
-        for (part, out) in out.iter_mut().enumerate() {
-            let mut sums = [1i16; LANES];
-            for row in &rows {
-                sums = std::array::from_fn(|lane| sums[lane] + i16::from(row[part][lane].cast_signed()));
-            }
-            *out = sums.map(|sum| (sum >> 1).clamp(-127, 127) as i8);
+        let (chunks, out) = (self.rows.as_chunks::<LANES>().0, out.as_chunks_mut::<LANES>().0);
+        // Zeros stand in for what a model does not read, so that the inner loop has a known length.
+        let mut rows = [&[[0; LANES]; MAX_WIDTH / LANES][..]; FEATURES.len()];
+        for (row, number) in rows.iter_mut().zip(self.row_numbers(features)) {
+            *row = chunks.get(number * out.len()..(number + 1) * out.len()).unwrap_or(row);
         }
+        widest(
+            #[inline(always)]
+            || {
+                let rows: [_; FEATURES.len()] = from_fn(|feature| &rows[feature][..out.len()]);
+                for (part, out) in out.iter_mut().enumerate() {
+                    let mut sums = [1i16; LANES];
+                    for row in rows {
+                        sums = from_fn(|lane| sums[lane] + i16::from(row[part][lane].cast_signed()));
+                    }
+                    *out = from_fn(|lane| (sums[lane] >> 1).clamp(-127, 127) as i8);
+                }
+            },
+        );
     }
 }

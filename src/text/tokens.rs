@@ -54,7 +54,7 @@ pub enum Gap {
 }
 
 /// A token's place in its text, and its looks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
     /// Byte offset of its start.
     pub start: usize,
@@ -102,6 +102,25 @@ impl<'t> Tokens<'t> {
         Tokens { text, at: 0, after_word: false, in_hashtag: false }
     }
 
+    /// A short cut for most tokens: a space, and ASCII letters of which only the first may be a capital.
+    #[inline]
+    fn plain_word(&mut self) -> Option<Token> {
+        let [b' ', first, rest @ ..] = &self.text.as_bytes()[self.at..] else { return None };
+        if self.at == 0 || !first.is_ascii_alphabetic() {
+            return None;
+        }
+        let small = rest.iter().position(|byte| !byte.is_ascii_lowercase())?;
+        let ([b' ' | b',' | b'\n', ..] | [b'.', b' ' | b'\n', ..]) = rest[small..] else { return None };
+        let case = match small {
+            _ if first.is_ascii_lowercase() => Case::Lower,
+            0 => Case::Upper,
+            _ => Case::Title,
+        };
+        let start = self.at + 1;
+        (self.at, self.after_word, self.in_hashtag) = (start + 1 + small, true, false);
+        Some(Token { start, end: self.at, class: Class::Latin, case, gap: Gap::Space, in_hashtag: false })
+    }
+
     fn skip_gap(&mut self) -> Gap {
         let from = self.at;
         let (mut spaces, mut lines) = (0usize, 0usize);
@@ -125,12 +144,9 @@ impl<'t> Tokens<'t> {
             (0, 0) => Gap::None,
         }
     }
-}
 
-impl Iterator for Tokens<'_> {
-    type Item = Token;
-
-    fn next(&mut self) -> Option<Token> {
+    /// The next token, whatever it is.
+    pub fn any_token(&mut self) -> Option<Token> {
         let mut gap = self.skip_gap();
         let rest = &self.text[self.at..];
         let first = rest.chars().next()?;
@@ -160,6 +176,16 @@ impl Iterator for Tokens<'_> {
     }
 }
 
+impl Iterator for Tokens<'_> {
+    type Item = Token;
+
+    #[inline]
+    fn next(&mut self) -> Option<Token> {
+        self.plain_word().or_else(|| self.any_token())
+    }
+}
+
+#[inline]
 fn class_of(c: char) -> Class {
     match c {
         'a'..='z' | 'A'..='Z' => Class::Latin,

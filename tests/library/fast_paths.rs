@@ -1,10 +1,10 @@
 //! Each fast path against a plain one.
 
-use toposift::internals::{self, Arithmetic, BLOCK, Kernel, NOWHERE, OUTPUTS, Region};
+use toposift::internals::{self, Arithmetic, BLOCK, Kernel, NOWHERE, OUTPUTS, Region, Tokens};
 use toposift::{Engine, NameMatch, Point, PointSource};
 use tract_onnx::prelude::*;
 
-use crate::support::{ENGINE, point, town, write_pack};
+use crate::support::{ENGINE, jumble, point, town, write_pack};
 
 #[test]
 fn the_network_equals_tracts_own_plan_bit_for_bit() {
@@ -45,6 +45,20 @@ fn the_network_equals_tracts_own_plan_bit_for_bit() {
                 "{len} tokens on {engine:?}"
             );
         }
+    }
+}
+
+#[test]
+fn the_short_cut_for_plain_words_gives_the_same_tokens() {
+    const PARTS: [&str; 16] = [" ", " ", " ", "a", "I", "Mc", "www", "com", "Paris", ".", ",", "\n", "#", "@", "é", "://"];
+    let mut rng = fastrand::Rng::with_seed(13);
+    for round in 0..400 {
+        let text = match round % 4 {
+            0 => jumble(&mut rng, 40),
+            _ => (0..60).map(|_| PARTS[rng.usize(..PARTS.len())]).collect(),
+        };
+        let mut plain = Tokens::new(&text);
+        assert!(Tokens::new(&text).eq(std::iter::from_fn(|| plain.any_token())), "{text:?}");
     }
 }
 

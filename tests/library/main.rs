@@ -1,6 +1,7 @@
 //! Tests of the library. They share one binary, since linking tract is slow.
 
 mod allocation;
+mod capacities;
 mod cases;
 mod damage;
 mod fast_paths;

@@ -1,0 +1,64 @@
+//! Lays tokens side by side, as tract's kernels read them.
+
+use std::array::from_fn;
+
+use super::simd::widest;
+
+/// How a panel holds its tokens' inputs.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    /// `[input][token]`, as `f32`.
+    Floats,
+    /// `[input][token]`
+    Bytes,
+    /// `[input / 4][token][input % 4]`, for kernels with a dot product instruction.
+    Fours,
+}
+
+/// Writes one row for each token of a panel, as its inputs from a given one on. Rows have the same length.
+pub type Packer = fn(&[&[i8]], usize, Layout, &mut [u8]);
+
+/// The packer for panels of so many tokens. With that number known, its loops unroll and vectorise.
+pub fn packer(tokens: usize) -> Option<Packer> {
+    Some(match tokens {
+        3 => pack::<3>,
+        4 => pack::<4>,
+        6 => pack::<6>,
+        8 => pack::<8>,
+        12 => pack::<12>,
+        16 => pack::<16>,
+        _ => return None,
+    })
+}
+
+fn pack<const TOKENS: usize>(rows: &[&[i8]], first: usize, layout: Layout, panel: &mut [u8]) {
+    // The sums of a last panel's spare tokens are never read.
+    let rows: [&[i8]; TOKENS] = from_fn(|token| rows[token.min(rows.len() - 1)]);
+    widest(
+        #[inline(always)]
+        || match layout {
+            Layout::Floats => interleave(rows, first, panel.as_chunks_mut().0, |value| f32::from(value).to_ne_bytes()),
+            Layout::Bytes => interleave(rows, first, panel, i8::cast_unsigned),
+            Layout::Fours => {
+                let fours = rows.map(|row| row.as_chunks::<4>().0);
+                interleave(fours, first / 4, panel.as_chunks_mut().0, |four| from_fn::<_, 4, _>(|at| four[at] as u8));
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn interleave<A: Copy, B, const TOKENS: usize>(
+    rows: [&[A]; TOKENS],
+    first: usize,
+    panel: &mut [B],
+    convert: impl Fn(A) -> B,
+) {
+    let cells = &mut panel.as_chunks_mut::<TOKENS>().0[first..][..rows[0].len()];
+    let rows: [&[A]; TOKENS] = from_fn(|token| &rows[token][..cells.len()]);
+    for (at, cell) in cells.iter_mut().enumerate() {
+        for token in 0..TOKENS {
+            cell[token] = convert(rows[token][at]);
+        }
+    }
+}
