@@ -72,6 +72,7 @@ impl Gazetteer {
     pub const MAX_NAMESAKES: usize = 8192;
 
     /// The place at `index` of `layer`, as that layer has it.
+    #[inline(always)]
     fn stored_entry(&self, layer: usize, index: u32) -> Option<Entry> {
         let holder = &self.layers[layer];
         let record = holder.record(index)?;
@@ -100,6 +101,7 @@ impl Gazetteer {
     }
 
     /// The first of `hits`, without asking later layers whether they replace it.
+    #[inline(always)]
     pub fn likeliest(&self, layer: usize, value: u64) -> Option<Hit> {
         let posting = self.layers[layer].postings(value).next()?;
         Some(Hit { entry: self.stored_entry(layer, posting.place)?, posting })

@@ -3,6 +3,8 @@
 //! Each is a byte, so that CPUs whose floats differ in the last bit still take the same branches.
 //! Models name the features that they read. A feature's meaning never changes; a new meaning is a new feature.
 
+use std::array::from_fn;
+
 use super::anchors::{KINDS_OF_EVIDENCE, Support};
 use super::groups::Group;
 use super::shortlist::Candidate;
@@ -98,6 +100,11 @@ fn amount(value: f32) -> u8 {
     (value.sqrt() * 24.0) as u8
 }
 
+/// Quicker than `f32::max`, as no value here is NaN.
+fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
 fn signed(steps: f32) -> u8 {
     (128.5 + steps) as u8
 }
@@ -116,7 +123,7 @@ impl Contest<'_> {
     /// By how much the candidate `at` is ahead of its best rival.
     fn lead(&self, at: usize, value: impl Fn(usize) -> f32) -> Option<f32> {
         let rivals = (0..self.candidates.len()).filter(|&rival| rival != at);
-        rivals.map(&value).reduce(f32::max).map(|best| value(at) - best)
+        rivals.map(&value).reduce(larger).map(|best| value(at) - best)
     }
 
     /// 1 if a rival is the area around it, 2 if a rival lies in it: a town and its district often share a name.
@@ -187,11 +194,13 @@ impl Contest<'_> {
         let mut features = [0; COUNT];
         features[..OWN_FEATURES].copy_from_slice(&own);
         let (amounts, leads) = features[OWN_FEATURES..].split_at_mut(KINDS_OF_EVIDENCE);
-        for (kind, (own, lead)) in amounts.iter_mut().zip(leads).enumerate() {
-            *own = amount(support.evidence[kind]);
-            let rival = self
-                .lead(at, |which| self.supports[which].evidence[kind])
-                .map_or(0.0, |lead| support.evidence[kind] - lead);
+        let mut best_of_rivals = [0.0f32; KINDS_OF_EVIDENCE];
+        for rival in self.supports[..at].iter().chain(&self.supports[at + 1..]) {
+            best_of_rivals = from_fn(|kind| larger(rival.evidence[kind], best_of_rivals[kind]));
+        }
+        for (((own, lead), evidence), rival) in amounts.iter_mut().zip(leads).zip(support.evidence).zip(best_of_rivals)
+        {
+            *own = amount(evidence);
             *lead = signed((f32::from(*own) - f32::from(amount(rival))) / 2.0);
         }
         features

@@ -1,17 +1,19 @@
 //! The ranker's part of a model file: gradient-boosted trees, and the calibration of confidence.
 
+use std::array::from_fn;
+
 use half::f16;
 use serde::{Deserialize, Serialize};
 
 use super::Reason;
 use super::features::{FEATURES, Features};
-use super::shortlist::SHORTLIST;
 use crate::Defect;
 use crate::pack::Pack;
 
 /// The name of the ranker's section.
 pub const RANKER_SECTION: &str = "ranker";
 const MAX_DEPTH: u8 = 32;
+const IN_STEP: usize = 8;
 
 /// A ranker as it is stored. Scores are log-odds against "none of these".
 #[derive(Serialize, Deserialize)]
@@ -37,12 +39,13 @@ struct Node {
     feature: u8,
     threshold: u8,
     left: u16,
-    score: f32,
 }
 
 pub struct Ranker {
     trees: Vec<(u16, u8)>,
     nodes: Vec<Node>,
+    /// One for each node, apart from them so that a walk stays in the CPU's nearest cache.
+    scores: Vec<f32>,
     pub start: [f32; 2],
     pub abstain_below: f32,
     calibration: [[f32; 3]; 2],
@@ -56,31 +59,39 @@ impl Ranker {
             index.ok_or_else(|| Defect::Unsupported { what: format!("the ranker feature {name:?}") })
         };
         let features: Vec<u8> = features.iter().map(index_of).collect::<Result<_, _>>()?;
-        let node = |&(feature, threshold, left, score): &(u8, u8, u16, u16)| {
+        let scores: Vec<f32> = nodes.iter().map(|&(.., bits)| f16::from_bits(bits).to_f32()).collect();
+        let node = |&(feature, threshold, left, _): &(u8, u8, u16, u16)| {
             let last_child = usize::from(left) + usize::from(threshold < u8::MAX);
-            let (feature, score) = (*features.get(usize::from(feature))?, f16::from_bits(score).to_f32());
-            (last_child < nodes.len() && score.is_finite()).then_some(Node { feature, threshold, left, score })
+            let feature = *features.get(usize::from(feature))?;
+            (last_child < nodes.len()).then_some(Node { feature, threshold, left })
         };
         let is_sound = trees.iter().all(|&(root, depth)| usize::from(root) < nodes.len() && depth <= MAX_DEPTH)
-            && start.iter().chain(calibration.as_flattened()).all(|number| number.is_finite());
+            && start.iter().chain(calibration.as_flattened()).chain(&scores).all(|number| number.is_finite());
         let nodes = nodes.iter().map(node).collect::<Option<_>>().filter(|_| is_sound);
         let nodes = nodes.ok_or_else(|| Defect::malformed(RANKER_SECTION, "a node or a number is out of range"))?;
-        Ok(Ranker { trees, nodes, start, abstain_below, calibration })
+        Ok(Ranker { trees, nodes, scores, start, abstain_below, calibration })
     }
 
-    fn child(&self, at: usize, features: &Features) -> usize {
+    #[inline(always)]
+    fn child(&self, at: usize, features: &[u8]) -> usize {
         let node = self.nodes[at];
         usize::from(node.left) + usize::from(features[usize::from(node.feature)] > node.threshold)
     }
 
-    /// Adds the trees' scores. All candidates walk a tree in step and without branching, which CPUs overlap well.
+    /// Adds the trees' scores. Several trees are walked in step and without branching, which CPUs overlap well.
     pub fn add_scores(&self, rows: &[Features], scores: &mut [f32]) {
-        for &(root, depth) in &self.trees {
-            let mut positions = [usize::from(root); SHORTLIST];
-            for _ in 0..depth {
-                positions.iter_mut().zip(rows).for_each(|(at, features)| *at = self.child(*at, features));
+        // Any byte is an index of this, which spares a check at each step.
+        let mut features = [0; 256];
+        for (row, score) in rows.iter().zip(scores) {
+            features[..row.len()].copy_from_slice(row);
+            for trees in self.trees.chunks(IN_STEP) {
+                let mut positions: [usize; IN_STEP] = from_fn(|tree| trees[tree.min(trees.len() - 1)].0.into());
+                // A leaf leads to itself, so a shallow tree can wait for a deep one.
+                for _ in 0..trees.iter().fold(0, |deepest, &(_, depth)| depth.max(deepest)) {
+                    positions = from_fn(|tree| self.child(positions[tree], &features));
+                }
+                positions.iter().take(trees.len()).for_each(|&at| *score += self.scores[at]);
             }
-            scores.iter_mut().zip(positions).for_each(|(score, at)| *score += self.nodes[at].score);
         }
     }
 
@@ -90,7 +101,7 @@ impl Ranker {
             let mut at = usize::from(root);
             for _ in 0..depth {
                 let (node, child) = (self.nodes[at], self.child(at, features));
-                credit(FEATURES[usize::from(node.feature)].1, self.nodes[child].score - node.score);
+                credit(FEATURES[usize::from(node.feature)].1, self.scores[child] - self.scores[at]);
                 at = child;
             }
         }

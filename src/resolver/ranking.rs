@@ -4,7 +4,7 @@ use super::features::Features;
 use super::lookup::Variant;
 use super::ranker::Ranker;
 use super::shortlist::{Candidate, SHORTLIST};
-use crate::gazetteer::{Entry, NameKind, size_of_population};
+use crate::gazetteer::{Entry, Kind, NameKind, size_of_population};
 
 /// A place this close to the right one counts as right, as in the literature.
 const RIGHT_WITHIN_KM: f64 = 161.0;
@@ -86,7 +86,7 @@ impl Ranking {
         Ranking { ranked, certainty, is_learned: false }
     }
 
-    /// Leaves the name unresolved if the winner is beyond the wall, or less likely than `least`.
+    /// Leaves the name unresolved if the winner is beyond the wall, too wide for a partial match, or less likely than `least`.
     ///
     /// A name that several cities share, such as Springfield, is ambiguous but not unknown, and keeps its best guess.
     pub fn abstaining(mut self, least: f32) -> Ranking {
@@ -94,7 +94,10 @@ impl Ranking {
         let stands = self.winner().zip(self.certainty).is_some_and(|(winner, certainty)| {
             let is_main_name = winner.variant == Variant::Exact && winner.hit.posting.kind == NameKind::Main;
             let is_city = is_main_name && winner.hit.entry.record.size() >= size_of_population(CITY);
-            !winner.is_walled_out && (certainty >= least || is_city && certainty > 2.0 * unlisted)
+            // The Nepal Embassy is not in Nepal, and the University of California is not at the state's centre.
+            let is_only_named_for = winner.variant == Variant::Part
+                && matches!(winner.hit.entry.feature.kind, Kind::Country | Kind::Admin1 | Kind::Water);
+            !winner.is_walled_out && !is_only_named_for && (certainty >= least || is_city && certainty > 2.0 * unlisted)
         });
         self.certainty = self.certainty.filter(|_| stands);
         self

@@ -217,15 +217,16 @@ impl<'e> Tagger<'e> {
         let first = all.get(words.start).or(all.last());
         // A rule may have widened the span over tokens that the network did not see.
         let seen = words.end - self.open[words.clone()].iter().rev().take_while(|&&open| open).count()..words.end;
+        let is_plain = span.is_plain || seen.is_empty();
+        let mut reading = if is_plain { Reading::PLAIN } else { Reading::of(&self.activations.logits[seen]) };
+        if span.owns_people && reading.toponym_type.usage() == Usage::Literal {
+            reading.toponym_type = ToponymType::AssociativeModifier;
+        }
         Name {
             spelled: span.stands_for.map_or(bytes.clone(), |(start, end)| start..end),
             span: bytes,
             probability: span.probability,
-            reading: if span.is_plain || seen.is_empty() {
-                Reading::PLAIN
-            } else {
-                Reading::of(&self.activations.logits[seen])
-            },
+            reading,
             sentence: first.map_or(0, |word| word.sentence),
             paragraph: first.map_or(0, |word| word.paragraph),
             is_reported,

@@ -14,8 +14,8 @@ use super::packing::{Layout, Packer, packer};
 pub const BATCH: usize = 48;
 /// This kernel stores a row of sums at once, and a column one number at a time.
 const ROW_MAJOR: &str = "avx512vnni_mmm_i32_16x16";
-/// For these small products, faster than tract's own choice on CPUs that have them.
-const PREFERRED: [&str; 3] = [ROW_MAJOR, "avxvnni_mmm_i32_8x8", "fma_mmm_f32_32x3"];
+/// On x86-64, the first of these that the CPU has. tract's own choice suits larger products, and is slow to make.
+const PREFERRED: [&str; 4] = [ROW_MAJOR, "avxvnni_mmm_i32_8x8", "avx512_mmm_f32_48x4", "fma_mmm_f32_32x3"];
 
 /// Which kernels multiply the int8 numbers. Both are exact, so they agree bit for bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,13 +79,14 @@ impl Product {
         let mut query = Query::plain(sum, Some(outputs), Some(inputs), Some(BATCH));
         query.allow_extractor = false;
         let dispatch = MmmDispatch::native();
-        let usual = dispatch.pick(&query).context("tract has no kernel for this CPU")?;
         let mut choices = dispatch.suitable(&query);
         choices.retain(|(kernel, ..)| packer(kernel.nr()).is_some());
-        let has_wide_floats = usual.0.name().starts_with("avx512_");
-        let preferred = PREFERRED.iter().copied().filter(|_| !has_wide_floats).chain([usual.0.name()]);
-        let mut named = preferred.filter_map(|name| choices.iter().find(|choice| choice.0.name() == name));
-        let choice = named.next().or_else(|| choices.iter().max_by_key(|(kernel, ..)| kernel.mr() * kernel.nr()));
+        let named = |name: &str| choices.iter().find(|(kernel, ..)| kernel.name() == name);
+        let choice = PREFERRED
+            .into_iter()
+            .find_map(named)
+            .or_else(|| named(dispatch.pick(&query)?.0.name()))
+            .or_else(|| choices.iter().max_by_key(|(kernel, ..)| kernel.mr() * kernel.nr()));
         let (kernel, packing, _) = choice.context("tract has no kernel of a known shape for this CPU")?.clone();
 
         let (left, right) = &kernel.packings()[packing];

@@ -10,6 +10,8 @@ pub struct Span {
     pub probability: f32,
     /// Whether a rule vouches that it is a literal place, whatever the network made of its tokens.
     pub is_plain: bool,
+    /// Whether it is the owner of people, as in "Sylhet's team".
+    pub owns_people: bool,
     /// Whether an offset starts from it.
     pub is_anchor: bool,
     /// For an abbreviation, the bytes of the name that it stands for.

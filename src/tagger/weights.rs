@@ -40,8 +40,8 @@ pub struct Weights {
     pub network: Network,
     pub crf: Crf,
     pub gate_threshold: i32,
-    /// For each feature that is read, its index in `Features` and the row of its first value.
-    features: Vec<(usize, usize)>,
+    /// For each of `FEATURES`, the row of its first value: one past the last where the model does not read it.
+    first_rows: [usize; FEATURES.len()],
     /// Each row is `width` int8 numbers, in steps half as large as the network's input.
     rows: Bytes,
     /// Each row is what the token adds to the gate's score of the token before it, of itself, and of the one after.
@@ -58,35 +58,40 @@ impl Weights {
         if rows.len() / width != row_count {
             return Err(Defect::malformed(ROWS, format!("expected {row_count} rows, found {}", rows.len() / width)));
         }
-        let feature = |(name, first_row): &(String, u32)| {
+        let mut first_rows = [row_count; FEATURES.len()];
+        for (name, first_row) in &meta.features {
             let index = FEATURES.iter().position(|(known, _)| known == name);
             let index = index.ok_or_else(|| Defect::Unsupported { what: format!("the tagger feature {name:?}") })?;
             match row_count.checked_sub(FEATURES[index].1) {
-                Some(last) if *first_row as usize <= last => Ok((index, *first_row as usize)),
-                _ => Err(Defect::malformed(ROWS, format!("it lacks the rows of {name}"))),
+                _ if first_rows[index] != row_count => {
+                    return Err(Defect::malformed(TAGGER, "it lists a feature twice"));
+                }
+                Some(last) if *first_row as usize <= last => first_rows[index] = *first_row as usize,
+                _ => return Err(Defect::malformed(ROWS, format!("it lacks the rows of {name}"))),
             }
-        };
-        if meta.features.len() > FEATURES.len() {
-            return Err(Defect::malformed(TAGGER, "it lists a feature twice"));
         }
         Ok(Weights {
             vocabulary: Vocabulary(pack.fst(VOCABULARY)?),
             network,
             crf: Crf::new(meta.transitions.map(|row| row.map(|bits| f16::from_bits(bits).to_f32()))),
             gate_threshold: meta.gate_threshold,
-            features: meta.features.iter().map(feature).collect::<Result<_, _>>()?,
+            first_rows,
             rows,
             gate,
         })
     }
 
+    #[inline(always)]
     fn row_numbers(&self, features: &Features) -> impl Iterator<Item = usize> {
-        self.features.iter().map(|&(index, first_row)| first_row + usize::from(features[index]))
+        self.first_rows.iter().zip(features).map(|(first_row, &value)| first_row + usize::from(value))
     }
 
     pub fn gate_scores(&self, features: &Features) -> [i32; 3] {
-        let rows = self.row_numbers(features).filter_map(|row| self.gate.as_chunks::<3>().0.get(row));
-        rows.fold([0; 3], |sums, row| from_fn(|side| sums[side] + i32::from(row[side].cast_signed())))
+        let (rows, mut sums) = (self.gate.as_chunks::<3>().0, [0; 3]);
+        for row in self.row_numbers(features).map(|number| rows.get(number).unwrap_or(&[0; 3])) {
+            sums = from_fn(|side| sums[side] + i32::from(row[side].cast_signed()));
+        }
+        sums
     }
 
     /// Writes the network's input for a token: the sum of its features' rows.

@@ -50,7 +50,8 @@ fn the_network_equals_tracts_own_plan_bit_for_bit() {
 
 #[test]
 fn the_short_cut_for_plain_words_gives_the_same_tokens() {
-    const PARTS: [&str; 16] = [" ", " ", " ", "a", "I", "Mc", "www", "com", "Paris", ".", ",", "\n", "#", "@", "é", "://"];
+    const PARTS: [&str; 16] =
+        [" ", " ", " ", "a", "I", "Mc", "www", "com", "Paris", ".", ",", "\n", "#", "@", "é", "://"];
     let mut rng = fastrand::Rng::with_seed(13);
     for round in 0..400 {
         let text = match round % 4 {

@@ -34,6 +34,18 @@ fn a_qualifier_that_holds_no_namesake_leaves_the_name_unresolved() {
 }
 
 #[test]
+fn only_a_local_place_stands_in_for_what_is_named_after_it() {
+    let found = |name: &str| {
+        let (text, mut found) = (format!("They were taken to the {name}."), String::new());
+        let spans = std::iter::once(23..23 + name.len()).collect::<Vec<_>>();
+        ENGINE.parser().resolve(&text, &spans, &Options::default(), |mention| found = label(mention.place())).unwrap();
+        found
+    };
+    assert_eq!(found("Leeds General Infirmary"), "Leeds/England/GB");
+    assert_eq!([found("Nepal Embassy"), found("University of California")], ["-", "-"]);
+}
+
+#[test]
 fn a_plural_noun_serves_its_whole_list() {
     let found = labels(&parse("Hail fell in Polk and Story counties."));
     assert_eq!(found, ["Polk County/Iowa/US", "Story County/Iowa/US"]);

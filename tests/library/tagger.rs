@@ -19,7 +19,17 @@ fn usage_follows_the_context() {
         [0, 1, 3].map(|at| found[at].toponym_type()),
         [ToponymType::Literal, ToponymType::Demonym, ToponymType::Metonymy]
     );
-    assert_eq!(parse("Sylhet's team won the cup.")[0].usage(), Associative);
+}
+
+#[test]
+fn a_possessive_is_associative_before_people() {
+    let usage = |text: &str| parse(text)[0].usage();
+    for text in ["Sylhet's team won.", "Kisumu’s cricket players came.", "SYLHET'S MAYOR SAID THE ROADS ARE OPEN"] {
+        assert_eq!(usage(text), Usage::Associative, "{text}");
+    }
+    for text in ["Sylhet's streets are under water.", "Water reached Sylhet's police station."] {
+        assert_eq!(usage(text), Usage::Literal, "{text}");
+    }
 }
 
 #[test]

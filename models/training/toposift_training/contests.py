@@ -26,7 +26,7 @@ CORPORA = {
     "idrisi-d": 0.5,
     "wiktor": 0.35,
 }
-_PART = 5
+PART = 5
 
 
 @dataclass
@@ -107,7 +107,7 @@ def gather(source: str, docs: list[Doc], weight: float, bridge: Bridge, model: P
             features = np.array([candidate["features"] for candidate in candidates], np.uint8)
             errors = np.array([error_km(toponym, candidate) for candidate in candidates])
             # LGL gives no place where GeoNames has none, which says nothing of the town around a school.
-            is_unlisted = source == "lgl" and features[0, variant] != _PART
+            is_unlisted = source == "lgl" and features[0, variant] != PART
             if np.isinf(errors).all() and not is_unlisted:
                 continue
             credit, scores = _credit(toponym, candidates, errors), np.array([c["score"] for c in candidates])

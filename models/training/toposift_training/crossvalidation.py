@@ -8,11 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import ranker
-from .contests import RIGHT_WITHIN_KM, Contest
+from .contests import PART, RIGHT_WITHIN_KM, Contest
 from .ranker import Field, Settings
 from .table import Array
 
 FOLDS = 4
+# Countries, their first divisions, and waters.
+_TOO_WIDE_FOR_A_PART = (1, 2, 7)
 
 
 def scores(contests: Sequence[Contest], names: list[str], settings: Settings) -> Array:
@@ -49,6 +51,7 @@ def figures(contests: Sequence[Contest], names: list[str], found: Array, source:
             )
             is_city = features["variant"] == features["name_kind"] == 0 and features["size"] >= 30
             is_resolved = certainty >= ranker.ABSTAIN_BELOW or is_city and certainty > 2 * (1 - shares.sum())
+            is_resolved &= not (features["variant"] == PART and features["kind"] in _TOO_WIDE_FOR_A_PART)
             rows += [(is_resolved, contest.km[winner])] * contest.count
     table = np.array(rows)
     errors = table[table[:, 0] == 1, 1]

@@ -83,6 +83,8 @@ pub fn rounded(value: f32) -> f32 {
 #[derive(Default)]
 pub struct JsonLines {
     separator: &'static str,
+    /// A mention is a hundred small writes, which are quicker here than through `dyn Write`.
+    buffer: Vec<u8>,
 }
 
 fn write_after(prefix: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
@@ -151,7 +153,10 @@ impl Output for JsonLines {
     }
 
     fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
-        write_after(std::mem::replace(&mut self.separator, ","), mention, out)
+        self.buffer.clear();
+        self.buffer.extend(std::mem::replace(&mut self.separator, ",").as_bytes());
+        serde_json::to_writer(&mut self.buffer, mention)?;
+        out.write_all(&self.buffer)
     }
 
     fn end(&mut self, _: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {

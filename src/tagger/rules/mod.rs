@@ -4,6 +4,7 @@ mod corrections;
 mod edges;
 mod foreign;
 mod offsets;
+mod possessives;
 mod tables;
 
 use std::ops::Range;
@@ -48,6 +49,7 @@ impl Scene<'_> {
         corrections::extend_by_locality(self, spans);
         abbreviations.apply(self, spans);
         self.add_own_places(spans);
+        possessives::apply(self, spans);
         offsets::apply(self, spans, phrases);
         for at in (0..self.matches.len()).filter(|_| !ignored.is_empty()) {
             if let Some((words, _)) = spans.starting_at(at)

@@ -196,6 +196,7 @@ impl Search<'_> {
             (!is_never || listed.len() > 1)
                 && (first.token.case != Case::Lower || first.style == Style::Lower && is_rare)
         });
+        let tagged = tagged.filter(|tagged| !is_never || tagged.len() > 1);
         let known = [tagged, listed.clone()].into_iter().flatten().max_by_key(|words| words.end);
         let run = self.run(at).filter(|_| !is_never);
         // "Halifax Nova Scotia" is two names, unless the gazetteer has it as one.

@@ -1,0 +1,43 @@
+//! Reads "Sylhet's team" as associative. The network has seen too few possessives to judge that for a small place.
+
+use super::Scene;
+use crate::tagger::spans::Spans;
+use crate::text::{Class, Gap};
+
+/// Whether `noun`, in the singular or the plural, stands for people, who could be anywhere.
+fn is_people(noun: &str) -> bool {
+    const PEOPLE: &str = "team club squad coach player fan athlete runner mayor governor president minister leader \
+                          ambassador envoy delegation official spokesman spokeswoman spokesperson chief government \
+                          council administration parliament army police troop soldier firefighter rescuer volunteer \
+                          doctor resident citizen people voter";
+    let singular = noun.strip_suffix(['s', 'S']).unwrap_or(noun);
+    PEOPLE.split(' ').any(|known| known.eq_ignore_ascii_case(singular))
+}
+
+/// "Sylhet's police station" is a building.
+fn is_site(noun: &str) -> bool {
+    const SITES: &str = "station building buildings office offices headquarters house hall base barracks camp hospital \
+                         school schools district area";
+    SITES.split(' ').any(|known| known.eq_ignore_ascii_case(noun))
+}
+
+pub fn apply(scene: &Scene, spans: &mut Spans) {
+    for (at, pair) in scene.block.words.windows(2).enumerate().skip(1) {
+        let is_possessive = pair.iter().all(|word| word.token.gap == Gap::None)
+            && matches!(scene.spelling(at), "'" | "’")
+            && matches!(scene.spelling(at + 1), "s" | "S");
+        let Some((words, mut span)) = spans.around(at - 1).filter(|(words, _)| is_possessive && words.end == at) else {
+            continue;
+        };
+        // One word may come first: "Sylhet's cricket team".
+        let is_in_phrase = |&noun: &usize| {
+            let next = scene.block.words.get(noun);
+            next.is_some_and(|word| word.token.class == Class::Latin && !word.starts_sentence)
+        };
+        let head = (at + 2..at + 4).take_while(is_in_phrase).filter(|&noun| is_people(scene.spelling(noun))).last();
+        if head.is_some_and(|noun| !is_site(scene.spelling(noun + 1))) {
+            span.owns_people = true;
+            spans.set(words, span);
+        }
+    }
+}
