@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Runs toposift and spaCy's NER on the same text and the same core, and measures toposift's start-up and memory.
+"""Runs toposift, spaCy's NER and flashgeotext on one text and one core, and measures toposift's start-up and memory.
 
-Needs Linux, and a Python with spacy and en_core_web_sm. Speeds are in CPU time. toposift's covers its whole process,
-with start-up, reading and writing; spaCy's covers only its batched NER.
+Needs Linux, and a Python with spacy, en_core_web_sm and flashgeotext. Speeds are in CPU time. toposift's covers its
+whole process, with start-up, reading and writing. The others' cover only their work on text that is in memory.
 """
 
 from __future__ import annotations
@@ -15,8 +15,10 @@ import resource
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 
+ROUNDS = 9
 STREAM_BYTES = 100_000_000
 
 
@@ -30,15 +32,44 @@ def cpu_seconds(command: list[str], lines: bytes) -> float:
     return used() - before
 
 
-def spacy_seconds(texts: list[str]) -> float:
+def load_peers() -> dict[str, Callable[[list[str]], object]]:
     import spacy
+    from flashgeotext.geotext import GeoText
 
-    nlp = spacy.load("en_core_web_sm", enable=["ner"])
-    nlp(texts[0])
-    started = time.process_time()
-    for _ in nlp.pipe(texts, batch_size=16):
-        pass
-    return time.process_time() - started
+    nlp, keywords = spacy.load("en_core_web_sm", enable=["ner"]), GeoText()
+    nlp("The first text in Nepal warms it up.")
+    return {
+        "spaCy": lambda texts: list(nlp.pipe(texts, batch_size=16)),
+        "flashgeotext": lambda texts: [keywords.extract(text) for text in texts],
+    }
+
+
+def count_words(texts: list[str]) -> int:
+    return sum(len(text.split()) for text in texts)
+
+
+def report_speed(command: list[str], texts: list[str], lines: bytes) -> None:
+    """They take turns, as a shared machine's speed drifts. In each round the peers read one share of the texts."""
+    peers = load_peers()
+    speeds: dict[str, list[float]] = {name: [] for name in ("toposift", *peers)}
+    for share in (texts[start::ROUNDS] for start in range(ROUNDS)):
+        speeds["toposift"].append(count_words(texts) / cpu_seconds(command, lines))
+        for name, read in peers.items():
+            started = time.process_time()
+            read(share)
+            speeds[name].append(count_words(share) / (time.process_time() - started))
+    print(f"{count_words(texts):,} words: toposift {statistics.median(speeds['toposift']):,.0f} a second")
+    for name in peers:
+        ratios = [ours / theirs for ours, theirs in zip(speeds["toposift"], speeds[name], strict=True)]
+        print(
+            f"{name} {statistics.median(speeds[name]):,.0f} a second: toposift is {statistics.median(ratios):.2f}",
+            f"times as fast ({min(ratios):.2f} to {max(ratios):.2f})",
+        )
+
+
+def read_texts(corpus: Path) -> list[str]:
+    with gzip.open(corpus) if corpus.suffix == ".gz" else corpus.open("rb") as file:
+        return [json.loads(line)["text"] for line in file]
 
 
 def first_result_ms(command: list[str]) -> float:
@@ -68,23 +99,19 @@ def report_memory(command: list[str], lines: bytes) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help='JSON Lines with "text", gzipped or not')
+    parser.add_argument("corpora", type=Path, nargs="+", help='JSON Lines with "text", gzipped or not')
     parser.add_argument("--toposift", default=Path(__file__).parents[1] / "target/release/toposift")
     parser.add_argument("--gazetteer", help="a pack to stack on the world pack")
     parser.add_argument("--memory", action="store_true", help="also stream 100 MB through toposift")
     arguments = parser.parse_args()
 
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    with gzip.open(arguments.corpus) if arguments.corpus.suffix == ".gz" else arguments.corpus.open("rb") as file:
-        texts = [json.loads(line)["text"] for line in file]
-    words = sum(len(text.split()) for text in texts)
+    texts = [text for corpus in arguments.corpora for text in read_texts(corpus)]
     lines = "".join(json.dumps({"text": text}) + "\n" for text in texts).encode()
     command = [str(arguments.toposift), "parse", "--input-format", "jsonl", "--output-format", "jsonl"]
     command += ["--gazetteer", arguments.gazetteer, "--no-verify"] if arguments.gazetteer else []
 
-    ours = words / statistics.median(cpu_seconds(command, lines) for _ in range(9))
-    theirs = words / spacy_seconds(texts)
-    print(f"{words:,} words: toposift {ours:,.0f} a second, spaCy {theirs:,.0f}, ratio {ours / theirs:.1f}")
+    report_speed(command, texts, lines)
     print(f"start to first result: {statistics.median(first_result_ms(command) for _ in range(21)):.1f} ms")
     if arguments.memory:
         report_memory(command, lines)

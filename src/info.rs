@@ -64,7 +64,7 @@ impl FileInfo {
         let (about, gazetteer) = match pack.content {
             Content::Gazetteer => {
                 let layer = Layer::new(pack)?;
-                let (places, names) = (layer.records().len() as u64, layer.keys.len() as u64);
+                let (places, names) = (layer.records().len() as u64, layer.keys.count() as u64);
                 (layer.meta.about.clone(), Some(GazetteerInfo { places, names, countries: layer.countries() }))
             }
             Content::Model => {

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-pub use crate::gazetteer::{About, NameKind, Posting, Region, Row, Writer};
+pub use crate::gazetteer::{About, Keys, NameKind, Posting, Region, Row, Writer};
 pub use crate::geo::Kernel;
 pub use crate::info::ABOUT_SECTION;
 pub use crate::pack::{Content, encode, write};

@@ -1,6 +1,6 @@
 //! Finds the keys one edit away from a misspelt one, by walking the FST.
 
-use super::layer::Cursor;
+use super::keys::Cursor;
 
 /// Visits the value of each key that differs from `key` by one letter added, lost, changed or swapped with the next.
 ///

@@ -1,8 +1,8 @@
 //! Reads one pack where it lies.
 
 use bytes::Bytes;
-use fst::raw::{CompiledAddr, Fst, Node, Output};
 
+use super::keys::Keys;
 use super::kind::Feature;
 use super::layout::*;
 use crate::Defect;
@@ -11,7 +11,7 @@ use crate::text::FOLDING;
 
 pub struct Layer {
     pub meta: Meta,
-    pub keys: Fst<Bytes>,
+    pub keys: Keys,
     pub circles: Bytes,
     features: Vec<Feature>,
     postings: Bytes,
@@ -34,7 +34,7 @@ impl Layer {
         Ok(Layer {
             features: meta.feature_codes.iter().map(|(class, code)| Feature::of(*class, code)).collect(),
             meta,
-            keys: pack.fst(KEYS)?,
+            keys: Keys::of_section(pack, KEYS)?,
             circles: table(CIRCLES, CIRCLE_LEN)?,
             postings: pack.section(POSTINGS)?,
             places: table(PLACES, Record::LEN)?,
@@ -108,68 +108,5 @@ impl Layer {
             Some(bits)
         });
         only.into_iter().chain(listed).map(Posting::decode)
-    }
-}
-
-/// A position in an FST, so that a key can be extended a token at a time.
-#[derive(Clone, Copy)]
-pub struct Cursor<'f> {
-    fst: &'f Fst<Bytes>,
-    node: Node<'f>,
-    output: Output,
-}
-
-/// A cursor without its FST, to be stored.
-#[derive(Clone, Copy, Default)]
-pub struct Position(CompiledAddr, u64);
-
-impl<'f> Cursor<'f> {
-    pub fn position(&self) -> Position {
-        Position(self.node.addr(), self.output.value())
-    }
-
-    /// Moves to a position in the same FST.
-    pub fn at(&self, Position(address, output): Position) -> Self {
-        Cursor { fst: self.fst, node: self.fst.node(address), output: Output::new(output) }
-    }
-
-    pub fn new(fst: &'f Fst<Bytes>) -> Self {
-        Cursor { fst, node: fst.root(), output: Output::zero() }
-    }
-
-    #[inline(always)]
-    fn follow(&self, index: usize) -> (u8, Self) {
-        let transition = self.node.transition(index);
-        let output = self.output.cat(transition.out);
-        (transition.inp, Cursor { fst: self.fst, node: self.fst.node(transition.addr), output })
-    }
-
-    #[inline(always)]
-    pub fn step(&self, byte: u8) -> Option<Self> {
-        Some(self.follow(self.node.find_input(byte)?).1)
-    }
-
-    pub fn walk(mut self, bytes: &[u8]) -> Option<Self> {
-        // In place, as a node is too large to hand on cheaply.
-        for &byte in bytes {
-            let transition = self.node.transition(self.node.find_input(byte)?);
-            self.output = self.output.cat(transition.out);
-            self.node = self.fst.node(transition.addr);
-        }
-        Some(self)
-    }
-
-    pub fn next_bytes(&self) -> impl Iterator<Item = u8> {
-        self.node.transitions().map(|transition| transition.inp)
-    }
-
-    /// Each byte that can come next, with the position after it.
-    pub fn branches(self) -> impl Iterator<Item = (u8, Self)> {
-        (0..self.node.len()).map(move |index| self.follow(index))
-    }
-
-    /// The value of the key that ends here, if one does.
-    pub fn value(&self) -> Option<u64> {
-        self.node.is_final().then(|| self.output.cat(self.node.final_output()).value())
     }
 }

@@ -1,6 +1,7 @@
 //! Places and their names: the stored layout, its reader and writer, and packs stacked as layers.
 
 mod fuzzy;
+mod keys;
 mod kind;
 mod layer;
 mod layout;
@@ -9,8 +10,9 @@ mod own;
 mod writer;
 
 pub use fuzzy::one_edit_away;
+pub use keys::{Cursor, Keys, Position};
 pub use kind::{Feature, Kind};
-pub use layer::{Cursor, Layer, Position};
+pub use layer::Layer;
 pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD, size_of_population};
 pub use own::OwnPlace;
 pub use writer::{Row, Writer};
@@ -109,7 +111,7 @@ impl Gazetteer {
 
     /// Each layer that has `key`, with its value there.
     pub fn values(&self, key: &[u8]) -> impl DoubleEndedIterator<Item = (usize, u64)> {
-        self.layers.iter().enumerate().filter_map(move |(index, layer)| Some((index, layer.keys.get(key)?.value())))
+        self.layers.iter().enumerate().filter_map(move |(index, layer)| Some((index, layer.keys.get(key)?)))
     }
 
     pub fn is_from_world(&self, entry: &Entry) -> bool {

@@ -125,11 +125,6 @@ impl Pack {
     pub fn decode<T: for<'a> Deserialize<'a>>(&self, name: &'static str) -> Result<T, Defect> {
         postcard::from_bytes(&self.section(name)?).map_err(|cause| Defect::malformed(name, cause))
     }
-
-    /// A section that is a finite state transducer.
-    pub fn fst(&self, name: &'static str) -> Result<fst::raw::Fst<Bytes>, Defect> {
-        fst::raw::Fst::new(self.section(name)?).map_err(|cause| Defect::malformed(name, cause))
-    }
 }
 
 /// The bytes of a section that `Pack::decode` reads back.

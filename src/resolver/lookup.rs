@@ -1,6 +1,6 @@
 //! Gathers the candidates for a name.
 
-use crate::gazetteer::{Cursor, Gazetteer, Hit, Kind, one_edit_away};
+use crate::gazetteer::{Gazetteer, Hit, Kind, one_edit_away};
 use crate::text::{Generic, Key, Token, Tokens, fold_name, is_locality, strip_generic};
 
 /// The keys, counted once a layer, that one name may draw on. Later layers and closer spellings come first.
@@ -111,7 +111,7 @@ impl Lookup {
         let Some(key) = fold_name(name).filter(|key| key.len() >= LEAST_FUZZY_BYTES) else { return };
         for (layer, holder) in gazetteer.layers.iter().enumerate().rev() {
             // The first letter is seldom wrong, and the root is the widest node.
-            one_edit_away(Cursor::new(&holder.keys), &key, 1, |value| self.push(layer, Variant::Fuzzy, value));
+            one_edit_away(holder.keys.root(), &key, 1, |value| self.push(layer, Variant::Fuzzy, value));
         }
     }
 

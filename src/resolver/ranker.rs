@@ -14,6 +14,8 @@ use crate::pack::Pack;
 pub const RANKER_SECTION: &str = "ranker";
 const MAX_DEPTH: u8 = 32;
 const IN_STEP: usize = 8;
+const TREES_A_HEAT: usize = 5 * IN_STEP;
+const HOPELESS_LOG_ODDS: f32 = 6.5;
 
 /// A ranker as it is stored. Scores are log-odds against "none of these".
 #[derive(Serialize, Deserialize)]
@@ -78,20 +80,29 @@ impl Ranker {
         usize::from(node.left) + usize::from(features[usize::from(node.feature)] > node.threshold)
     }
 
-    /// Adds the trees' scores. Several trees are walked in step and without branching, which CPUs overlap well.
+    /// Adds the trees' scores. Early trees count the most, so a candidate that falls far behind is spared the rest.
     pub fn add_scores(&self, rows: &[Features], scores: &mut [f32]) {
+        let mut bar = f32::NEG_INFINITY;
+        for trees in self.trees.chunks(TREES_A_HEAT) {
+            for (row, score) in rows.iter().zip(&mut *scores).filter(|(_, score)| **score >= bar) {
+                self.add_score(trees, row, score);
+            }
+            bar = scores.iter().fold(bar, |bar, score| bar.max(score - HOPELESS_LOG_ODDS));
+        }
+    }
+
+    /// Several trees are walked in step and without branching, which CPUs overlap well.
+    fn add_score(&self, trees: &[(u16, u8)], row: &Features, score: &mut f32) {
         // Any byte is an index of this, which spares a check at each step.
         let mut features = [0; 256];
-        for (row, score) in rows.iter().zip(scores) {
-            features[..row.len()].copy_from_slice(row);
-            for trees in self.trees.chunks(IN_STEP) {
-                let mut positions: [usize; IN_STEP] = from_fn(|tree| trees[tree.min(trees.len() - 1)].0.into());
-                // A leaf leads to itself, so a shallow tree can wait for a deep one.
-                for _ in 0..trees.iter().fold(0, |deepest, &(_, depth)| depth.max(deepest)) {
-                    positions = from_fn(|tree| self.child(positions[tree], &features));
-                }
-                positions.iter().take(trees.len()).for_each(|&at| *score += self.scores[at]);
+        features[..row.len()].copy_from_slice(row);
+        for trees in trees.chunks(IN_STEP) {
+            let mut positions: [usize; IN_STEP] = from_fn(|tree| trees[tree.min(trees.len() - 1)].0.into());
+            // A leaf leads to itself, so a shallow tree can wait for a deep one.
+            for _ in 0..trees.iter().fold(0, |deepest, &(_, depth)| depth.max(deepest)) {
+                positions = from_fn(|tree| self.child(positions[tree], &features));
             }
+            positions.iter().take(trees.len()).for_each(|&at| *score += self.scores[at]);
         }
     }
 

@@ -99,11 +99,11 @@ impl Lead {
         let (mut key, bit) = (Key::new(), |byte: u8| 1 << (byte % 32));
         let Some(()) = fold_token(token, spelling, &mut key) else { return Lead::default() };
         let dead_end = Lead { initial: key.first().copied().map_or(u32::MAX, bit), ..Lead::default() };
-        let cursor = can_start(token).then(|| Cursor::new(&gazetteer.layers[0].keys).walk(&key)).flatten();
+        let cursor = can_start(token).then(|| gazetteer.layers[0].keys.root().walk(&key)).flatten();
         cursor.map_or(dead_end, |cursor| Lead {
             alone: Likeliest::at(&cursor, gazetteer, 0),
-            position: cursor.position(),
-            followers: cursor.next_bytes().fold(0, |bits, byte| bits | bit(byte)),
+            position: cursor.position,
+            followers: cursor.next_bytes().iter().fold(0, |bits, &byte| bits | bit(byte)),
             ..dead_end
         })
     }
@@ -117,13 +117,13 @@ pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Mat
     let matches = &mut matches[..block.words.len()];
     matches.fill(Matches::default());
     for (layer, holder) in gazetteer.layers.iter().enumerate() {
-        let (root, is_own) = (Cursor::new(&holder.keys), gazetteer.own_layer == Some(layer));
+        let (root, is_own) = (holder.keys.root(), gazetteer.own_layer == Some(layer));
         for (start, here) in matches.iter_mut().enumerate() {
             let words = &block.words[start..];
             let (alone, mut cursor) = if layer == 0 {
                 let lead = &words[0].lead;
                 let goes_on = words.get(1).is_some_and(|next| lead.followers & next.lead.initial != 0);
-                (lead.alone, goes_on.then(|| root.at(lead.position)))
+                (lead.alone, goes_on.then(|| holder.keys.at(lead.position)))
             } else {
                 let cursor = can_start(&words[0].token).then(|| step(text, &words[0], root)).flatten();
                 (cursor.and_then(|cursor| Likeliest::at(&cursor, gazetteer, layer)), cursor)

@@ -1,16 +1,13 @@
 //! Cuts words into the pieces that the model has vectors for.
 
-use bytes::Bytes;
-use fst::raw::Fst;
-
-use crate::gazetteer::Cursor;
+use crate::gazetteer::{Cursor, Keys};
 
 /// Piece 0 stands for "no piece", and piece 1 for one that the vocabulary lacks.
 const UNKNOWN: u16 = 1;
 /// Marks a piece that continues a word, as in WordPiece.
 const CONTINUES: &[u8] = b"#";
 
-pub struct Vocabulary(pub Fst<Bytes>);
+pub struct Vocabulary(pub Keys);
 
 /// The pieces of a word that the network reads.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +30,7 @@ impl Pieces {
 impl Vocabulary {
     /// Takes the longest piece again and again, from a word that `fold_letters` gave.
     pub fn pieces(&self, word: &[u8]) -> Pieces {
-        let root = Cursor::new(&self.0);
+        let root = self.0.root();
         let Some((first, mut rest)) = longest_piece(root, word) else { return Pieces::UNKNOWN };
         let mut pieces = Pieces { first, last: 0, count: 1 };
         while !rest.is_empty() {

@@ -14,6 +14,7 @@ use super::product::Arithmetic;
 use super::simd::widest;
 use super::vocabulary::Vocabulary;
 use crate::Defect;
+use crate::gazetteer::Keys;
 use crate::pack::Pack;
 
 /// The names of the tagger's sections: its description, vocabulary, input rows, gate rows and ONNX network.
@@ -71,7 +72,7 @@ impl Weights {
             }
         }
         Ok(Weights {
-            vocabulary: Vocabulary(pack.fst(VOCABULARY)?),
+            vocabulary: Vocabulary(Keys::of_section(pack, VOCABULARY)?),
             network,
             crf: Crf::new(meta.transitions.map(|row| row.map(|bits| f16::from_bits(bits).to_f32()))),
             gate_threshold: meta.gate_threshold,

@@ -69,8 +69,8 @@ fn nonsense_under_a_sound_checksum_does_not_panic() {
         let sections: Vec<_> = sections.into_iter().map(|(name, bytes)| (name, bytes.to_vec())).collect();
         for _ in 0..500 {
             let mut changed = sections.clone();
-            let (name, bytes) = &mut changed[rng.usize(..sections.len())];
-            if matches!(&name[..], "keys" | "pieces") || bytes.is_empty() {
+            let (_, bytes) = &mut changed[rng.usize(..sections.len())];
+            if bytes.is_empty() {
                 continue;
             }
             let at = rng.usize(..bytes.len());

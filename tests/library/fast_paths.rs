@@ -1,6 +1,8 @@
 //! Each fast path against a plain one.
 
-use toposift::internals::{self, Arithmetic, BLOCK, Kernel, NOWHERE, OUTPUTS, Region, Tokens};
+use std::collections::BTreeMap;
+
+use toposift::internals::{self, Arithmetic, BLOCK, Kernel, Keys, NOWHERE, OUTPUTS, Region, Tokens};
 use toposift::{Engine, NameMatch, Point, PointSource};
 use tract_onnx::prelude::*;
 
@@ -61,6 +63,34 @@ fn the_short_cut_for_plain_words_gives_the_same_tokens() {
         let mut plain = Tokens::new(&text);
         assert!(Tokens::new(&text).eq(std::iter::from_fn(|| plain.any_token())), "{text:?}");
     }
+}
+
+#[test]
+fn walking_keys_equals_the_fst_crate() {
+    let mut rng = fastrand::Rng::with_seed(17);
+    // From no key to nodes with all 256 transitions, and from no output to eight bytes of it.
+    for (count, letters, bits) in [(0, 1, 1), (1, 256, 0), (40, 256, 64), (3000, 256, 33), (3000, 40, 9), (900, 9, 20)]
+    {
+        let word = |rng: &mut fastrand::Rng| -> Vec<u8> {
+            (0..rng.usize(..6)).map(|_| (rng.u16(..letters) as u8).wrapping_add(b'a')).collect()
+        };
+        let value = |rng: &mut fastrand::Rng| rng.u64(..).unbounded_shr(64 - bits);
+        let entries: BTreeMap<_, _> = (0..count).map(|_| (word(&mut rng), value(&mut rng))).collect();
+        let map = fst::Map::from_iter(entries.clone()).unwrap();
+        let keys = Keys::new(map.as_fst().to_vec().into()).unwrap();
+        assert_eq!(keys.count(), map.len());
+        for key in entries.into_keys().chain((0..2000).map(|_| word(&mut rng))) {
+            assert_eq!(keys.get(&key), map.get(&key), "{key:?}");
+            let fst = map.as_fst();
+            let step = |node: fst::raw::Node, byte| Some(fst.node(node.transition_addr(node.find_input(byte)?)));
+            let node = key.iter().try_fold(fst.root(), |node, &byte| step(node, byte));
+            let expected = node.map(|node| node.transitions().map(|transition| transition.inp).collect::<Vec<_>>());
+            assert_eq!(keys.root().walk(&key).map(|at| at.branches().map(|(byte, _)| byte).collect()), expected);
+        }
+    }
+    let every_byte = fst::Map::from_iter((0..=255).map(|byte| ([byte, byte, byte], byte.into()))).unwrap();
+    let keys = Keys::new(every_byte.as_fst().to_vec().into()).unwrap();
+    assert!((0..=255).all(|byte| keys.get(&[byte; 3]) == Some(byte.into())));
 }
 
 /// Anywhere, or at a pole, the antimeridian, or all but the same or the opposite spot as `other`.

@@ -46,6 +46,13 @@ fn only_a_local_place_stands_in_for_what_is_named_after_it() {
 }
 
 #[test]
+fn a_lone_division_with_its_noun_is_placed() {
+    for (name, country) in [("Kandahar Province", "AF"), ("Sunamganj District", "BD"), ("Kailahun district", "SL")] {
+        assert_eq!(countries(&format!("Floods have hit {name}."), &Options::default()), [country], "{name}");
+    }
+}
+
+#[test]
 fn a_plural_noun_serves_its_whole_list() {
     let found = labels(&parse("Hail fell in Polk and Story counties."));
     assert_eq!(found, ["Polk County/Iowa/US", "Story County/Iowa/US"]);

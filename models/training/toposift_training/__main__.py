@@ -57,12 +57,20 @@ def train(shop: Workshop, out: Path) -> None:
     print(f"wrote {out}; calibration {fitted}")
 
 
+def retrain_ranker(shop: Workshop, model: Path) -> None:
+    """Keeps the model's tagger, and its calibration, since no held-out text is left to fit another."""
+    names, settings = [name for name, _ in shop.bridge.schema["ranker"]], Settings()
+    booster = ranker.train(shop.contests(model, held_out=False) + shop.contests(model, held_out=True), names, settings)
+    shop.bridge.rerank(model, ranker.stored(booster, settings, shop.bridge.ranker(model)["calibration"]), model)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="models/training/train", description=__doc__)
     parser.add_argument("corpora", type=Path, help="a folder with train/, ner/ and text/")
     parser.add_argument("geonames", type=Path, help="a folder with cities500.zip, adminAreas.zip and demonyms.tsv")
     parser.add_argument("--work", type=Path, default=Path("target/training"), help="where finished steps are kept")
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[2] / "english.model")
+    parser.add_argument("--ranker-only", action="store_true", help="replace just the ranker of the model at --out")
     parser.add_argument("--ablate", choices=("tagger", "ranker"), help="print a table of the model card instead")
     parser.add_argument("--binaries", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -72,6 +80,8 @@ def main() -> None:
     shop = Workshop(arguments.corpora, arguments.geonames, arguments.work, Bridge(arguments.binaries), with_dev=True)
     if arguments.ablate == "ranker":
         return ablation.report_ranker(shop.held_out, arguments.out)
+    if arguments.ranker_only:
+        return retrain_ranker(shop.held_out, arguments.out)
     if not shop.teacher_labels.exists():
         teach(shop)
     return ablation.report_tagger(shop.held_out) if arguments.ablate else train(shop, arguments.out)

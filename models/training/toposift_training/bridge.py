@@ -41,6 +41,13 @@ class Bridge:
     def pack(self, parts: Path, model: Path) -> None:
         self._run("pack", parts, model)
 
+    def ranker(self, model: Path) -> Doc:
+        return dict(json.loads(self._run("ranker", model)))
+
+    def rerank(self, model: Path, ranker: Doc, out: Path) -> None:
+        with self._file_of([ranker]) as path:
+            self._run("rerank", model, path, out)
+
     def tokens(self, model: Path, texts: Iterable[str]) -> NDArray[np.int32]:
         """A row for each token: TOKEN_COLUMNS, and then its features."""
         with self._file_of({"text": text} for text in texts) as path:

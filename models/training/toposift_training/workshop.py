@@ -207,5 +207,5 @@ class Workshop:
             docs = [doc for doc in docs if doc.get("geocoded", True) and doc["toponyms"]]
             found += contests.gather(name, docs, weight, self.bridge, model)
             found += contests.gather(name, list(contests.with_homes(docs, rng)), weight / 2, self.bridge, model)
-        made_up = list(bulletins.write(self.world, 800 if held_out else 5000, rng))
+        made_up = list(bulletins.write(self.world, 900 if held_out else 6000, rng))
         return [*found, *contests.gather("bulletins", made_up, 0.25, self.bridge, model)]

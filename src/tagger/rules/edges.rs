@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Scene;
 use crate::tagger::spans::Spans;
-use crate::text::Gap;
+use crate::text::{Gap, Generic};
 
 pub fn mend(scene: &Scene, spans: &mut Spans) {
     let mut at = 0;
@@ -30,13 +30,16 @@ fn is_break(scene: &Scene, at: usize) -> bool {
     scene.block.words[at].token.gap == Gap::Paragraph || scene.spelling(at) == "/"
 }
 
-/// Without a dangling "of" or comma. `None` if no word is left.
+/// Without a dangling "of" or comma. `None` if no word is left, or only a common noun such as a heading's "District".
 fn trimmed(scene: &Scene, words: Range<usize>) -> Option<Range<usize>> {
     let is_link = |at: usize| {
         ["of", "and", ",", "-", "/", "(", "&", "#"].iter().any(|link| scene.spelling(at).eq_ignore_ascii_case(link))
     };
     let kept = words.clone().find(|&at| !is_link(at))?..words.clone().rfind(|&at| !is_link(at))? + 1;
-    scene.block.words[kept.clone()].iter().any(|word| word.token.is_word()).then_some(kept)
+    let is_bare_noun = kept.len() == 1 && Generic::of(scene.spelling(kept.start)).is_some();
+    let is_listed = scene.matches[kept.start].covering.is_some_and(|found| found.size > 0);
+    let has_word = scene.block.words[kept.clone()].iter().any(|word| word.token.is_word());
+    (has_word && (is_listed || !is_bare_noun)).then_some(kept)
 }
 
 /// Takes in the rest of a gazetteer name that the span cuts at an apostrophe or a hyphen, as in "Cox's Bazar".

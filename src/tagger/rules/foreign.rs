@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Scene;
-use crate::gazetteer::{Cursor, NameKind, one_edit_away, size_of_population};
+use crate::gazetteer::{NameKind, one_edit_away, size_of_population};
 use crate::tagger::block::{Style, Word};
 use crate::tagger::matches::Match;
 use crate::tagger::spans::{Span, Spans};
@@ -96,7 +96,7 @@ fn inflected(scene: &Scene, at: usize) -> Option<Range<usize>> {
     let (key, mut is_place) = (scene.key(at..at + 1)?, false);
     let stem = str::from_utf8(&key).ok()?.char_indices().last()?.0;
     for (layer, holder) in scene.gazetteer.layers.iter().enumerate() {
-        one_edit_away(Cursor::new(&holder.keys), &key, stem, |value| {
+        one_edit_away(holder.keys.root(), &key, stem, |value| {
             let size = scene.gazetteer.likeliest(layer, value).map_or(0, |hit| hit.entry.record.size());
             is_place |= size >= size_of_population(UNMARKED_POPULATION);
         });

@@ -20,6 +20,10 @@ enum Command {
     Schema,
     /// Packs the parts in a folder as a model.
     Pack { parts: PathBuf, out: PathBuf },
+    /// Prints a model's ranker.
+    Ranker { model: PathBuf },
+    /// Copies a model, with another ranker.
+    Rerank { model: PathBuf, ranker: PathBuf, out: PathBuf },
     /// Writes a row of 32-bit numbers for each token: text, start, end, index in its block, echo, flags, features.
     Tokens { model: PathBuf, texts: PathBuf, out: PathBuf },
     /// Prints the kind of place of each GeoNames id in a JSON list.
@@ -65,10 +69,28 @@ fn pack(parts: &Path, out: &Path) -> Result<()> {
         (gate, fs::read(parts.join("gate.bin"))?),
         (rows, fs::read(parts.join("rows.bin"))?),
     ];
-    let sections: Vec<_> = sections.iter().map(|(name, bytes)| (*name, &bytes[..])).collect();
+    write_model(&sections.each_ref().map(|(name, bytes)| (*name, &bytes[..])), out)
+}
+
+fn write_model(sections: &[(&str, &[u8])], out: &Path) -> Result<()> {
     let unfinished = out.with_extension("part");
-    internals::write(Content::Model, &sections, File::create(&unfinished)?)?;
+    internals::write(Content::Model, sections, File::create(&unfinished)?)?;
     Ok(fs::rename(unfinished, out)?)
+}
+
+fn ranker_of(model: &Path) -> Result<StoredRanker> {
+    let sections = internals::sections(fs::read(model)?)?;
+    let (_, bytes) = sections.iter().find(|(name, _)| name == internals::RANKER_SECTION).context("it has no ranker")?;
+    Ok(postcard::from_bytes(bytes)?)
+}
+
+fn rerank(model: &Path, ranker: &Path, out: &Path) -> Result<()> {
+    let (sections, ranker) = (internals::sections(fs::read(model)?)?, read_one::<StoredRanker>(ranker)?);
+    let ranker = internals::encode(&ranker)?;
+    let sections = sections
+        .iter()
+        .map(|(name, bytes)| (&name[..], if name == internals::RANKER_SECTION { &ranker[..] } else { &bytes[..] }));
+    write_model(&sections.collect::<Vec<_>>(), out)
 }
 
 fn tokens(engine: &Engine, texts: &[Text], out: &Path) -> Result<()> {
@@ -125,6 +147,8 @@ fn main() -> Result<()> {
             );
         }
         Command::Pack { parts, out } => pack(&parts, &out)?,
+        Command::Ranker { model } => println!("{}", json!(ranker_of(&model)?)),
+        Command::Rerank { model, ranker, out } => rerank(&model, &ranker, &out)?,
         Command::Tokens { model, texts, out } => tokens(&engine(model)?, &read(&texts)?, &out)?,
         Command::Kinds { model, ids } => {
             let (engine, ids) = (engine(model)?, read_one::<Vec<u32>>(&ids)?);
