@@ -36,6 +36,7 @@ mod phrases;
 mod place;
 mod reporter;
 mod resolver;
+mod simd;
 mod stopwatch;
 mod tagger;
 mod text;

@@ -7,6 +7,8 @@ use bytes::Bytes;
 
 use crate::Defect;
 use crate::pack::Pack;
+use crate::simd::prefetch;
+use crate::text::Key;
 
 /// The inputs that a node with one transition can name in its first byte, from 1 on.
 const COMMON_INPUTS: &[u8; 63] = b"te/oasripcnw.hlm-du012g=:bf3y5&_4v9678k%?xCDASFIBEjPTzRNM+LOqHG";
@@ -208,5 +210,21 @@ impl<'k> Cursor<'k> {
         }
         let node = self.fork(self.state().filter(|state| state & (HAS_ONE_TRANSITION | FLAG) == FLAG)?)?;
         Some(self.position.output.wrapping_add(self.number(node.end, node.output_len)?))
+    }
+}
+
+/// The walks that `walk_together` takes at once.
+pub const WALKS: usize = 16;
+
+/// Walks each cursor along its key. They take turns, so that the wait for one's next node overlaps the others' work.
+pub fn walk_together(walks: &mut heapless::Vec<(Option<Cursor>, Key), WALKS>) {
+    let unfinished = walks.iter_mut().filter(|(cursor, key)| cursor.is_some() && !key.is_empty());
+    let mut going: heapless::Vec<_, WALKS> = unfinished.map(|(cursor, key)| (cursor, &key[..])).collect();
+    while !going.is_empty() {
+        going.retain_mut(|(cursor, rest)| {
+            **cursor = cursor.zip(rest.split_off_first()).and_then(|(cursor, &byte)| cursor.step(byte));
+            cursor.and_then(|cursor| cursor.bytes.get(cursor.position.address)).into_iter().for_each(prefetch);
+            cursor.is_some() && !rest.is_empty()
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Known, Lexicon};
+use super::lexicon::{Known, Lexicon, RUN};
 use super::matches::Lead;
 use super::vocabulary::Pieces;
 use crate::text::{Case, Class, Gap, Token};
@@ -49,6 +49,7 @@ pub struct Block {
     pub owned: Range<usize>,
     pub is_last: bool,
     capacity: usize,
+    known: [Known; RUN],
     first_occurrences: [u16; 2 * BLOCK],
 }
 
@@ -59,6 +60,7 @@ impl Block {
             owned: 0..0,
             is_last: true,
             capacity,
+            known: [Known::default(); RUN],
             first_occurrences: [NOWHERE; 2 * BLOCK],
         }
     }
@@ -68,10 +70,16 @@ impl Block {
         let kept_from = if self.is_last { self.words.len() } else { self.owned.end - OVERLAP };
         self.owned.start = if self.is_last { 0 } else { OVERLAP };
         self.words.drain(..kept_from);
-        for token in tokens.take(self.capacity - self.words.len()) {
-            let word = self.describe(token, text, lexicon);
-            // `take` leaves room.
-            let _ = self.words.push(word);
+        loop {
+            let run: heapless::Vec<Token, RUN> = tokens.take(RUN.min(self.capacity - self.words.len())).collect();
+            lexicon.look_up(&run, text, &mut self.known);
+            for (at, &token) in run.iter().enumerate() {
+                // `take` leaves room.
+                let _ = self.words.push(self.describe(token, text, self.known[at]));
+            }
+            if !run.is_full() {
+                break;
+            }
         }
         self.is_last = self.words.len() < self.capacity;
         self.owned.end = match self.is_last {
@@ -93,8 +101,8 @@ impl Block {
         self.words[words.start].token.start..self.words[words.end - 1].token.end
     }
 
-    fn describe(&self, token: Token, text: &str, lexicon: &mut Lexicon) -> Word {
-        let Known { pieces, hash, suffix_hash, lead } = lexicon.look_up(&token, text);
+    #[inline(always)]
+    fn describe(&self, token: Token, text: &str, Known { pieces, hash, suffix_hash, lead }: Known) -> Word {
         let starts_sentence = token.gap == Gap::Paragraph || token.gap >= Gap::Space && self.ends_in_full_stop(text);
         let (sentence, paragraph) = self.words.last().map_or((0, 0), |last| (last.sentence, last.paragraph));
         Word {

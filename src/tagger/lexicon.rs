@@ -2,8 +2,12 @@
 
 use super::matches::Lead;
 use super::vocabulary::{Pieces, Vocabulary};
-use crate::gazetteer::Gazetteer;
+use crate::gazetteer::{Gazetteer, WALKS};
+use crate::simd::prefetch;
 use crate::text::{Class, Key, Token, fold_letters, hash};
+
+/// The tokens that are looked up at once.
+pub const RUN: usize = 96;
 
 /// A word's bytes with ASCII in lower case, then zeros, and one more than its length. Longer words are not remembered.
 type Letters = [u8; 16];
@@ -17,11 +21,16 @@ pub struct Known {
     pub lead: Lead,
 }
 
+/// One line of the CPU's cache.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Slot(Letters, Known);
+
 pub struct Lexicon<'e> {
     pub vocabulary: &'e Vocabulary,
     gazetteer: &'e Gazetteer,
     /// In each pair, the one that was last asked for is first.
-    pairs: Box<[[(Letters, Known); 2]]>,
+    pairs: Box<[[Slot; 2]]>,
 }
 
 impl<'e> Lexicon<'e> {
@@ -29,38 +38,64 @@ impl<'e> Lexicon<'e> {
         Lexicon { vocabulary, gazetteer, pairs: vec![Default::default(); words.div_ceil(2)].into() }
     }
 
-    #[inline]
-    pub fn look_up(&mut self, token: &Token, text: &str) -> Known {
-        let Some(letters) = letters(token, text) else { return self.walk(token, text) };
-        let bits = u128::from_le_bytes(letters);
-        let mixed = (bits as u64 ^ ((bits >> 64) as u64).rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        let at = ((mixed * self.pairs.len() as u64) >> 32) as usize;
-        if self.pairs[at][0].0 != letters {
-            if self.pairs[at][1].0 != letters {
-                self.pairs[at][1] = (letters, self.walk(token, text));
+    /// Fills `known` for up to `RUN` tokens. Each step is taken for them all, so that their waits for memory overlap.
+    pub fn look_up(&mut self, tokens: &[Token], text: &str, known: &mut [Known; RUN]) {
+        let place = |token| letters(token, text).map(|letters| (letters, self.pair_of(letters)));
+        let places: heapless::Vec<Option<(Letters, usize)>, RUN> = tokens.iter().map(place).collect();
+        let mut unknown = heapless::Vec::<usize, RUN>::new();
+        for (at, place) in places.iter().enumerate() {
+            match place.and_then(|(letters, pair)| recall(&mut self.pairs[pair], letters)) {
+                Some(remembered) => known[at] = *remembered,
+                None => unknown.extend([at]),
             }
-            self.pairs[at].swap(0, 1);
         }
-        self.pairs[at][0].1
+        for unknown in unknown.chunks(WALKS) {
+            let spelled = unknown.iter().map(|&at| (&tokens[at], spelling(&tokens[at], text)));
+            for (&at, lead) in unknown.iter().zip(Lead::of_each(spelled, self.gazetteer)) {
+                known[at] = self.describe(spelling(&tokens[at], text), lead);
+                if let Some((letters, pair)) = places[at].filter(|&(letters, pair)| self.pairs[pair][0].0 != letters) {
+                    self.pairs[pair] = [Slot(letters, known[at]), self.pairs[pair][0]];
+                }
+            }
+        }
     }
 
-    #[inline(never)]
-    fn walk(&self, token: &Token, text: &str) -> Known {
-        let spelling = match &text[token.range()] {
-            _ if is_nameless(token) => "",
-            "’" | "‘" => "'",
-            "“" | "”" => "\"",
-            "–" | "—" => "-",
-            spelling => spelling,
-        };
+    #[inline(always)]
+    fn pair_of(&self, letters: Letters) -> usize {
+        let bits = u128::from_le_bytes(letters);
+        let mixed = (bits as u64 ^ ((bits >> 64) as u64).rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let pair = ((mixed * self.pairs.len() as u64) >> 32) as usize;
+        self.pairs[pair].iter().for_each(prefetch);
+        pair
+    }
+
+    fn describe(&self, spelling: &str, lead: Lead) -> Known {
         let mut folded = Key::new();
         let fits = fold_letters(spelling, &mut folded).is_some();
         Known {
             pieces: if fits { self.vocabulary.pieces(&folded) } else { Pieces::UNKNOWN },
             hash: hash(&folded),
             suffix_hash: hash(&folded[folded.len().saturating_sub(3)..]),
-            lead: Lead::of(token, spelling, self.gazetteer),
+            lead,
         }
+    }
+}
+
+#[inline(always)]
+fn recall(pair: &mut [Slot; 2], letters: Letters) -> Option<&Known> {
+    if pair[1].0 == letters {
+        pair.swap(0, 1);
+    }
+    (pair[0].0 == letters).then_some(&pair[0].1)
+}
+
+fn spelling<'t>(token: &Token, text: &'t str) -> &'t str {
+    match &text[token.range()] {
+        _ if is_nameless(token) => "",
+        "’" | "‘" => "'",
+        "“" | "”" => "\"",
+        "–" | "—" => "-",
+        spelling => spelling,
     }
 }
 

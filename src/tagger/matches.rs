@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::block::{BLOCK, Block, Word};
-use crate::gazetteer::{Cursor, Gazetteer, Kind, NameKind, Position, Posting};
+use crate::gazetteer::{Cursor, Gazetteer, Kind, NameKind, Position, Posting, WALKS, walk_together};
 use crate::text::{Class, Gap, Key, Token, fold_token};
 
 /// The most tokens in a name, punctuation included.
@@ -95,18 +95,33 @@ pub struct Lead {
 }
 
 impl Lead {
-    pub fn of(token: &Token, spelling: &str, gazetteer: &Gazetteer) -> Lead {
-        let (mut key, bit) = (Key::new(), |byte: u8| 1 << (byte % 32));
-        let Some(()) = fold_token(token, spelling, &mut key) else { return Lead::default() };
-        let dead_end = Lead { initial: key.first().copied().map_or(u32::MAX, bit), ..Lead::default() };
-        let cursor = can_start(token).then(|| gazetteer.layers[0].keys.root().walk(&key)).flatten();
-        cursor.map_or(dead_end, |cursor| Lead {
-            alone: Likeliest::at(&cursor, gazetteer, 0),
-            position: cursor.position,
-            followers: cursor.next_bytes().iter().fold(0, |bits, &byte| bits | bit(byte)),
-            ..dead_end
-        })
+    /// One for each of up to `WALKS` tokens, which are given with their spellings.
+    pub fn of_each<'t>(
+        tokens: impl Iterator<Item = (&'t Token, &'t str)>,
+        gazetteer: &Gazetteer,
+    ) -> heapless::Vec<Lead, WALKS> {
+        let root = gazetteer.layers[0].keys.root();
+        let mut walks: Walks =
+            tokens.map(|(token, spelling)| walk(can_start(token).then_some(root), token, spelling)).collect();
+        walk_together(&mut walks);
+        let bit = |byte: &u8| 1 << (byte % 32);
+        let lead = |(cursor, key): &(Option<Cursor>, Key)| Lead {
+            alone: cursor.and_then(|cursor| Likeliest::at(&cursor, gazetteer, 0)),
+            position: cursor.map(|cursor| cursor.position).unwrap_or_default(),
+            followers: cursor.map_or(0, |cursor| cursor.next_bytes().iter().fold(0, |bits, byte| bits | bit(byte))),
+            initial: key.first().map_or(u32::MAX, bit),
+        };
+        walks.iter().map(lead).collect()
     }
+}
+
+type Walks<'k> = heapless::Vec<(Option<Cursor<'k>>, Key), WALKS>;
+
+/// A walk from `cursor` over one token.
+#[inline(always)]
+fn walk<'k>(cursor: Option<Cursor<'k>>, token: &Token, spelling: &str) -> (Option<Cursor<'k>>, Key) {
+    let mut key = Key::new();
+    (fold_token(token, spelling, &mut key).and(cursor), key)
 }
 
 fn can_start(token: &Token) -> bool {
@@ -116,29 +131,24 @@ fn can_start(token: &Token) -> bool {
 pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Matches; BLOCK]) {
     let matches = &mut matches[..block.words.len()];
     matches.fill(Matches::default());
+    let words = &block.words[..];
     for (layer, holder) in gazetteer.layers.iter().enumerate() {
-        let (root, is_own) = (holder.keys.root(), gazetteer.own_layer == Some(layer));
-        for (start, here) in matches.iter_mut().enumerate() {
-            let words = &block.words[start..];
-            let (alone, mut cursor) = if layer == 0 {
-                let lead = &words[0].lead;
-                let goes_on = words.get(1).is_some_and(|next| lead.followers & next.lead.initial != 0);
-                (lead.alone, goes_on.then(|| holder.keys.at(lead.position)))
+        let is_own = gazetteer.own_layer == Some(layer);
+        let search = Search { text, words, gazetteer, layer, is_own };
+        let mut starts = heapless::Vec::new();
+        for (start, word) in words.iter().enumerate() {
+            if layer > 0 {
+                starts.extend(can_start(&word.token).then(|| (start, holder.keys.root())));
             } else {
-                let cursor = can_start(&words[0].token).then(|| step(text, &words[0], root)).flatten();
-                (cursor.and_then(|cursor| Likeliest::at(&cursor, gazetteer, layer)), cursor)
-            };
-            if let Some(place) = alone {
-                here.offer(text, start, &words[..1], place, is_own);
-            }
-            for (len, next) in (2..=MAX_TOKENS).zip(&words[1..]) {
-                cursor = cursor.filter(|_| continues(text, next, is_own)).and_then(|cursor| step(text, next, cursor));
-                let Some(cursor) = &cursor else { break };
-                if next.token.class != Class::Symbol
-                    && let Some(place) = Likeliest::at(cursor, gazetteer, layer)
-                {
-                    here.offer(text, start, &words[..len], place, is_own);
+                if let Some(place) = word.lead.alone {
+                    matches[start].offer(text, start, &words[start..=start], place, is_own);
                 }
+                if words.get(start + 1).is_some_and(|next| word.lead.followers & next.lead.initial != 0) {
+                    starts.extend([(start, holder.keys.at(word.lead.position))]);
+                }
+            }
+            if starts.is_full() || start + 1 == words.len() {
+                search.extend(&mut starts, usize::from(layer == 0), matches);
             }
         }
     }
@@ -149,10 +159,45 @@ pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Mat
     }
 }
 
-fn step<'f>(text: &str, word: &Word, cursor: Cursor<'f>) -> Option<Cursor<'f>> {
-    let mut key = Key::new();
-    fold_token(&word.token, &text[word.token.range()], &mut key)?;
-    cursor.walk(&key)
+/// The search of one layer.
+struct Search<'a> {
+    text: &'a str,
+    words: &'a [Word],
+    gazetteer: &'a Gazetteer,
+    layer: usize,
+    is_own: bool,
+}
+
+impl Search<'_> {
+    /// Empties `starts`: each is a token, and a cursor that is `passed` tokens on from it.
+    fn extend(&self, starts: &mut heapless::Vec<(usize, Cursor), WALKS>, passed: usize, matches: &mut [Matches]) {
+        let Search { text, words, gazetteer, layer, is_own } = *self;
+        for passed in passed..MAX_TOKENS {
+            let next = |start: usize| &words[start + passed];
+            starts.retain(|&(start, _)| {
+                start + passed < words.len() && (passed == 0 || continues(text, next(start), is_own))
+            });
+            if starts.is_empty() {
+                return;
+            }
+            let tokens = starts.iter().map(|&(start, cursor)| (cursor, &next(start).token));
+            let mut walks: Walks =
+                tokens.map(|(cursor, token)| walk(Some(cursor), token, &text[token.range()])).collect();
+            walk_together(&mut walks);
+            let mut walked = walks.iter();
+            starts.retain_mut(|(start, cursor)| {
+                let Some(&(Some(further), _)) = walked.next() else { return false };
+                *cursor = further;
+                if next(*start).token.class != Class::Symbol
+                    && let Some(place) = Likeliest::at(cursor, gazetteer, layer)
+                {
+                    matches[*start].offer(text, *start, &words[*start..=*start + passed], place, is_own);
+                }
+                true
+            });
+        }
+        starts.clear();
+    }
 }
 
 /// Whether `word` could be a later part of a name.

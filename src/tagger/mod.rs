@@ -12,7 +12,6 @@ mod onnx;
 mod packing;
 mod product;
 mod rules;
-mod simd;
 mod spans;
 mod taxonomy;
 mod vocabulary;
@@ -174,7 +173,7 @@ impl<'e> Tagger<'e> {
         let len = reader.block.words.len();
         let mut wanted = self.open;
         given.iter().for_each(|span| wanted[reader.words_in(span)].fill(true));
-        let embed = |at: usize, row: &mut [i8]| weights.embed(&reader.features[at], row);
+        let embed = |tokens: &[u16], inputs: &mut [i8]| weights.embed(&reader.features, tokens, inputs);
         weights.network.run(activations, &wanted[..len], &reader.echoes[..len], embed);
 
         spans.reset(len);

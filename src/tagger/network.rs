@@ -7,7 +7,7 @@ use tract_data::TractResult;
 use super::block::{BLOCK, NOWHERE};
 use super::onnx::{self, Constants, LANES};
 use super::product::{Arithmetic, BATCH, Product, Sums, Workspace};
-use super::simd::widest;
+use crate::simd::widest;
 
 /// The scores of a token: its tags, then the taxonomy's types, then the kinds of place, then padding.
 pub const OUTPUTS: usize = 32;
@@ -27,7 +27,7 @@ struct Layer {
 
 /// The loaded network, which all threads share.
 pub struct Network {
-    width: usize,
+    pub width: usize,
     /// The residual layers, and then the head.
     layers: Vec<Layer>,
 }
@@ -48,10 +48,15 @@ impl Layer {
         self.taps.len() + usize::from(self.reads_echo)
     }
 
-    /// The token that it reads as its input number `part` for the token `at`, of `echoes.len()`.
-    fn source(&self, part: usize, at: usize, echoes: &[u16]) -> usize {
-        let source = self.taps.get(part).map_or_else(|| echoes[at].into(), |&tap| at.wrapping_add_signed(tap));
-        if source < echoes.len() { source } else { NOWHERE.into() }
+    /// For each of `tokens`, of `echoes.len()`, visits the token that it reads as its input number `part`.
+    #[inline(always)]
+    fn sources(&self, part: usize, tokens: &[u16], echoes: &[u16], visit: impl FnMut(usize)) {
+        let tokens = tokens.iter().map(|&at| usize::from(at));
+        let inside = |source: usize| if source < echoes.len().min(BLOCK) { source } else { NOWHERE.into() };
+        match self.taps.get(part) {
+            Some(&tap) => tokens.map(|at| inside(at.wrapping_add_signed(tap))).for_each(visit),
+            None => tokens.map(|at| inside(echoes[at].into())).for_each(visit),
+        }
     }
 
     /// Writes the next state of each token of `batch`.
@@ -115,31 +120,32 @@ impl Network {
         activations
     }
 
-    /// Fills `activations.logits` for each wanted token. `embed` writes the input of any token that this needs.
+    /// Fills `activations.logits` for each wanted token. `embed` writes the input rows of the tokens that it needs.
     pub fn run(
         &self,
         activations: &mut Activations,
         wanted: &[bool],
         echoes: &[u16],
-        mut embed: impl FnMut(usize, &mut [i8]),
+        embed: impl FnOnce(&[u16], &mut [i8]),
     ) {
         let Activations { workspaces, states, depths, logits, pending } = activations;
         let (len, width) = (wanted.len(), self.width);
         let zeros = logits.len();
-        let row = |at: usize| at.min(zeros) * width..(at.min(zeros) + 1) * width;
         self.plan(wanted, echoes, depths, pending);
-        for &at in deeper_than(0, &depths[..len], pending) {
-            embed(at.into(), &mut states[0][row(at.into())]);
-        }
+        embed(deeper_than(0, &depths[..len], pending), &mut states[0]);
 
         for (depth, (layer, workspace)) in (1..).zip(self.layers.iter().zip(workspaces)) {
             let is_head = usize::from(depth) == self.layers.len();
             for batch in deeper_than(depth, &depths[..len], pending).chunks(BATCH) {
                 let mut rows: [&[i8]; BATCH] = [&[]; BATCH];
                 for part in 0..layer.parts() {
-                    for (source, &at) in rows.iter_mut().zip(batch) {
-                        *source = &states[0][row(layer.source(part, at.into(), echoes))];
-                    }
+                    let mut slots = rows.iter_mut();
+                    layer.sources(part, batch, echoes, |source| {
+                        slots
+                            .next()
+                            .into_iter()
+                            .for_each(|slot| *slot = &states[0][source.min(zeros) * width..][..width]);
+                    });
                     layer.product.set(workspace, part * width, &rows[..batch.len()]);
                 }
                 // `load` has run each product, and nothing that can fail depends on the text.
@@ -166,10 +172,7 @@ impl Network {
             let of_input = index as u8 + 1;
             let tokens = deeper_than(of_input, &depths[..wanted.len()], scratch);
             for part in 0..layer.parts() {
-                for &at in tokens {
-                    let depth = &mut depths[layer.source(part, at.into(), echoes)];
-                    *depth = of_input.max(*depth);
-                }
+                layer.sources(part, tokens, echoes, |source| depths[source] = of_input.max(depths[source]));
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use std::array::from_fn;
 
-use super::simd::widest;
+use super::onnx::LANES;
+use crate::simd::widest;
 
 /// How a panel holds its tokens' inputs.
 #[derive(Clone, Copy)]
@@ -39,10 +40,7 @@ fn pack<const TOKENS: usize>(rows: &[&[i8]], first: usize, layout: Layout, panel
         || match layout {
             Layout::Floats => interleave(rows, first, panel.as_chunks_mut().0, |value| f32::from(value).to_ne_bytes()),
             Layout::Bytes => interleave(rows, first, panel, i8::cast_unsigned),
-            Layout::Fours => {
-                let fours = rows.map(|row| row.as_chunks::<4>().0);
-                interleave(fours, first / 4, panel.as_chunks_mut().0, |four| from_fn::<_, 4, _>(|at| four[at] as u8));
-            }
+            Layout::Fours => interleave_fours(rows, first, panel.as_chunks_mut().0),
         },
     );
 }
@@ -59,6 +57,19 @@ fn interleave<A: Copy, B, const TOKENS: usize>(
     for (at, cell) in cells.iter_mut().enumerate() {
         for token in 0..TOKENS {
             cell[token] = convert(rows[token][at]);
+        }
+    }
+}
+
+/// Token by token, which measures faster for these than cell by cell.
+#[inline(always)]
+fn interleave_fours<const TOKENS: usize>(rows: [&[i8]; TOKENS], first: usize, panel: &mut [[u8; 4]]) {
+    let runs = panel.as_chunks_mut::<TOKENS>().0[first / 4..].as_chunks_mut::<{ LANES / 4 }>().0;
+    for (token, row) in rows.into_iter().enumerate() {
+        for (cells, values) in runs.iter_mut().zip(row.as_chunks::<LANES>().0) {
+            for (cell, four) in cells.iter_mut().zip(values.as_chunks::<4>().0) {
+                cell[token] = from_fn(|at| four[at].cast_unsigned());
+            }
         }
     }
 }

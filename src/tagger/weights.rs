@@ -11,11 +11,11 @@ use super::features::{FEATURES, Features};
 use super::network::Network;
 use super::onnx::{LANES, MAX_WIDTH};
 use super::product::Arithmetic;
-use super::simd::widest;
 use super::vocabulary::Vocabulary;
 use crate::Defect;
 use crate::gazetteer::Keys;
 use crate::pack::Pack;
+use crate::simd::{prefetch, widest};
 
 /// The names of the tagger's sections: its description, vocabulary, input rows, gate rows and ONNX network.
 pub const TAGGER_SECTIONS: [&str; 5] = [TAGGER, VOCABULARY, ROWS, GATE, NETWORK];
@@ -95,24 +95,36 @@ impl Weights {
         sums
     }
 
-    /// Writes the network's input for a token: the sum of its features' rows.
-    pub fn embed(&self, features: &Features, out: &mut [i8]) {
-        let (chunks, out) = (self.rows.as_chunks::<LANES>().0, out.as_chunks_mut::<LANES>().0);
+    /// Writes the network's input for each of `tokens`, into its row of `inputs`: the sum of its features' rows.
+    pub fn embed(&self, features: &[Features], tokens: &[u16], inputs: &mut [i8]) {
+        const AHEAD: usize = 4;
+        let (chunks, inputs) = (self.rows.as_chunks::<LANES>().0, inputs.as_chunks_mut::<LANES>().0);
+        let len = self.network.width / LANES;
         // Zeros stand in for what a model does not read, so that the inner loop has a known length.
-        let mut rows = [&[[0; LANES]; MAX_WIDTH / LANES][..]; FEATURES.len()];
-        for (row, number) in rows.iter_mut().zip(self.row_numbers(features)) {
-            *row = chunks.get(number * out.len()..(number + 1) * out.len()).unwrap_or(row);
-        }
+        let zeros = &[[0; LANES]; MAX_WIDTH / LANES][..len];
         widest(
             #[inline(always)]
             || {
-                let rows: [_; FEATURES.len()] = from_fn(|feature| &rows[feature][..out.len()]);
-                for (part, out) in out.iter_mut().enumerate() {
-                    let mut sums = [1i16; LANES];
-                    for row in rows {
-                        sums = from_fn(|lane| sums[lane] + i16::from(row[part][lane].cast_signed()));
+                let row = |at: u16, feature: usize| {
+                    let number = self.first_rows[feature] + usize::from(features[usize::from(at)][feature]);
+                    chunks.get(number * len..).and_then(|rest| rest.get(..len)).unwrap_or(zeros)
+                };
+                for (count, &at) in tokens.iter().enumerate() {
+                    // The rows of pieces and suffixes are too many to stay in the cache.
+                    for feature in 0..3 {
+                        if let [first, .., last] = row(tokens[(count + AHEAD).min(tokens.len() - 1)], feature) {
+                            prefetch(first);
+                            prefetch(last);
+                        }
                     }
-                    *out = from_fn(|lane| (sums[lane] >> 1).clamp(-127, 127) as i8);
+                    let rows: [_; FEATURES.len()] = from_fn(|feature| &row(at, feature)[..len]);
+                    for (part, out) in inputs[usize::from(at) * len..][..len].iter_mut().enumerate() {
+                        let mut sums = [1i16; LANES];
+                        for row in rows {
+                            sums = from_fn(|lane| sums[lane] + i16::from(row[part][lane].cast_signed()));
+                        }
+                        *out = from_fn(|lane| (sums[lane] >> 1).clamp(-127, 127) as i8);
+                    }
                 }
             },
         );
