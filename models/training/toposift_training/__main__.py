@@ -67,7 +67,7 @@ def retrain_ranker(shop: Workshop, model: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="models/training/train", description=__doc__)
     parser.add_argument("corpora", type=Path, help="a folder with train/, ner/ and text/")
-    parser.add_argument("geonames", type=Path, help="a folder with cities500.zip, adminAreas.zip and demonyms.tsv")
+    parser.add_argument("geonames", type=Path, help="the folder that the world pack is built from")
     parser.add_argument("--work", type=Path, default=Path("target/training"), help="where finished steps are kept")
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[2] / "english.model")
     parser.add_argument("--ranker-only", action="store_true", help="replace just the ranker of the model at --out")

@@ -12,7 +12,7 @@ from .corpora import Doc
 from .geonames import Place, World
 
 # Those that stand twice are written twice as often.
-_KINDS = ["qualified", "home", "famous", "respelt", "division"] * 2 + ["list", "region", "peers", "counties", "unlisted"]
+_KINDS = ["qualified", "home", "famous", "respelt"] * 2 + ["list", "region", "peers", "counties", "unlisted"]
 _NOUNS = {
     "ADM1": ("Province", "Province", "State", "Region", "Governorate", "Department", "District", "County", "Division"),
     "ADM2": ("District", "District", "District", "Province", "County", "Municipality", "Department", "Region"),
@@ -77,14 +77,10 @@ class Writer:
         other = self.world.neighbour(town, self.rng)
         return town.name[:4].strip() + other.name[-4:].strip().lower(), replace(town, geonameid=0)
 
-    def _division(self) -> Parts:
+    def division(self) -> Parts:
         """A province or a district with a common noun, as reports name them, and often with nothing else."""
-        rng, world, town = self.rng, self.world, self.world.any_town(self.rng)
-        state, country = world.admin1.get((town.country, town.admin1)), world.countries.get(town.country)
-        district = world.admin2.get((town.country, town.admin1, town.admin2))
-        area = rng.choice((state, district, district)) or state
-        if not area or not country:
-            return self._division()
+        rng, area = self.rng, self.world.division(self.rng)
+        country = self.world.countries[area.country]
         *rest, last = area.name.split()
         name, noun = (" ".join(rest), last) if rest and last in _NOUNS[area.code] else (area.name, "")
         noun = noun or rng.choice(_NOUNS[area.code])
@@ -115,8 +111,6 @@ class Writer:
                 " need help",
                 *aside,
             ], None
-        if kind == "division":
-            return self._division(), None
         if kind == "qualified" and (outer := rng.choice((state, state, country))):
             return ["Damage near ", town, rng.choice((", ", ", ", " ", " in ")), outer, *aside], None
         if kind == "home":
@@ -144,3 +138,9 @@ def write(world: World, count: int, rng: random.Random) -> Iterator[Doc]:
     writer = Writer(world, rng)
     for number in range(count):
         yield _document(number, *writer.bulletin(), rng)
+
+
+def write_divisions(world: World, count: int, rng: random.Random) -> Iterator[Doc]:
+    writer = Writer(world, rng)
+    for number in range(count):
+        yield _document(number, writer.division(), None, rng)

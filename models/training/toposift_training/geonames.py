@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -40,6 +40,13 @@ class World:
         self.countries = {area.country: area for area in areas if area.code.startswith("PCL")}
         self.admin1 = {(area.country, area.admin1): area for area in areas if area.code == "ADM1"}
         self.admin2 = {(area.country, area.admin1, area.admin2): area for area in areas if area.code == "ADM2"}
+        self._divisions = [
+            area
+            for area in areas + _read(folder / "adminAreasNoPoint.zip")
+            if area.code in ("ADM1", "ADM2") and area.country in self.countries
+        ]
+        counts = Counter((area.country, area.code) for area in self._divisions)
+        self._even_divisions = list(accumulate(counts[area.country, area.code] ** -0.5 for area in self._divisions))
         demonyms = (folder / "demonyms.tsv").read_text(encoding="utf-8").splitlines()[1:]
         self.demonyms = sorted({row.split("\t")[0] for row in demonyms})
         self.towns_of: dict[str, list[Place]] = defaultdict(list)
@@ -59,6 +66,9 @@ class World:
 
     def any_town(self, rng: random.Random) -> Place:
         return rng.choices(self.towns, cum_weights=self._even)[0]
+
+    def division(self, rng: random.Random) -> Place:
+        return rng.choices(self._divisions, cum_weights=self._even_divisions)[0]
 
     def town_by_population(self, rng: random.Random) -> Place:
         return rng.choices(self.towns, cum_weights=self._peopled)[0]

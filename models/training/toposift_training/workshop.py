@@ -207,5 +207,8 @@ class Workshop:
             docs = [doc for doc in docs if doc.get("geocoded", True) and doc["toponyms"]]
             found += contests.gather(name, docs, weight, self.bridge, model)
             found += contests.gather(name, list(contests.with_homes(docs, rng)), weight / 2, self.bridge, model)
-        made_up = list(bulletins.write(self.world, 900 if held_out else 6000, rng))
-        return [*found, *contests.gather("bulletins", made_up, 0.25, self.bridge, model)]
+        made_up = list(bulletins.write(self.world, 800 if held_out else 5000, rng))
+        found += contests.gather("bulletins", made_up, 0.25, self.bridge, model)
+        # The corpora seldom name a district on its own, and then mostly one that the gazetteer lacks.
+        made_up = list(bulletins.write_divisions(self.world, 400 if held_out else 2600, rng))
+        return [*found, *contests.gather("divisions", made_up, 0.5, self.bridge, model)]
