@@ -215,9 +215,10 @@ impl<'k> Cursor<'k> {
 
 /// The walks that `walk_together` takes at once.
 pub const WALKS: usize = 16;
+pub type Walks<'k> = heapless::Vec<(Option<Cursor<'k>>, Key), WALKS>;
 
 /// Walks each cursor along its key. They take turns, so that the wait for one's next node overlaps the others' work.
-pub fn walk_together(walks: &mut heapless::Vec<(Option<Cursor>, Key), WALKS>) {
+pub fn walk_together(walks: &mut Walks) {
     let unfinished = walks.iter_mut().filter(|(cursor, key)| cursor.is_some() && !key.is_empty());
     let mut going: heapless::Vec<_, WALKS> = unfinished.map(|(cursor, key)| (cursor, &key[..])).collect();
     while !going.is_empty() {

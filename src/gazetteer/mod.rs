@@ -10,7 +10,7 @@ mod own;
 mod writer;
 
 pub use fuzzy::one_edit_away;
-pub use keys::{Cursor, Keys, Position, WALKS, walk_together};
+pub use keys::{Cursor, Keys, Position, WALKS, Walks, walk_together};
 pub use kind::{Feature, Kind};
 pub use layer::Layer;
 pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD, size_of_population};

@@ -50,6 +50,7 @@ fn size(found: Match) -> usize {
     ((f32::from(found.size) / SIZE_STEPS_A_TENFOLD * 2.0) as usize).saturating_sub(4)
 }
 
+#[inline(always)]
 pub fn describe(block: &Block, matches: &Matches, at: usize) -> Features {
     let word = &block.words[at];
     let token = &word.token;

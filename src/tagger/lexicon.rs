@@ -2,7 +2,7 @@
 
 use super::matches::Lead;
 use super::vocabulary::{Pieces, Vocabulary};
-use crate::gazetteer::{Gazetteer, WALKS};
+use crate::gazetteer::{Cursor, Gazetteer, WALKS, Walks, walk_together};
 use crate::simd::prefetch;
 use crate::text::{Class, Key, Token, fold_letters, hash};
 
@@ -51,8 +51,8 @@ impl<'e> Lexicon<'e> {
         }
         for unknown in unknown.chunks(WALKS) {
             let spelled = unknown.iter().map(|&at| (&tokens[at], spelling(&tokens[at], text)));
-            for (&at, lead) in unknown.iter().zip(Lead::of_each(spelled, self.gazetteer)) {
-                known[at] = self.describe(spelling(&tokens[at], text), lead);
+            for (&at, learned) in unknown.iter().zip(self.learn(spelled)) {
+                known[at] = learned;
                 if let Some((letters, pair)) = places[at].filter(|&(letters, pair)| self.pairs[pair][0].0 != letters) {
                     self.pairs[pair] = [Slot(letters, known[at]), self.pairs[pair][0]];
                 }
@@ -69,15 +69,27 @@ impl<'e> Lexicon<'e> {
         pair
     }
 
-    fn describe(&self, spelling: &str, lead: Lead) -> Known {
-        let mut folded = Key::new();
-        let fits = fold_letters(spelling, &mut folded).is_some();
-        Known {
-            pieces: if fits { self.vocabulary.pieces(&folded) } else { Pieces::UNKNOWN },
-            hash: hash(&folded),
+    /// For up to `WALKS` tokens, which are given with their spellings.
+    fn learn<'t>(&self, tokens: impl Iterator<Item = (&'t Token, &'t str)> + Clone) -> heapless::Vec<Known, WALKS> {
+        let walk = |(_, spelling)| {
+            let mut folded = Key::new();
+            (fold_letters(spelling, &mut folded).map(|()| self.vocabulary.0.root()), folded)
+        };
+        let mut walks: Walks = tokens.clone().map(walk).collect();
+        let fits: heapless::Vec<bool, WALKS> = walks.iter().map(|(cursor, _)| cursor.is_some()).collect();
+        // Most words are one piece, and for the others this fetches the start of the way.
+        walk_together(&mut walks);
+        let known = |(((cursor, folded), fits), lead): ((&(Option<Cursor>, Key), bool), Lead)| Known {
+            pieces: match cursor.and_then(|cursor| cursor.value()) {
+                Some(piece) if !folded.is_empty() => Pieces::whole(piece),
+                _ if fits => self.vocabulary.pieces(folded),
+                _ => Pieces::UNKNOWN,
+            },
+            hash: hash(folded),
             suffix_hash: hash(&folded[folded.len().saturating_sub(3)..]),
             lead,
-        }
+        };
+        walks.iter().zip(fits).zip(Lead::of_each(tokens, self.gazetteer)).map(known).collect()
     }
 }
 

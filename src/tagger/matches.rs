@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::block::{BLOCK, Block, Word};
-use crate::gazetteer::{Cursor, Gazetteer, Kind, NameKind, Position, Posting, WALKS, walk_together};
+use crate::gazetteer::{Cursor, Gazetteer, Kind, NameKind, Position, Posting, WALKS, Walks, walk_together};
 use crate::text::{Class, Gap, Key, Token, fold_token};
 
 /// The most tokens in a name, punctuation included.
@@ -114,8 +114,6 @@ impl Lead {
         walks.iter().map(lead).collect()
     }
 }
-
-type Walks<'k> = heapless::Vec<(Option<Cursor<'k>>, Key), WALKS>;
 
 /// A walk from `cursor` over one token.
 #[inline(always)]

@@ -21,6 +21,10 @@ pub struct Pieces {
 impl Pieces {
     pub const UNKNOWN: Pieces = Pieces { first: UNKNOWN, last: 0, count: u8::MAX };
 
+    pub fn whole(piece: u64) -> Pieces {
+        Pieces { first: piece as u16, last: 0, count: 1 }
+    }
+
     /// Whether it is an ordinary word, or a name that English text often has.
     pub fn is_known_word(self) -> bool {
         self.count == 1
@@ -32,7 +36,7 @@ impl Vocabulary {
     pub fn pieces(&self, word: &[u8]) -> Pieces {
         let root = self.0.root();
         let Some((first, mut rest)) = longest_piece(root, word) else { return Pieces::UNKNOWN };
-        let mut pieces = Pieces { first, last: 0, count: 1 };
+        let mut pieces = Pieces::whole(first.into());
         while !rest.is_empty() {
             let next = root.walk(CONTINUES).and_then(|inside| longest_piece(inside, rest));
             (pieces.last, rest) = next.unwrap_or((UNKNOWN, &[]));

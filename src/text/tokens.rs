@@ -103,7 +103,7 @@ impl<'t> Tokens<'t> {
     }
 
     /// A short cut for most tokens: a space, and ASCII letters of which only the first may be a capital.
-    #[inline]
+    #[inline(always)]
     fn plain_word(&mut self) -> Option<Token> {
         let [b' ', first, rest @ ..] = &self.text.as_bytes()[self.at..] else { return None };
         if self.at == 0 || !first.is_ascii_alphabetic() {
@@ -179,7 +179,7 @@ impl<'t> Tokens<'t> {
 impl Iterator for Tokens<'_> {
     type Item = Token;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Token> {
         self.plain_word().or_else(|| self.any_token())
     }
