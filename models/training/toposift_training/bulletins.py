@@ -17,6 +17,7 @@ _NOUNS = {
     "ADM1": ("Province", "Province", "State", "Region", "Governorate", "Department", "District", "County", "Division"),
     "ADM2": ("District", "District", "District", "Province", "County", "Municipality", "Department", "Region"),
 }
+_FACILITIES = ("General Hospital", "Medical College", "Airport", "Central Station", "Stadium", "University", "Market")
 Parts = list[str | Place | tuple[str, Place]]
 
 
@@ -95,6 +96,13 @@ class Writer:
         contexts: list[Parts] = [[], [], [], [" in ", country], [". Aid is coming from ", self._famous()]]
         return ["Homes were lost in ", *rng.choice(wordings), *rng.choice(contexts)]
 
+    def facility(self) -> Parts:
+        """A place that the gazetteer lacks, in the town that it is named after."""
+        town = self.rng.choice((self.world.city, self.world.town_by_population))(self.rng)
+        country = self.world.countries.get(town.country)
+        context: Parts = [" in ", country] if country and self.rng.random() < 0.3 else []
+        return ["People were taken to ", (f"{town.name} {self.rng.choice(_FACILITIES)}", town), *context]
+
     def bulletin(self) -> tuple[Parts, object]:
         rng, world, town = self.rng, self.world, self._town()
         state, country = world.admin1.get((town.country, town.admin1)), world.countries.get(town.country)
@@ -140,7 +148,7 @@ def write(world: World, count: int, rng: random.Random) -> Iterator[Doc]:
         yield _document(number, *writer.bulletin(), rng)
 
 
-def write_divisions(world: World, count: int, rng: random.Random) -> Iterator[Doc]:
+def write_lone_names(world: World, count: int, rng: random.Random) -> Iterator[Doc]:
     writer = Writer(world, rng)
     for number in range(count):
-        yield _document(number, writer.division(), None, rng)
+        yield _document(number, writer.facility() if number % 8 == 0 else writer.division(), None, rng)

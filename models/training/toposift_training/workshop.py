@@ -209,6 +209,6 @@ class Workshop:
             found += contests.gather(name, list(contests.with_homes(docs, rng)), weight / 2, self.bridge, model)
         made_up = list(bulletins.write(self.world, 800 if held_out else 5000, rng))
         found += contests.gather("bulletins", made_up, 0.25, self.bridge, model)
-        # The corpora seldom name a district on its own, and then mostly one that the gazetteer lacks.
-        made_up = list(bulletins.write_divisions(self.world, 400 if held_out else 2600, rng))
-        return [*found, *contests.gather("divisions", made_up, 0.5, self.bridge, model)]
+        # The corpora seldom name a district or a hospital on its own, and then mostly one that the gazetteer lacks.
+        made_up = list(bulletins.write_lone_names(self.world, 400 if held_out else 3000, rng))
+        return [*found, *contests.gather("lone names", made_up, 0.5, self.bridge, model)]

@@ -99,7 +99,7 @@ fn read(scene: &Scene, spans: &mut Spans, window: &[Line], line: &Line) {
         if is_sure || listed == WINDOW && sure == WINDOW - 1 {
             let tagged = spans.around(cell.start).map_or(0.0, |(_, span)| span.probability);
             spans.set(cell, Span::plain(tagged.max(PROBABILITY)));
-        } else if is_everyday && listed == 1 {
+        } else if is_everyday && sure == 0 && listed < WINDOW {
             spans.clear(cell);
         }
     }
