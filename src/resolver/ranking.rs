@@ -8,7 +8,7 @@ use crate::gazetteer::{Entry, Kind, NameKind, size_of_population};
 
 /// A place this close to the right one counts as right, as in the literature.
 const RIGHT_WITHIN_KM: f64 = 161.0;
-const CITY: f32 = 100_000.0;
+const LARGE_TOWN: f32 = 22_000.0;
 
 /// A kind of evidence for a place. See [`Mention::reasons`](crate::Mention::reasons).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,16 +88,18 @@ impl Ranking {
 
     /// Leaves the name unresolved if the winner is beyond the wall, too wide for a partial match, or less likely than `least`.
     ///
-    /// A name that several cities share, such as Springfield, is ambiguous but not unknown, and keeps its best guess.
+    /// A name that several large towns share, such as Springfield, is ambiguous but not unknown, and keeps its best guess.
     pub fn abstaining(mut self, least: f32) -> Ranking {
         let unlisted = 1.0 - self.ranked.iter().map(|ranked| ranked.probability).sum::<f32>();
         let stands = self.winner().zip(self.certainty).is_some_and(|(winner, certainty)| {
             let is_main_name = winner.variant == Variant::Exact && winner.hit.posting.kind == NameKind::Main;
-            let is_city = is_main_name && winner.hit.entry.record.size() >= size_of_population(CITY);
+            let is_large = is_main_name && winner.hit.entry.record.size() >= size_of_population(LARGE_TOWN);
             // The Nepal Embassy is not in Nepal, and the University of California is not at the state's centre.
             let is_only_named_for = winner.variant == Variant::Part
                 && matches!(winner.hit.entry.feature.kind, Kind::Country | Kind::Admin1 | Kind::Water);
-            !winner.is_walled_out && !is_only_named_for && (certainty >= least || is_city && certainty > 2.0 * unlisted)
+            !winner.is_walled_out
+                && !is_only_named_for
+                && (certainty >= least || is_large && certainty > 2.0 * unlisted)
         });
         self.certainty = self.certainty.filter(|_| stands);
         self

@@ -49,8 +49,8 @@ def figures(contests: Sequence[Contest], names: list[str], found: Array, source:
                 shares @ contest.is_close[winner],
                 dict(zip(names, contest.features[winner], strict=True)),
             )
-            is_city = features["variant"] == features["name_kind"] == 0 and features["size"] >= 30
-            is_resolved = certainty >= ranker.ABSTAIN_BELOW or is_city and certainty > 2 * (1 - shares.sum())
+            is_large = features["variant"] == features["name_kind"] == 0 and features["size"] >= 26
+            is_resolved = certainty >= ranker.ABSTAIN_BELOW or is_large and certainty > 2 * (1 - shares.sum())
             is_resolved &= not (features["variant"] == PART and features["kind"] in _TOO_WIDE_FOR_A_PART)
             rows += [(is_resolved, contest.km[winner])] * contest.count
     table = np.array(rows)
