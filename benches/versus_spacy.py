@@ -39,7 +39,8 @@ def load_peers() -> dict[str, Callable[[list[str]], object]]:
     nlp, keywords = spacy.load("en_core_web_sm", enable=["ner"]), GeoText()
     nlp("The first text in Nepal warms it up.")
     return {
-        "spaCy": lambda texts: list(nlp.pipe(texts, batch_size=16)),
+        "spaCy, a text at a time": lambda texts: [nlp(text) for text in texts],
+        "spaCy, in batches of 16": lambda texts: list(nlp.pipe(texts, batch_size=16)),
         "flashgeotext": lambda texts: [keywords.extract(text) for text in texts],
     }
 
@@ -62,7 +63,7 @@ def report_speed(command: list[str], texts: list[str], lines: bytes) -> None:
     for name in peers:
         ratios = [ours / theirs for ours, theirs in zip(speeds["toposift"], speeds[name], strict=True)]
         print(
-            f"{name} {statistics.median(speeds[name]):,.0f} a second: toposift is {statistics.median(ratios):.2f}",
+            f"{name}: {statistics.median(speeds[name]):,.0f} a second; toposift is {statistics.median(ratios):.2f}",
             f"times as fast ({min(ratios):.2f} to {max(ratios):.2f})",
         )
 
