@@ -53,6 +53,13 @@ fn a_lone_division_with_its_noun_is_placed() {
 }
 
 #[test]
+fn without_a_noun_a_name_means_the_town_and_not_its_district() {
+    let found = parse("Floods cut the road from Sylhet to Sunamganj.");
+    let codes: Vec<_> = found.iter().map(|mention| mention.place().unwrap().feature_code).collect();
+    assert_eq!(codes, ["PPLA", "PPL"]);
+}
+
+#[test]
 fn a_plural_noun_serves_its_whole_list() {
     let found = labels(&parse("Hail fell in Polk and Story counties."));
     assert_eq!(found, ["Polk County/Iowa/US", "Story County/Iowa/US"]);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import random
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -91,10 +92,15 @@ class Writer:
             [(f"{name} {noun.lower()}", area)],
             [(name, area), f" {noun.lower()}"],
             [f"the {noun.lower()} of ", (name, area)],
-            [(name, area)],
         ]
         contexts: list[Parts] = [[], [], [], [" in ", country], [". Aid is coming from ", self._famous()]]
         return ["Homes were lost in ", *rng.choice(wordings), *rng.choice(contexts)]
+
+    def town(self) -> Parts:
+        """Without a common noun, a name means the town before the district around it. English often drops accents."""
+        town = self.world.town_by_population(self.rng)
+        plain = "".join(each for each in unicodedata.normalize("NFD", town.name) if not unicodedata.combining(each))
+        return [self.rng.choice(("Homes were lost in ", "The road to ")), (plain, town)]
 
     def facility(self) -> Parts:
         """A place that the gazetteer lacks, in the town that it is named after."""
@@ -151,4 +157,5 @@ def write(world: World, count: int, rng: random.Random) -> Iterator[Doc]:
 def write_lone_names(world: World, count: int, rng: random.Random) -> Iterator[Doc]:
     writer = Writer(world, rng)
     for number in range(count):
-        yield _document(number, writer.facility() if number % 8 == 0 else writer.division(), None, rng)
+        write_one = rng.choices((writer.division, writer.facility, writer.town), weights=(6, 1, 1))[0]
+        yield _document(number, write_one(), None, rng)
