@@ -105,10 +105,9 @@ def budget(emulator: Emulator, reference: Reference) -> None:
 
 def kernels(emulator: Emulator) -> None:
     found = json.loads(emulator.output("info", "--json"))[-1]["kernels"]
-    # Each is tuned for ARM, unless the target leaves NEON open.
     has_neon = found["haversine"].endswith("neon") and found["network"].startswith(("arm64", "armv7neon"))
     names = " and ".join(found.values())
-    expect(has_neon or not emulator.profile.architecture.has_neon, emulator, f"the right kernels run: {names}")
+    expect(has_neon == emulator.board.has_neon, emulator, f"the right kernels run: {names}")
 
 
 def answers(result: dict[str, Any]) -> list[tuple[object, ...]]:

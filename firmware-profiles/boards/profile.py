@@ -21,13 +21,11 @@ class Failure(Exception):
 class Architecture:
     debian: str
     emulator: str
-    has_neon: bool
 
 
 ARCHITECTURES = {
-    "aarch64-unknown-linux-musl": Architecture("arm64", "qemu-aarch64", has_neon=True),
-    "armv7-unknown-linux-musleabihf": Architecture("armhf", "qemu-arm", has_neon=True),
-    "arm-unknown-linux-musleabihf": Architecture("armhf", "qemu-arm", has_neon=False),
+    "aarch64-unknown-linux-musl": Architecture("arm64", "qemu-aarch64"),
+    "arm-unknown-linux-musleabihf": Architecture("armhf", "qemu-arm"),
 }
 
 
@@ -46,6 +44,10 @@ class Profile:
     @property
     def architecture(self) -> Architecture:
         return ARCHITECTURES[self.target]
+
+    @property
+    def has_neon(self) -> bool:
+        return self.target.startswith("aarch64") or self.emulator_env.get("TRACT_CPU_ARM32_NEON") == "true"
 
     @property
     def folder(self) -> Path:
