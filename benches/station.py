@@ -261,7 +261,7 @@ def latency(binary: Path, folder: Path, seed: int) -> None:
     (folder / "spool").mkdir()
     (folder / "pager.log").touch()
     with running(binary, folder, "pager.log", "spool") as station:
-        station.wait_for(0)
+        station.get("/messages?format=page")
         for kind, name in [("a line", "pager.log"), ("a dropped file", "spool/{}.txt")]:
             times, written = [], station.written_kb()
             for _ in range(50):

@@ -68,6 +68,7 @@ describe("the live page", { timeout: 1_200_000 }, () => {
     await start("0");
     await browser.open(address, PHONE);
     await shows("#tally", ["0 texts · 0 places"]);
+    await comesTo(() => browser.requests.some((url) => url.includes("after=0")), true);
     const markup = `<img src=x onerror="document.title='ran'"></script><b>&amp;</b> Floods in Kisumu.`;
     const [texts, delays] = [[], []];
     for (const text of [markup, "Fire at 1.5N 31.0E", "a", "b", "c", "d", "e", "f", "g", "h"]) {
