@@ -1,4 +1,4 @@
-//! Finds stored messages, a page at a time, in a time that does not grow with the store.
+//! Finds stored messages, a page at a time.
 
 use std::fs;
 use std::path::Path;

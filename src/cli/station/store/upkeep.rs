@@ -11,7 +11,8 @@ use super::messages::BLOCK;
 
 const INTERVAL: Duration = Duration::from_secs(600);
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
-const ROWS_A_BATCH: usize = 1000;
+/// Erasing a message from the index is slow, and new messages wait meanwhile.
+const ROWS_A_BATCH: usize = 100;
 /// A file that is gone may be on a disk that is only unplugged.
 const MEMORY_OF_FILES: Duration = Duration::from_secs(30 * 86_400);
 
