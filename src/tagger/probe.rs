@@ -54,6 +54,7 @@ pub fn describe<'t>(
 pub fn run_network(engine: &Engine, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
     let network = &engine.tagger.network;
     let mut activations = network.activations(BLOCK);
-    network.run(&mut activations, wanted, echoes, |_, rows| rows[..inputs.len()].copy_from_slice(inputs));
+    let len = wanted.len() * network.width;
+    network.run(&mut activations, wanted, echoes, |_, rows| rows[..len].copy_from_slice(&inputs[..len]));
     activations.logits.iter().zip(wanted).filter_map(|(logits, &wanted)| wanted.then_some(*logits)).collect()
 }
