@@ -132,6 +132,7 @@ impl Region {
     }
 
     /// The region of the country alone.
+    #[cfg(feature = "internals")]
     pub fn of_country(self) -> Region {
         Region { admin1: 0, admin2: 0, ..self }
     }

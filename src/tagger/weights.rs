@@ -18,6 +18,7 @@ use crate::pack::Pack;
 use crate::simd::{prefetch, widest};
 
 /// The names of the tagger's sections: its description, vocabulary, input rows, gate rows and ONNX network.
+#[cfg(feature = "internals")]
 pub const TAGGER_SECTIONS: [&str; 5] = [TAGGER, VOCABULARY, ROWS, GATE, NETWORK];
 const TAGGER: &str = "tagger";
 const VOCABULARY: &str = "pieces";
