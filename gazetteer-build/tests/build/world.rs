@@ -49,8 +49,12 @@ fn it_holds_all_that_its_tables_and_credits_list() {
         assert!(named(&engine, row[0]).iter().any(is_it), "{row:?}");
     }
     for row in rows(&table("names.tsv")) {
-        let is_it = |place: &toposift::Place| place.geonameid.map_or(place.name.into(), |id| id.to_string()) == row[1];
-        assert!(named(&engine, row[0]).iter().any(is_it), "{row:?}");
+        let (name, wanted) = if row[2] == "id" { (row[1], row[0]) } else { (row[0], row[1]) };
+        let is_it = |place: &toposift::Place| match wanted.parse() {
+            Ok(id) => place.geonameid == Some(id),
+            Err(_) => place.name == wanted,
+        };
+        assert!(named(&engine, name).iter().any(is_it), "{row:?}");
     }
     let credits = table("CREDITS.md");
     let listed: Vec<_> = credits.lines().filter_map(|line| line.strip_prefix("- ")).collect();
