@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Scene;
+use super::{Scene, is_any};
 use crate::gazetteer::{Kind, size_of_population};
 use crate::phrases::{Joint, Meaning, Phrases};
 use crate::tagger::block::Style;
@@ -25,10 +25,6 @@ const LINES: &str = "border borders frontier line coast coastline shore river ci
 const NEVER_NAMES: &str = "a an the this that these it its here there town where which our your my his her their us \
                            and or at in on to from by with near for of as is was are were has had will moving \
                            today tonight yesterday monday tuesday wednesday thursday friday saturday sunday";
-
-fn is_any(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
 
 /// `phrases` is moved past those that no later block can hold.
 pub fn apply(scene: &Scene, spans: &mut Spans, phrases: &mut Phrases) {

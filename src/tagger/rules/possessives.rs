@@ -1,6 +1,6 @@
 //! Reads "Sylhet's team" as associative. The network has seen too few possessives to judge that for a small place.
 
-use super::Scene;
+use super::{Scene, is_any};
 use crate::tagger::spans::Spans;
 use crate::text::{Class, Gap};
 
@@ -11,14 +11,14 @@ fn is_people(noun: &str) -> bool {
                           council administration parliament army police troop soldier firefighter rescuer volunteer \
                           doctor resident citizen people voter";
     let singular = noun.strip_suffix(['s', 'S']).unwrap_or(noun);
-    PEOPLE.split(' ').any(|known| known.eq_ignore_ascii_case(singular))
+    is_any(singular, PEOPLE)
 }
 
 /// "Sylhet's police station" is a building.
 fn is_site(noun: &str) -> bool {
     const SITES: &str = "station building buildings office offices headquarters house hall base barracks camp hospital \
                          school schools district area";
-    SITES.split(' ').any(|known| known.eq_ignore_ascii_case(noun))
+    is_any(noun, SITES)
 }
 
 pub fn apply(scene: &Scene, spans: &mut Spans) {
