@@ -41,7 +41,25 @@ mod stopwatch;
 mod tagger;
 mod text;
 
+#[cfg(feature = "cli")]
+mod bench;
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod eval;
+#[cfg(feature = "cli")]
+mod read;
+#[cfg(feature = "cli")]
+mod record;
+#[cfg(feature = "station")]
+mod station;
+#[cfg(feature = "cli")]
+mod write;
+
 // Not stable interfaces: any release may change them.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::run as run_command_line;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;

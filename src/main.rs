@@ -1,7 +1,5 @@
 //! The `toposift` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run()
+    toposift::run_command_line()
 }

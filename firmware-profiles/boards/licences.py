@@ -34,7 +34,7 @@ def text(target: str) -> str:
     """Gives each wording once, under all who use it."""
     zig = toolchain.zig_libraries()
     sources = [("musl", zig / "libc/musl"), ("LLVM's libunwind", zig / "libunwind")]
-    sources += [("The map page", ROOT / "src/cli/output/html/vendor"), *crates(target)]
+    sources += [("The map page", ROOT / "src/write/html/vendor"), *crates(target)]
     users = defaultdict(list)
     for name, folder in sources:
         files = sorted(path for path in folder.iterdir() if path.is_file() and NOTICE.match(path.name))

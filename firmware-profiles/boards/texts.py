@@ -28,7 +28,7 @@ def read(path: Path) -> list[str]:
 
 
 def sample() -> list[str]:
-    return (ROOT / "src/cli/bench/sample.txt").read_text(encoding="utf-8").split("\n\n")
+    return (ROOT / "src/bench/sample.txt").read_text(encoding="utf-8").split("\n\n")
 
 
 def of_repository() -> list[str]:

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 
+use crate::{Engine, Place};
 use anyhow::{Context, Result};
-use toposift::{Engine, Place};
 
 use super::engine::EngineArguments;
-use super::input::files::{self, Paths};
-use super::output::OutputFormat;
-use super::output::destination::OutputArguments;
-use super::output::map::Marker;
-use super::output::postcard::{self, MAX_FRAME_BYTES};
 use super::{Outcome, warn};
+use crate::read::files::{self, Paths};
+use crate::write::OutputFormat;
+use crate::write::destination::OutputArguments;
+use crate::write::map::Marker;
+use crate::write::postcard::{self, MAX_FRAME_BYTES};
 
 #[derive(clap::Args)]
 pub struct Arguments {

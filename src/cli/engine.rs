@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use crate::profile::Profile;
+use crate::{Engine, FileInfo};
 use anyhow::{Context, Result};
-use toposift::profile::Profile;
-use toposift::{Engine, FileInfo};
 
 use super::profile::ProfileArgument;
-use super::{Outcome, places, warn};
+use super::{Outcome, warn};
+use crate::read::places;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Gazetteer and model")]

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::{Engine, Error, FileInfo};
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use toposift::{Engine, Error, FileInfo};
 
 use super::Outcome;
-use super::grid::{Facts, Grid};
+use crate::write::grid::{Facts, Grid};
 
 /// Each file with its name, or the built-in ones if there are none.
 fn open(files: &[PathBuf]) -> Vec<(String, Result<FileInfo, Error>)> {

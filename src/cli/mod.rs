@@ -1,25 +1,14 @@
 //! The command line. Nothing in the library knows of it.
 
-mod bench;
 mod decode;
-mod degrees;
-mod engine;
-mod eval;
-mod grid;
-mod input;
+pub mod engine;
 mod inspect;
-mod lines;
 mod manual;
-mod output;
-mod parse;
-mod places;
-mod profile;
-mod progress;
+pub mod parse;
+pub mod profile;
+pub mod progress;
 mod query;
-mod search;
-#[cfg(feature = "station")]
-mod station;
-mod table;
+pub mod search;
 mod threads;
 
 use std::io::{self, ErrorKind, Write};
@@ -27,12 +16,16 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+#[cfg(feature = "station")]
+use crate::station;
+use crate::{bench, eval};
+
 /// Finds the place names in text, and gives each its GeoNames entry and coordinates. Works offline.
 #[derive(Parser)]
 #[command(name = "toposift", version, after_help = EXIT_STATUS)]
-struct Arguments {
+pub struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    pub command: Command,
     #[command(flatten)]
     profile: profile::ProfileArgument,
 }
@@ -41,7 +34,7 @@ const EXIT_STATUS: &str =
     "Exit status: 0 done; 1 some records were skipped, each reported on standard error; 2 could not run.";
 
 #[derive(Subcommand)]
-enum Command {
+pub enum Command {
     /// Find the places in files or standard input
     Parse(Box<parse::Arguments>),
     /// Follow files and folders, keep their messages in a GeoPackage, and serve a live map
@@ -74,13 +67,13 @@ enum Command {
 
 /// How a command that could run has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+pub enum Outcome {
     Done,
     SomeSkipped,
 }
 
 /// Unlike `eprintln!`, this survives a closed standard error.
-fn warn(message: impl std::fmt::Display) {
+pub fn warn(message: impl std::fmt::Display) {
     #[cfg(feature = "station")]
     if station::log::takes_notices() {
         return station::log::notice(&message.to_string());
@@ -89,6 +82,7 @@ fn warn(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "toposift: {message}");
 }
 
+/// Runs the `toposift` command with the arguments of this process.
 pub fn run() -> ExitCode {
     let outcome = match Arguments::parse_from(search::with_southern_walls(std::env::args_os())).command {
         Command::Parse(arguments) => parse::run(&arguments),

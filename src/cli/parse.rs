@@ -3,19 +3,19 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::{Engine, Options, Parser, Usage};
 use anyhow::Result;
-use toposift::{Engine, Options, Parser, Usage};
 
 use super::engine::EngineArguments;
-use super::input::files::{Inputs, Paths};
-use super::input::{InputArguments, Record};
-use super::output::destination::{OutputArguments, Writer};
-use super::output::jsonl::PlaceJson;
-use super::output::{Detail, Found, OutputFormat};
 use super::profile::ThreadsArgument;
 use super::progress::Progress;
 use super::search::SearchArguments;
 use super::{Outcome, threads};
+use crate::read::files::{Inputs, Paths};
+use crate::read::{InputArguments, Record};
+use crate::write::destination::{OutputArguments, Writer};
+use crate::write::jsonl::PlaceJson;
+use crate::write::{Detail, Found, OutputFormat};
 
 #[derive(clap::Args)]
 pub struct Arguments {

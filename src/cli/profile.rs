@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use toposift::profile::{MAX_THREADS, Profile};
+use crate::profile::{MAX_THREADS, Profile};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct ProfileArgument {

@@ -2,16 +2,16 @@
 
 use std::io::{self, Write};
 
+use crate::Place;
 use anyhow::Result;
 use serde::Serialize;
-use toposift::Place;
 
-use super::degrees::{Axis, degrees, point};
 use super::engine::EngineArguments;
-use super::grid::Grid;
-use super::output::jsonl::PlaceJson;
-use super::output::table::describe;
 use super::{Outcome, warn};
+use crate::read::degrees::{Axis, degrees, point};
+use crate::write::grid::Grid;
+use crate::write::jsonl::PlaceJson;
+use crate::write::table::describe;
 
 const COMPASS: [&str; 16] =
     ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"];

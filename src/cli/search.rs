@@ -5,12 +5,12 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::Path;
 
+use crate::{Area, Engine, NameMatch, Options, Point, Resolver};
 use anyhow::{Context, Result, bail, ensure};
-use toposift::{Area, Engine, NameMatch, Options, Point, Resolver};
 
-use super::input::Record;
-use super::output::table::describe;
 use super::warn;
+use crate::read::Record;
+use crate::write::table::describe;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing among namesakes")]
@@ -86,7 +86,7 @@ impl SearchArguments {
 /// A mistyped code would otherwise prefer nowhere, and say nothing.
 fn countries<'a>(codes: impl Iterator<Item = &'a str> + Clone) -> Result<Area> {
     let area = Area::countries(codes.clone())?;
-    let known = toposift::FileInfo::of_world()?.gazetteer.map(|world| world.countries).unwrap_or_default();
+    let known = crate::FileInfo::of_world()?.gazetteer.map(|world| world.countries).unwrap_or_default();
     for code in codes {
         let hint = if code.eq_ignore_ascii_case("UK") { " (the United Kingdom is GB)" } else { "" };
         ensure!(known.iter().any(|known| known.eq_ignore_ascii_case(code)), "no country has the ISO code {code}{hint}");

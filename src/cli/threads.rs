@@ -10,11 +10,11 @@ use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use super::input::Record;
-use super::output::Found;
-use super::output::destination::Writer;
-use super::output::jsonl::PlaceJson;
 use super::parse::Job;
+use crate::read::Record;
+use crate::write::Found;
+use crate::write::destination::Writer;
+use crate::write::jsonl::PlaceJson;
 
 /// Some milliseconds of work, beside which taking a batch and waking the reader cost little.
 const BATCH_BYTES: usize = 16 * 1024;

@@ -1,0 +1,78 @@
+//! The text that is timed, held in memory so that reading it is not.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::cli::Outcome;
+use crate::cli::progress::Progress;
+use crate::read::files::{Inputs, Paths};
+use crate::read::{InputArguments, Record};
+
+/// Invented reports, a paragraph to each.
+const SAMPLE: &str = include_str!("sample.txt");
+const MAX_BYTES: usize = 1_000_000;
+/// The length of an SMS.
+pub const MESSAGE_BYTES: usize = 160;
+
+pub struct Texts {
+    pub source: String,
+    pub records: Vec<Box<str>>,
+    pub outcome: Outcome,
+}
+
+pub fn words(text: &str) -> usize {
+    text.split_whitespace().count()
+}
+
+impl Texts {
+    pub fn sample() -> Texts {
+        let records = SAMPLE.split("\n\n").map(Box::from).collect();
+        Texts { source: "built-in sample".into(), records, outcome: Outcome::Done }
+    }
+
+    pub fn read(file: &Path, arguments: &InputArguments) -> Result<Texts> {
+        let paths = Paths::new(&[file.into()]);
+        let mut inputs = Inputs::open(&paths, arguments, Progress::new(None, false))?;
+        let (mut records, mut room) = (Vec::new(), MAX_BYTES);
+        for Record { text, .. } in &mut inputs {
+            let kept = &text[..text.floor_char_boundary(room)];
+            records.extend((words(kept) > 0).then(|| Box::from(kept)));
+            // A blank record takes room too, so that an endless stream of them ends.
+            room = room.saturating_sub(text.len().max(1));
+            if room == 0 {
+                break;
+            }
+        }
+        ensure!(!records.is_empty(), "{}: has no text to time", file.display());
+        records.shrink_to_fit();
+        Ok(Texts { source: file.display().to_string(), records, outcome: inputs.outcome })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.records.iter().map(Box::as_ref)
+    }
+
+    pub fn words(&self) -> usize {
+        self.iter().map(words).sum()
+    }
+
+    /// The memory that a run of `parse` would not need.
+    pub fn held_bytes(&self) -> u64 {
+        self.records.iter().map(|record| (size_of_val(record) + record.len()) as u64).sum()
+    }
+
+    /// All the text as short messages, cut between words where it can be.
+    pub fn messages(&self) -> impl Iterator<Item = &str> {
+        self.records.iter().flat_map(|record| {
+            let mut rest = record.trim();
+            std::iter::from_fn(move || {
+                let most = rest.floor_char_boundary(MESSAGE_BYTES);
+                let gap = rest[..most].rfind(char::is_whitespace).filter(|_| most < rest.len());
+                let (message, after) = rest.split_at(gap.unwrap_or(most));
+                rest = after.trim_start();
+                (!message.is_empty()).then_some(message)
+            })
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! Reads the user's own places, and the names to ignore.
+
+use std::path::Path;
+
+use crate::{OwnPlace, Point};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+
+use super::lines::Lines;
+use super::table::{Header, Row, Table, plain_name};
+use crate::read::degrees::{Axis, degrees};
+use crate::write::table::printable;
+
+const MAX_ROWS: usize = 1_000_000;
+/// A row this far from the middle of the others looks swapped, if swapping brings it ten times nearer.
+const STRAY_KM: f64 = 1000.0;
+
+/// The headings and HXL tags of each column, best first.
+const NAME: &str = "name, #loc+name, #loc, place name, site name, camp name, location name, facility name, \
+                    shelter name, village name, settlement name, name en, place, site, camp, shelter, facility, \
+                    village, settlement, location, nom, nombre, nome";
+const LATITUDE: &str = "latitude, #geo+lat, lat, latitud, gps latitude, lat dd, point y, y";
+const LONGITUDE: &str = "longitude, #geo+lon, lon, long, lng, longitud, gps longitude, lon dd, long dd, point x, x";
+const ALIASES: &str = "aliases, alias, #loc+alt, #loc+alias, alternate names, alternate name, alternative names, \
+                       alternative name, alt names, alt name, other names, aka, also known as";
+const KIND: &str = "kind, #loc+type, type, site type, place type, facility type, category";
+const CODE: &str = "code, #loc+code, pcode, site code, place code, site id, id";
+
+struct Columns {
+    name: usize,
+    latitude: usize,
+    longitude: usize,
+    aliases: Vec<usize>,
+    kind: Option<usize>,
+    code: Option<usize>,
+}
+
+/// The columns under each of `wanted` in turn. A heading may end in a remark: "Latitude (WGS 84)".
+fn candidates<'h>(header: &'h Header, wanted: &'h str) -> impl Iterator<Item = Vec<usize>> {
+    let columns = move |name: &str| match name.starts_with('#') {
+        true => Vec::from_iter(header.column(name)),
+        false => {
+            let heading = |at: usize| header.names[at].split(['(', '[']).next().unwrap_or_default();
+            let fits = |&at: &usize| plain_name(heading(at).trim_end_matches(['*', ':', '.'])) == plain_name(name);
+            (0..header.names.len()).filter(fits).collect()
+        }
+    };
+    wanted.split(", ").map(columns).filter(|columns| !columns.is_empty())
+}
+
+impl Columns {
+    fn of(header: &Header) -> Result<Columns> {
+        let mut aliases: Vec<_> = candidates(header, ALIASES).flatten().collect();
+        let one = |wanted: &str, taken: &[usize]| {
+            let found = candidates(header, wanted).find(|columns| !taken.contains(&columns[0]));
+            match found.as_deref() {
+                Some(&[first, second, ..]) => {
+                    let (first, second) = (&header.names[first], &header.names[second]);
+                    bail!("the columns {first:?} and {second:?} mean the same; rename or remove one")
+                }
+                _ => Ok(found.map(|columns| columns[0])),
+            }
+        };
+        let (kind, code) = (one(KIND, &[])?, one(CODE, &[])?);
+        // "#loc" alone also finds "#loc+type".
+        let taken: Vec<_> = aliases.iter().copied().chain(kind).chain(code).collect();
+        let needed = |wanted| one(wanted, &taken)?.context("its header lacks a name, a latitude or a longitude");
+        let (name, latitude, longitude) = (needed(NAME)?, needed(LATITUDE)?, needed(LONGITUDE)?);
+        aliases.sort_unstable();
+        aliases.dedup();
+        Ok(Columns { name, latitude, longitude, aliases, kind, code })
+    }
+
+    fn place(&self, cells: &[String]) -> Result<(OwnPlace, Point)> {
+        let filled = |at: usize| Some(cells[at].as_str()).filter(|cell| !is_blank(cell));
+        let name = printable(&cells[self.name]);
+        ensure!(!name.is_empty(), "the place has no name");
+        // Unquoted, "-12,5,-70,125" can fit under the header and pass for -12, 5.
+        let split = cells[self.latitude.min(self.longitude)..].get(..4).filter(|four| {
+            four.iter().all(|cell| cell.parse::<i64>().is_ok())
+                && !four[1].starts_with('-')
+                && !four[3].starts_with('-')
+        });
+        ensure!(split.is_none(), "decimal commas seem to have split its coordinates; write them with decimal points");
+        let coordinate = |at, axis: Axis| degrees(filled(at).with_context(|| format!("{name:?} has no {axis}"))?, axis);
+        let (lat, lon) = (coordinate(self.latitude, Axis::Latitude)?, coordinate(self.longitude, Axis::Longitude)?);
+        let point = crate::read::degrees::point(lat, lon)?;
+        ensure!(lat != 0.0 || lon != 0.0, "{name:?} is at 0, 0, which is what a device gives when it has no position");
+        let optional = |column: Option<usize>| column.and_then(filled).unwrap_or_default();
+        let place = OwnPlace::new(&name, point)?.kind(optional(self.kind)).code(optional(self.code));
+        let aliases = self.aliases.iter().filter_map(|&at| filled(at)).flat_map(|list| {
+            // Commas part aliases only where nothing else does, so "Camp 4, Block B; C4B" is two.
+            let has_marks = list.contains([';', '|', '\n']);
+            list.split(move |c| if has_marks { matches!(c, ';' | '|' | '\n') } else { c == ',' })
+        });
+        Ok((aliases.map(str::trim).filter(|alias| !is_blank(alias)).try_fold(place, OwnPlace::alias)?, point))
+    }
+}
+
+fn is_blank(cell: &str) -> bool {
+    ["", "-", "–", "—", "?", "n/a", "#n/a", "null", "none"].iter().any(|blank| cell.eq_ignore_ascii_case(blank))
+}
+
+/// A bad row goes to `skip`. A file without a good one is an error.
+pub fn read(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<OwnPlace>> {
+    let is_header =
+        |header: &Header| [NAME, LATITUDE, LONGITUDE].iter().all(|of| candidates(header, of).next().is_some());
+    let table = Table::new(Lines::open(path)?, "name, latitude and longitude", is_header)?;
+    let file = table.name().to_owned();
+    let columns = Columns::of(&table.header).context(file.clone())?;
+    let (mut places, mut points) = (Vec::new(), Vec::new());
+    for row in table {
+        ensure!(places.len() < MAX_ROWS, "{file}: it is over the limit of {MAX_ROWS} places");
+        let place = |Row { line, cells }| Ok((line, columns.place(&cells).with_context(|| format!("{file}:{line}"))?));
+        match row.and_then(place) {
+            Ok((line, (place, point))) => {
+                places.push(place);
+                points.push((line, point));
+            }
+            Err(error) => skip(error),
+        }
+    }
+    ensure!(!places.is_empty(), "{file}: it has no usable places");
+    let middle = middle(&points);
+    let sound = places.into_iter().zip(points).filter_map(|(place, (line, point))| {
+        if !middle.is_some_and(|middle| looks_swapped(point, middle)) {
+            return Some(place);
+        }
+        skip(anyhow!(
+            "{file}:{line}: {}, {} is far from the other places, and among them if latitude and longitude are \
+             swapped; correct it or, if it is right, put it in a file of its own",
+            point.lat(),
+            point.lon()
+        ));
+        None
+    });
+    Ok(sound.collect())
+}
+
+/// Absent where there are too few to tell which is the stray.
+fn middle(points: &[(u64, Point)]) -> Option<Point> {
+    let median = |of: fn(Point) -> f64| {
+        let mut values: Vec<_> = points.iter().map(|&(_, point)| of(point)).collect();
+        (values.len() > 2).then(|| *values.select_nth_unstable_by(points.len() / 2, f64::total_cmp).1)
+    };
+    let middle = Point::new(median(Point::lat)?, median(Point::lon)?).ok()?;
+    // Places all over the world have no middle to stray from.
+    let near = points.iter().filter(|&&(_, point)| middle.distance_km(point) <= STRAY_KM).count();
+    (2 * near > points.len()).then_some(middle)
+}
+
+fn looks_swapped(point: Point, middle: Point) -> bool {
+    let swapped = Point::new(point.lon(), point.lat());
+    swapped.is_ok_and(|swapped| middle.distance_km(point) > STRAY_KM.max(10.0 * middle.distance_km(swapped)))
+}
+
+/// One name a line. A line that starts with "# " is a remark.
+pub fn read_ignored(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<String>> {
+    ensure!(!path.is_dir(), "{}: is a directory", path.display());
+    let mut names = Vec::new();
+    for line in Lines::open(path)? {
+        ensure!(names.len() < MAX_ROWS, "{}: it is over the limit of {MAX_ROWS} names", path.display());
+        match line.text {
+            Ok(text) if text.trim_start().starts_with("# ") => {}
+            Ok(text) => names.push(text),
+            Err(cause) => skip(anyhow!("{}:{}: {cause}", path.display(), line.number)),
+        }
+    }
+    Ok(names)
+}

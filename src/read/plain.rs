@@ -1,0 +1,65 @@
+//! Plain text: a record a file, or a record a line.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use chrono::NaiveDateTime;
+
+use super::{Alert, Record};
+use crate::read::lines::{Decoded, Lines, MAX_RECORD_BYTES, NOT_UTF8};
+
+pub fn read_all(name: &str, text: Decoded, limit_mib: usize) -> Result<String> {
+    let mut bytes = Vec::new();
+    text.take((limit_mib as u64) << 20 | 1).read_to_end(&mut bytes).context(name.to_owned())?;
+    ensure!(
+        bytes.len() <= limit_mib << 20,
+        "{name}: the file is over the limit of {limit_mib} MiB; for a record a line, give --input-format lines or jsonl"
+    );
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        anyhow!("{name}:{}: {NOT_UTF8}", 1 + memchr::memchr_iter(b'\n', valid).count())
+    })
+}
+
+pub fn whole(path: &Path, text: Decoded) -> Result<Record> {
+    let name = path.display().to_string();
+    let text = read_all(&name, text, MAX_RECORD_BYTES >> 20)?;
+    let (id, time) = match sms_time(path) {
+        // The checksum tells apart two messages of one second.
+        Some(time) => (format!("sms:{time}:{:08x}", crc32fast::hash(text.as_bytes())), Some(time)),
+        None => (format!("{name}:1"), None),
+    };
+    let alert = weather_caveat(&text).map(Alert::with_caveat).unwrap_or_default();
+    Ok(Record { id, text, time, alert, ..Record::default() })
+}
+
+/// For a National Weather Service product whose event codes (VTEC), such as `/T.NEW.KILX.TO.W.0099.`, are all of the
+/// test class, or all cancel their event.
+fn weather_caveat(text: &str) -> Option<&'static str> {
+    let codes = text.split(['\r', '\n']).map(str::trim_start).filter(|line| {
+        matches!(line.as_bytes(), [b'/', _, b'.', _, _, _, b'.', _, _, _, _, b'.', _, _, b'.', _, b'.', ..])
+    });
+    let all_open = |opening| codes.clone().next().is_some() && codes.clone().all(|code| code.starts_with(opening));
+    [("/T.", "Test"), ("/O.CAN.", "Cancel")]
+        .into_iter()
+        .find_map(|(opening, caveat)| all_open(opening).then_some(caveat))
+}
+
+pub fn lines(lines: Lines) -> impl Iterator<Item = Result<Record>> {
+    let name = lines.name.clone();
+    let public_name = sms_time(Path::new(&name)).map_or(name.clone(), |time| format!("sms:{time}"));
+    lines.filter_map(move |line| match line.text {
+        Ok(text) if text.trim().is_empty() => None,
+        Ok(text) => Some(Ok(Record { id: format!("{public_name}:{}", line.number), text, ..Record::default() })),
+        Err(cause) => Some(Err(anyhow!("{name}:{}: {cause}", line.number))),
+    })
+}
+
+/// The local time in gammu-smsd's `IN<date>_<time>_<serial>_<sender>_<part>.txt`. Such a name holds a phone number,
+/// which must not reach a map by way of the id.
+fn sms_time(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_str()?.strip_prefix("IN")?;
+    let (time, _) = NaiveDateTime::parse_and_remainder(name, "%Y%m%d_%H%M%S_").ok()?;
+    Some(time.format("%Y-%m-%dT%H:%M:%S").to_string())
+}

@@ -1,0 +1,94 @@
+//! Who may ask.
+
+use std::fs;
+use std::io::Write;
+use std::net::{IpAddr, SocketAddr};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use hyper::header::{AUTHORIZATION, HOST, ORIGIN};
+use hyper::http::uri::Authority;
+use hyper::{HeaderMap, StatusCode};
+use subtle::ConstantTimeEq;
+
+use super::Refusal;
+use crate::station::arguments::ServerArguments;
+use crate::station::{log, private_file};
+
+const SHORTEST_TOKEN: usize = 16;
+/// Five bits each, and none that looks like another, since a token may be typed into a phone.
+const TOKEN_LETTERS: &[u8; 32] = b"23456789abcdefghijkmnpqrstuvwxyz";
+
+pub struct Guard {
+    token: Option<String>,
+    hosts: Vec<String>,
+}
+
+fn token(path: &Path) -> Result<String> {
+    if fs::metadata(path).map_or(true, |metadata| metadata.is_file() && metadata.len() == 0) {
+        let mut random = [0; 20];
+        getrandom::fill(&mut random).map_err(|error| anyhow::anyhow!("{error}"))?;
+        let mut file = private_file(path)?;
+        file.write_all(&[&random.map(|byte| TOKEN_LETTERS[usize::from(byte % 32)])[..], b"\n"].concat())?;
+        file.sync_all()?;
+        log::say(format_args!("a new token is in {}", path.display()));
+    }
+    let token = fs::read_to_string(path)?.trim_start_matches('\u{feff}').trim().to_owned();
+    let is_sound = token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic());
+    ensure!(is_sound, "a token needs {SHORTEST_TOKEN} or more ASCII characters, and no spaces");
+    Ok(token)
+}
+
+impl Guard {
+    pub fn new(address: SocketAddr, arguments: &ServerArguments) -> Result<Guard> {
+        let file = arguments.token_file.as_deref();
+        ensure!(
+            file.is_some() || address.ip().to_canonical().is_loopback(),
+            "other machines can reach {address}, so it needs a token: give --token-file FILE, which is made if need be"
+        );
+        ensure!(
+            file.is_some() || arguments.allow_host.is_empty(),
+            "another host name lets other machines in, so --allow-host needs --token-file"
+        );
+        let token = file.map(|path| token(path).with_context(|| path.display().to_string())).transpose()?;
+        Ok(Guard { token, hosts: arguments.allow_host.clone() })
+    }
+
+    /// A hostile site can point a name of its own at the station, but then that name is the Host.
+    fn answers_to(&self, host: &str) -> bool {
+        let (host, is_shared) = (host.trim_end_matches('.').to_ascii_lowercase(), self.token.is_some());
+        match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(address) => is_shared || address.to_canonical().is_loopback(),
+            Err(_) if host == "localhost" || is_shared && host.ends_with(".local") => true,
+            Err(_) => self.hosts.iter().any(|allowed| allowed.eq_ignore_ascii_case(&host)),
+        }
+    }
+
+    /// Refuses what another site makes a browser ask.
+    pub fn check_site(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+        let forbidden = |cause: &str| Err(Refusal(StatusCode::FORBIDDEN, cause.into()));
+        let hosts: Vec<_> = headers.get_all(HOST).iter().map(|host| Authority::try_from(host.as_bytes())).collect();
+        let [Ok(host)] = &hosts[..] else { return Err(Refusal::bad("a request needs one Host header")) };
+        if host.as_str().contains('@') || !self.answers_to(host.host()) {
+            return forbidden(
+                "the station does not answer to this host name; use its address, or give it --allow-host",
+            );
+        }
+        let origin = headers.get(ORIGIN).map(|origin| origin.to_str().ok().and_then(|origin| origin.split_once("://")));
+        let is_foreign = origin.is_some_and(|origin| origin.is_none_or(|(_, site)| *host != *site));
+        let has =
+            |name: &str, values: &[&str]| headers.get(name).is_some_and(|value| values.iter().any(|&one| value == one));
+        if is_foreign || has("sec-fetch-site", &["cross-site", "same-site"]) && !has("sec-fetch-dest", &["document"]) {
+            return forbidden("requests from other sites are refused");
+        }
+        Ok(())
+    }
+
+    pub fn admits(&self, headers: &HeaderMap) -> bool {
+        let Some(token) = &self.token else { return true };
+        let given = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        given.is_some_and(|(scheme, given)| {
+            scheme.eq_ignore_ascii_case("Bearer") && given.trim().as_bytes().ct_eq(token.as_bytes()).into()
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! How the station parses every message, stored or pasted.
+
+use crate::{Engine, Options, Parser};
+use anyhow::Result;
+
+use crate::cli::search::SearchArguments;
+use crate::read::Record;
+use crate::write::jsonl::PlaceJson;
+use crate::write::{Detail, Found};
+
+pub struct Parsing {
+    pub engine: Engine,
+    search: SearchArguments,
+    options: Options,
+}
+
+impl Parsing {
+    pub fn new(engine: Engine, search: SearchArguments) -> Result<Parsing> {
+        Ok(Parsing { options: search.options(&engine)?, engine, search })
+    }
+
+    /// Its mentions and its focus.
+    pub fn parse<'a, 'e: 'a>(
+        &self,
+        parser: &mut Parser<'e>,
+        record: &'a Record,
+    ) -> (Vec<Found<'a>>, Option<PlaceJson<'e>>) {
+        let mut mentions = Vec::new();
+        let summary = parser.parse_with(&record.text, &self.search.for_record(&self.options, record), |mention| {
+            mentions.push(Found::new(mention, Detail::default()));
+        });
+        (mentions, summary.focus.map(PlaceJson::from))
+    }
+}

@@ -1,0 +1,182 @@
+//! Adds messages and their mentions to the open batch.
+
+use crate::Point;
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use rusqlite::{OptionalExtension, params};
+
+use super::Store;
+use crate::read::{Record, time};
+use crate::record::geometry::Shape;
+use crate::station::clock;
+use crate::write::jsonl::PlaceJson;
+use crate::write::{Detail, Found};
+
+/// How many messages share a row of `toposift_blocks`.
+pub const BLOCK: i64 = 1024;
+
+/// By way of its digits, or 0.1 would become 0.10000000149.
+pub fn real(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or_default()
+}
+
+/// So that a search for a state finds its towns.
+fn place_names(mentions: &[Found]) -> String {
+    let places = mentions.iter().filter_map(|mention| mention.place);
+    let mut names: Vec<_> = places.flat_map(|place| [Some(place.name), place.admin1, place.code]).flatten().collect();
+    names.retain(|name| !name.is_empty());
+    names.sort_unstable();
+    names.dedup();
+    names.join(", ")
+}
+
+impl Store {
+    /// Gives its number. `written` is when its file last changed, which dates a backlog better than the clock does.
+    pub fn add(
+        &mut self,
+        record: &Record,
+        mentions: &[Found],
+        focus: Option<PlaceJson>,
+        written: DateTime<Utc>,
+    ) -> Result<i64> {
+        let (alert, now) = (&record.alert, Utc::now());
+        let own_time = record.time.as_deref().and_then(time::instant);
+        let at = clock::spelt(own_time.map_or(written.min(now), |time| time.to_utc()));
+        let drawn = mentions.iter().filter(|mention| Detail::default().draws(mention));
+        let confidence = drawn.map(|mention| mention.confidence).fold(record.geometry.is_some().into(), f32::max);
+        let caveat = record.caveat().map(String::from).or(self.fate(record)?);
+        let places = place_names(mentions);
+        let shapes = record.geometry.as_ref().map(|geometry| self.added.shapes.blob(geometry.shapes()));
+        let number = self
+            .writing(
+                "INSERT INTO messages (geom, at, confidence, uptime, received, caveat, id, time, link, status, msg_type,
+                   expires, refers_to, text, places, focus, geojson)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            )?
+            .insert(params![
+                shapes,
+                at,
+                real(confidence),
+                self.uptime(),
+                clock::spelt(now),
+                caveat,
+                record.id,
+                record.time,
+                record.link,
+                alert.status,
+                alert.msg_type,
+                alert.expires,
+                (!alert.references.is_empty()).then(|| serde_json::to_string(&alert.references)).transpose()?,
+                record.text,
+                places,
+                focus.as_ref().map(serde_json::to_string).transpose()?,
+                record.geometry.as_ref().map(serde_json::to_string).transpose()?,
+            ])?;
+        self.writing("INSERT INTO toposift_words (rowid, text, places) VALUES (?, ?, ?)")?.execute(params![
+            number,
+            record.text,
+            places
+        ])?;
+        self.writing(
+            "INSERT INTO toposift_blocks VALUES (?1, ?2, ?2)
+             ON CONFLICT DO UPDATE SET earliest = min(earliest, ?2), latest = max(latest, ?2)",
+        )?
+        .execute(params![number - number % BLOCK, at])?;
+        for mention in mentions {
+            self.add_mention(number, caveat.as_deref(), mention)?;
+        }
+        self.end_earlier_alerts(record)?;
+        self.added.totals.messages += 1;
+        self.added.totals.mentions += mentions.len() as i64;
+        self.added.totals.latest = number;
+        Ok(number)
+    }
+
+    fn add_mention(&mut self, message: i64, caveat: Option<&str>, mention: &Found) -> Result<()> {
+        let place = mention.place;
+        let point = place.and_then(|place| Point::new(place.lat, place.lon).ok());
+        let point = point.map(|point| self.added.points.blob(&[Shape::Point(point)]));
+        self.writing(
+            "INSERT INTO mentions (geom, message, caveat, kind, text, byte_start, byte_end, char_start, char_end, usage,
+               type, confidence, name_match, is_anchor, geonameid, name, lat, lon, feature_code, country, admin1, admin2,
+               population, radius_km, point_source, code)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )?
+        .execute(params![
+            point,
+            message,
+            caveat,
+            mention.kind,
+            mention.text,
+            mention.start,
+            mention.end,
+            mention.char_start,
+            mention.char_end,
+            mention.usage,
+            mention.r#type,
+            real(mention.confidence),
+            mention.r#match,
+            mention.is_anchor,
+            place.and_then(|place| place.geonameid),
+            place.map(|place| place.name),
+            place.map(|place| place.lat),
+            place.map(|place| place.lon),
+            place.map(|place| place.feature_code),
+            place.and_then(|place| place.country),
+            place.and_then(|place| place.admin1),
+            place.and_then(|place| place.admin2),
+            place.map(|place| place.population.min(i64::MAX as u64)),
+            place.map(|place| real(place.radius_km)),
+            place.map(|place| place.point_source),
+            place.and_then(|place| place.code),
+        ])?;
+        Ok(())
+    }
+
+    /// Takes out a message that was only the start of its file.
+    pub fn withdraw(&mut self, number: i64) -> Result<()> {
+        self.writing("DELETE FROM messages WHERE fid = ?")?.execute([number])?;
+        self.added.totals.revision += 1;
+        Ok(())
+    }
+
+    /// What an alert that came first has already done to this one.
+    fn fate(&self, record: &Record) -> Result<Option<String>> {
+        if record.alert.status.is_none() && record.alert.msg_type.is_none() {
+            return Ok(None);
+        }
+        let mut fate = self.db.prepare_cached("SELECT fate FROM toposift_fates WHERE id = ?")?;
+        Ok(fate.query_row([&record.id], |row| row.get(0)).optional()?)
+    }
+
+    fn end_earlier_alerts(&mut self, record: &Record) -> Result<()> {
+        // A drill's cancellation ends no real alert.
+        let kind = record.alert.msg_type.as_deref().filter(|_| !record.alert.is_drill());
+        let fate = match kind.map(str::to_ascii_lowercase).as_deref() {
+            Some("cancel") => "Cancelled",
+            Some("update") => "Superseded",
+            Some("error") => "Rejected",
+            _ => return Ok(()),
+        };
+        for id in record.alert.references.iter().filter(|&id| *id != record.id) {
+            self.writing(
+                "INSERT INTO toposift_fates VALUES (?1, ?2) ON CONFLICT DO UPDATE SET fate = ?2 WHERE fate != 'Cancelled'",
+            )?
+            .execute([id, fate])?;
+            let ended: Vec<i64> = self
+                .writing(
+                    "UPDATE messages SET caveat = ?2
+                     WHERE id = ?1 AND coalesce(status, msg_type) IS NOT NULL
+                       AND coalesce(caveat IN ('Superseded', 'Rejected'), 1)
+                     RETURNING fid",
+                )?
+                .query_map([id, fate], |row| row.get(0))?
+                .collect::<Result<_, _>>()?;
+            for number in ended {
+                self.writing("UPDATE mentions SET caveat = ? WHERE message = ?")?.execute(params![fate, number])?;
+                self.added.totals.revision += 1;
+            }
+        }
+        Ok(())
+    }
+}

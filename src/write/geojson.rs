@@ -1,0 +1,67 @@
+//! GeoJSON (RFC 7946), a feature a line.
+
+use std::io::{self, Write};
+
+use serde::Serializer;
+use serde_json::Value;
+
+use super::Record;
+use super::jsonl::PlaceJson;
+use super::map::{Map, Marker, PROPERTIES};
+use crate::record::geometry::{Coordinates, Shape};
+
+#[derive(Default)]
+pub struct GeoJson {
+    separator: &'static str,
+}
+
+impl GeoJson {
+    fn feature(
+        &mut self,
+        properties: &[Value],
+        out: &mut dyn Write,
+        geometry: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        write!(out, "{}\n{{\"type\":\"Feature\",\"geometry\":", std::mem::replace(&mut self.separator, ","))?;
+        geometry(out)?;
+        out.write_all(br#","properties":"#)?;
+        serde_json::Serializer::new(&mut *out).collect_map(PROPERTIES.iter().zip(properties))?;
+        out.write_all(b"}")
+    }
+}
+
+/// Shapes of one type, as one geometry.
+fn write_shapes(shapes: &[&Shape], out: &mut dyn Write) -> io::Result<()> {
+    if let [only] = shapes {
+        return Ok(serde_json::to_writer(out, only)?);
+    }
+    write!(out, r#"{{"type":"Multi{}","coordinates":"#, shapes[0].geojson_type())?;
+    serde_json::Serializer::new(&mut *out).collect_seq(shapes.iter().map(|shape| Coordinates(shape)))?;
+    out.write_all(b"}")
+}
+
+impl Map for GeoJson {
+    fn header(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(br#"{"type":"FeatureCollection","features":["#)
+    }
+
+    fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
+        let properties = marker.properties(record);
+        let Some(geometry) = record.geometry.as_ref().filter(|_| marker.kind == Marker::GEOMETRY) else {
+            let PlaceJson { lat, lon, .. } = marker.place;
+            return self
+                .feature(&properties, out, |out| write!(out, r#"{{"type":"Point","coordinates":[{lon:?},{lat:?}]}}"#));
+        };
+        // QGIS does not draw a GeometryCollection, so each type gets a feature, and each circle one for its radius.
+        let mut shapes: Vec<_> = geometry.shapes().iter().collect();
+        let sort = |shape: &Shape| (matches!(shape, Shape::Circle(..)), shape.geojson_type());
+        shapes.sort_by_key(|shape| sort(shape));
+        shapes
+            .chunk_by(|a, b| sort(a) == sort(b) && !matches!(a, Shape::Circle(..)))
+            .try_for_each(|alike| self.feature(&properties, out, |out| write_shapes(alike, out)))
+    }
+
+    fn closing(&self) -> &'static str {
+        "\n]}\n"
+    }
+}

@@ -1,0 +1,148 @@
+//! Records as the page takes them, a line of JSON each. The format is private to the page.
+
+use std::io::{self, Write};
+
+use crate::{Engine, Point};
+use serde::Serialize;
+
+use super::towns::Towns;
+use crate::write::jsonl::PlaceJson;
+use crate::write::{Detail, Found, Output, Record};
+
+#[derive(Serialize)]
+struct PagePlace {
+    name: String,
+    lat: f64,
+    lon: f64,
+    km: f32,
+    /// Its divisions and country, as one line.
+    within: String,
+    is_wide: bool,
+}
+
+/// Whether its point only stands for somewhere larger, so that nothing need be there.
+fn is_wide(place: &PlaceJson) -> bool {
+    const WIDE_KM: f32 = 40.0;
+    let is_division = ["ADM1", "ADM2", "PCL"].iter().any(|code| place.feature_code.starts_with(code));
+    let is_named_area = !place.name.is_empty() && !place.feature_code.starts_with("PPL");
+    is_division || place.point_source == "parent" || is_named_area && place.radius_km >= WIDE_KM
+}
+
+impl From<PlaceJson<'_>> for PagePlace {
+    fn from(place: PlaceJson) -> Self {
+        let areas = [place.admin1.filter(|&admin1| admin1 != place.name), place.country];
+        PagePlace {
+            name: place.name.into(),
+            lat: place.lat,
+            lon: place.lon,
+            km: place.radius_km,
+            within: areas.into_iter().flatten().collect::<Vec<_>>().join(", "),
+            is_wide: is_wide(&place),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct PageMention<'a> {
+    kind: &'a str,
+    /// In Unicode scalar values.
+    start: usize,
+    end: usize,
+    confidence: f32,
+    is_drawn: bool,
+    /// Why to read its place with care.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
+    place: Option<PagePlace>,
+}
+
+fn note(mention: &Found) -> Option<&'static str> {
+    match mention.r#match {
+        _ if !mention.is_literal() => Some("only associated with the place"),
+        _ if mention.place?.point_source == "parent" => Some("the point is that of the area around it"),
+        Some("fuzzy") => Some("spelt differently"),
+        Some("partial") => Some("only part of the name is known"),
+        _ => None,
+    }
+}
+
+pub struct PageRecords<'e> {
+    detail: Detail,
+    towns: Towns<'e>,
+    separator: &'static str,
+}
+
+impl<'e> PageRecords<'e> {
+    pub fn new(engine: &'e Engine, detail: Detail) -> Self {
+        PageRecords { detail, towns: Towns::new(engine), separator: "" }
+    }
+
+    /// Starts again for a page that has none of the towns so far.
+    #[cfg(feature = "station")]
+    pub fn for_a_new_reader(&mut self) -> &mut Self {
+        self.towns.forget();
+        self
+    }
+}
+
+fn field(name: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "\"{name}\":")?;
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b",")
+}
+
+impl Output for PageRecords<'_> {
+    fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
+        self.separator = "";
+        out.write_all(b"{")?;
+        let alert = &record.alert;
+        let texts = [
+            ("id", Some(&record.id[..])),
+            ("text", Some(&record.text)),
+            ("time", record.time.as_deref()),
+            ("link", record.link.as_deref()),
+            ("caveat", record.caveat()),
+            ("status", alert.status.as_deref()),
+            ("msg_type", alert.msg_type.as_deref()),
+            ("expires", alert.expires.as_deref()),
+        ];
+        texts.iter().filter(|(_, text)| text.is_some()).try_for_each(|(name, text)| field(name, text, out))?;
+        if let Some(receipt) = &record.receipt {
+            field("number", &receipt.number, out)?;
+        }
+        if !alert.references.is_empty() {
+            field("references", &alert.references, out)?;
+        }
+        if let Some(geometry) = &record.geometry {
+            self.towns.gather(geometry.extent().0, false);
+            field("geometry", geometry, out)?;
+        }
+        out.write_all(br#""mentions":["#)
+    }
+
+    fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
+        let is_drawn = self.detail.draws(mention);
+        if let Some(place) = mention.place.filter(|_| is_drawn)
+            && let Ok(point) = Point::new(place.lat, place.lon)
+        {
+            self.towns.gather(point, is_wide(&place));
+        }
+        let json = PageMention {
+            kind: mention.kind,
+            start: mention.char_start,
+            end: mention.char_end,
+            confidence: (mention.confidence * 100.0).round() / 100.0,
+            is_drawn,
+            note: note(mention),
+            place: mention.place.map(PagePlace::from),
+        };
+        out.write_all(std::mem::replace(&mut self.separator, ",").as_bytes())?;
+        Ok(serde_json::to_writer(out, &json)?)
+    }
+
+    fn end(&mut self, _: &Record, _: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(br#"],"towns":"#)?;
+        serde_json::to_writer(&mut *out, &self.towns.take())?;
+        out.write_all(b"}\n")
+    }
+}

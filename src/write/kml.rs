@@ -1,0 +1,99 @@
+//! KML 2.2, a placemark a line.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use crate::Point;
+
+use super::Record;
+use super::jsonl::PlaceJson;
+use super::map::{Map, Marker, PROPERTIES, Pins, spelt, xml};
+use crate::record::geometry::Shape;
+use crate::record::time;
+
+/// Colours are alpha, blue, green, red. What is not live is grey.
+const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<kml xmlns="http://www.opengis.net/kml/2.2">
+<Document>
+<name>toposift</name>
+<Style id="live"><LineStyle><color>ff2020d0</color><width>2</width></LineStyle><PolyStyle><color>402020d0</color></PolyStyle></Style>
+<Style id="not-live"><IconStyle><color>ff808080</color></IconStyle><LineStyle><color>ff808080</color></LineStyle><PolyStyle><color>40808080</color></PolyStyle></Style>
+"#;
+
+#[derive(Default)]
+pub struct Kml {
+    pins: Pins,
+}
+
+fn coordinates(points: &[Point]) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        f.write_str("<coordinates>")?;
+        for (index, point) in points.iter().enumerate() {
+            write!(f, "{}{},{}", &" "[..index.min(1)], point.lon(), point.lat())?;
+        }
+        f.write_str("</coordinates>")
+    })
+}
+
+fn write_shape(shape: &Shape, out: &mut dyn Write) -> io::Result<()> {
+    match shape {
+        Shape::Point(point) | Shape::Circle(point, _) => write!(out, "<Point>{}</Point>", coordinates(&[*point])),
+        Shape::Line(points) => write!(out, "<LineString>{}</LineString>", coordinates(points)),
+        Shape::Polygon(rings) => {
+            out.write_all(b"<Polygon>")?;
+            for (index, ring) in rings.iter().enumerate() {
+                let side = if index == 0 { "outerBoundaryIs" } else { "innerBoundaryIs" };
+                write!(out, "<{side}><LinearRing>{}</LinearRing></{side}>", coordinates(ring))?;
+            }
+            out.write_all(b"</Polygon>")
+        }
+    }
+}
+
+impl Map for Kml {
+    fn header(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(HEADER.as_bytes())
+    }
+
+    fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
+        if !self.pins.is_new(marker) {
+            return Ok(());
+        }
+        // Viewers render a description as HTML, so it is escaped twice, and put the name in the same balloon.
+        let name = xml(&marker.label(record).replace('<', "‹").replace('>', "›"));
+        let description = format!("{} [{}, ±{} km]", marker.excerpt(record), record.id, marker.place.radius_km);
+        let description = xml(&html_escape::encode_text(&description));
+        write!(out, "<Placemark><name>{name}</name><description>{description}</description>")?;
+        if let Some(time) = record.time.as_deref().filter(|time| time::instant(time).is_some()) {
+            write!(out, "<TimeStamp><when>{}</when></TimeStamp>", xml(time))?;
+        }
+        write!(out, "<styleUrl>#{}</styleUrl><ExtendedData>", record.caveat().map_or("live", |_| "not-live"))?;
+        // GDAL would let a "name" here replace the placemark's, and so hide a drill's label.
+        let is_shown = |name: &str| matches!(name, "label" | "name" | "excerpt" | "lat" | "lon");
+        for (name, value) in PROPERTIES.into_iter().zip(marker.properties(record)) {
+            if !value.is_null() && !is_shown(name) {
+                write!(out, r#"<Data name="{name}"><value>{}</value></Data>"#, xml(&spelt(value)))?;
+            }
+        }
+        out.write_all(b"</ExtendedData>")?;
+        match record.geometry.as_ref().filter(|_| marker.kind == Marker::GEOMETRY).map(|own| own.shapes()) {
+            Some([shape]) => write_shape(shape, out)?,
+            Some(shapes) => {
+                out.write_all(b"<MultiGeometry>")?;
+                shapes.iter().try_for_each(|shape| write_shape(shape, out))?;
+                out.write_all(b"</MultiGeometry>")?;
+            }
+            None => marker.point().map_or(Ok(()), |point| write_shape(&Shape::Point(point), out))?,
+        }
+        out.write_all(b"</Placemark>\n")
+    }
+
+    fn end(&mut self, _: &Record, _: Option<PlaceJson>, _: &mut dyn Write) -> io::Result<()> {
+        self.pins = Pins::default();
+        Ok(())
+    }
+
+    fn closing(&self) -> &'static str {
+        "</Document>\n</kml>\n"
+    }
+}

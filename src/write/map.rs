@@ -1,0 +1,214 @@
+//! What the map formats share. They draw markers, which come from mentions or from decoded frames.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::ops::Range;
+
+use crate::Point;
+use serde_json::Value;
+
+use super::jsonl::PlaceJson;
+use super::table::printable;
+use super::{Detail, Found, Output, Record};
+
+/// How much of the text is shown on each side of a mention.
+const EXCERPT_BYTES: usize = 200;
+
+#[derive(Clone)]
+pub struct Marker<'a> {
+    /// A mention's kind, or [`Marker::GEOMETRY`].
+    pub kind: &'a str,
+    /// In the record's text.
+    pub range: Option<Range<usize>>,
+    pub usage: Option<&'a str>,
+    pub confidence: Option<f32>,
+    pub place: PlaceJson<'a>,
+}
+
+impl Marker<'_> {
+    /// The kind of the marker that stands for a record's own geometry.
+    pub const GEOMETRY: &'static str = "geometry";
+
+    pub fn of_geometry(record: &Record) -> Option<Marker<'static>> {
+        let (centre, radius_km) = record.geometry.as_ref()?.extent();
+        let place = PlaceJson::bare(centre.lat(), centre.lon(), radius_km as f32);
+        Some(Marker { kind: Marker::GEOMETRY, range: None, usage: None, confidence: None, place })
+    }
+
+    pub fn point(&self) -> Option<Point> {
+        Point::new(self.place.lat, self.place.lon).ok()
+    }
+
+    fn words<'r>(&self, record: &'r Record) -> Option<&'r str> {
+        record.text.get(self.range.clone()?)
+    }
+
+    /// What a map writes beside it: "[Exercise] Chico".
+    pub fn label(&self, record: &Record) -> String {
+        let name = match self.words(record) {
+            _ if self.kind == "name" && !self.place.name.is_empty() => self.place.name,
+            Some(words) => words,
+            None if self.kind == Marker::GEOMETRY => record.text.trim_start().lines().next().unwrap_or(&record.id),
+            None => &record.id,
+        };
+        let caveat = record.caveat().map(|caveat| format!("[{caveat}] ")).unwrap_or_default();
+        caveat + &excerpt(name, 0..0, 80)
+    }
+
+    pub fn excerpt(&self, record: &Record) -> String {
+        match self.range.clone() {
+            Some(range) => excerpt(&record.text, range, EXCERPT_BYTES),
+            None => opening(record),
+        }
+    }
+
+    /// Flat, as a GIS wants them, and in the order of [`PROPERTIES`].
+    pub fn properties(&self, record: &Record) -> [Value; PROPERTIES.len()] {
+        let place = &self.place;
+        let text = |text: &str| Some(text).filter(|text| !text.is_empty()).into();
+        // By way of its digits, or 0.1 would become 0.10000000149.
+        let number = |number: f32| number.to_string().parse::<f64>().ok();
+        [
+            record.id.as_str().into(),
+            self.label(record).into(),
+            self.kind.into(),
+            self.words(record).map(printable).into(),
+            self.usage.into(),
+            self.confidence.and_then(number).into(),
+            place.lat.into(),
+            place.lon.into(),
+            number(place.radius_km).into(),
+            place.point_source.into(),
+            text(place.name),
+            place.geonameid.into(),
+            text(place.feature_code),
+            place.country.into(),
+            place.admin1.into(),
+            place.admin2.into(),
+            place.code.into(),
+            record.time.as_deref().into(),
+            record.link.as_deref().into(),
+            record.alert.status.as_deref().into(),
+            record.alert.msg_type.as_deref().into(),
+            text(&self.excerpt(record)),
+        ]
+    }
+}
+
+pub const PROPERTIES: [&str; 22] = [
+    "id",
+    "label",
+    "kind",
+    "mention",
+    "usage",
+    "confidence",
+    "lat",
+    "lon",
+    "radius_km",
+    "point_source",
+    "name",
+    "geonameid",
+    "feature_code",
+    "country",
+    "admin1",
+    "admin2",
+    "code",
+    "time",
+    "link",
+    "status",
+    "msg_type",
+    "excerpt",
+];
+
+/// A property as a cell or an element holds it.
+pub fn spelt(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
+}
+
+pub fn opening(record: &Record) -> String {
+    excerpt(&record.text, 0..0, 2 * EXCERPT_BYTES)
+}
+
+/// Repeating a whole text for each of its mentions would grow with the square of its length.
+fn excerpt(text: &str, around: Range<usize>, margin: usize) -> String {
+    let start = text.floor_char_boundary(around.start.saturating_sub(margin));
+    let end = text.ceil_char_boundary(around.end + margin);
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{}{}", dots(start > 0), printable(&text[start..end]), dots(end < text.len()))
+}
+
+/// Escaped, on one line, and without the characters that XML forbids.
+pub fn xml(text: &str) -> String {
+    quick_xml::escape::escape(printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")).into_owned()
+}
+
+/// The points that a record has drawn, for formats in which a second pin would only hide the first.
+#[derive(Default)]
+pub struct Pins(HashSet<[u64; 2]>);
+
+impl Pins {
+    pub fn is_new(&mut self, marker: &Marker) -> bool {
+        marker.kind == Marker::GEOMETRY || self.0.insert(marker.place.key())
+    }
+}
+
+pub trait Map: Send {
+    fn header(&mut self, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+    fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
+        Marker::of_geometry(record).map_or(Ok(()), |marker| self.marker(record, &marker, out))
+    }
+    fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()>;
+    fn end(&mut self, _record: &Record, _focus: Option<PlaceJson>, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+    /// See [`Output::closing`].
+    fn closing(&self) -> &'static str {
+        ""
+    }
+    fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self.closing().as_bytes())
+    }
+}
+
+/// Gives a map the mentions that belong on it.
+pub struct Drawn(pub Box<dyn Map>, pub Detail);
+
+impl Output for Drawn {
+    fn header(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.0.header(out)
+    }
+
+    fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
+        self.0.begin(record, out)
+    }
+
+    fn mention(&mut self, record: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
+        let Some(place) = mention.place.filter(|_| self.1.draws(mention)) else { return Ok(()) };
+        let marker = Marker {
+            kind: mention.kind,
+            range: Some(mention.start..mention.end),
+            usage: Some(mention.usage),
+            confidence: Some(mention.confidence),
+            place,
+        };
+        self.0.marker(record, &marker, out)
+    }
+
+    fn end(&mut self, record: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        self.0.end(record, focus, out)
+    }
+
+    fn closing(&self) -> &'static str {
+        self.0.closing()
+    }
+
+    fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.0.footer(out)
+    }
+}

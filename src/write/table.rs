@@ -1,0 +1,96 @@
+//! Results for people. Columns have set widths, since a stream's rows are written as they come.
+
+use std::io::{self, Write};
+
+use crate::Place;
+
+use super::found::{Alternative, Weight};
+use super::jsonl::PlaceJson;
+use super::{Found, Output, Record};
+
+#[derive(Default)]
+pub struct Table {
+    has_header: bool,
+    rows: usize,
+}
+
+/// On one line, and without anything that a terminal would take for a command.
+pub fn printable(text: &str) -> String {
+    text.split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// "Chico, California, US (PPL)"
+pub fn describe(place: &Place) -> String {
+    in_words(&(*place).into())
+}
+
+fn in_words(place: &PlaceJson) -> String {
+    if place.name.is_empty() {
+        return format!("the point {:.4}, {:.4}", place.lat, place.lon);
+    }
+    let admin1 = place.admin1.filter(|&admin1| admin1 != place.name);
+    let names: Vec<_> = [Some(place.name), admin1, place.country].into_iter().flatten().collect();
+    let source = match place.point_source {
+        "own" => "",
+        "parent" => "its parent's point",
+        _ => "approximate",
+    };
+    let notes: Vec<_> = [place.feature_code, place.code.unwrap_or_default(), source]
+        .into_iter()
+        .filter(|note| !note.is_empty())
+        .collect();
+    let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
+    printable(&(names.join(", ") + &notes))
+}
+
+fn row(
+    out: &mut dyn Write,
+    [text, usage, confidence]: [&str; 3],
+    place: Option<PlaceJson>,
+    note: &str,
+) -> io::Result<()> {
+    write!(out, "  {text:22} {usage:11} {confidence:>4} ")?;
+    let Some(place) = place else { return writeln!(out, "{:>9} {:>10} {:>6}  unresolved", "-", "-", "-") };
+    let (lat, lon) = (place.lat, place.lon);
+    writeln!(out, "{lat:9.4} {lon:10.4} {:6.0}  {}{note}", place.radius_km.ceil(), in_words(&place))
+}
+
+impl Output for Table {
+    fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
+        if !std::mem::replace(&mut self.has_header, true) {
+            writeln!(out, "  {:22} {:11} CONF {:>9} {:>10} {:>6}  PLACE", "MENTION", "USAGE", "LAT", "LON", "±KM")?;
+        }
+        self.rows = 0;
+        let caveat = record.caveat().map(|caveat| format!(" [{caveat}]")).unwrap_or_default();
+        writeln!(out, "{}{caveat}", printable(&record.id))
+    }
+
+    fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
+        self.rows += 1;
+        let inexact = mention.r#match.filter(|&fit| fit != "exact");
+        let note = inexact.map(|fit| format!(", {fit} match")).unwrap_or_default();
+        let (text, confidence) = (printable(mention.text), format!("{:.2}", mention.confidence));
+        row(out, [&text, mention.usage, &confidence], mention.place, &note)?;
+        for &Alternative { place, probability } in mention.alternatives.iter().flatten() {
+            row(out, ["  or", "", &format!("{probability:.2}")], Some(place), "")?;
+        }
+        if let Some(weights) = mention.explanation.as_ref().filter(|_| mention.place.is_some()) {
+            let weights: Vec<_> =
+                weights.iter().map(|Weight { reason, weight }| format!("{reason} {weight:+.1}")).collect();
+            let rival = mention.rival.as_ref().map_or("no place".into(), in_words);
+            writeln!(out, "    against {rival}: {}", weights.join(", "))?;
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, _: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+        match focus {
+            _ if self.rows == 0 => writeln!(out, "  no places"),
+            Some(focus) if self.rows > 1 => writeln!(out, "  focus: {}", in_words(&focus)),
+            _ => Ok(()),
+        }
+    }
+}
