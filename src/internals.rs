@@ -2,20 +2,39 @@
 
 use bytes::Bytes;
 
+pub use crate::engine::ABOUT_SECTION;
+use crate::engine::{Engine, EngineBuilder, Mention};
+use crate::gazetteer::Place;
 pub use crate::gazetteer::{About, Keys, NameKind, Posting, Region, Row, Writer};
 pub use crate::geo::Kernel;
-pub use crate::info::ABOUT_SECTION;
+use crate::pack::Defect;
 pub use crate::pack::{Content, encode, write};
 pub use crate::resolver::{FEATURES as RANKER_FEATURES, RANKER_SECTION, StoredRanker};
 pub use crate::tagger::Arithmetic;
-pub use crate::tagger::probe::*;
+use crate::tagger::probe;
+pub use crate::tagger::probe::{
+    BLOCK, Described, FEATURES, Features, Logits, NOWHERE, OUTPUTS, TAGGER_SECTIONS, TaggerMeta,
+};
 pub use crate::text::{Generic, Key, Tokens, fold_letters, fold_name, strip_generic};
-use crate::{Defect, Engine, EngineBuilder, Mention, Place};
 
 /// Chooses the network's kernels, in place of the fastest.
 pub fn with_arithmetic(mut builder: EngineBuilder, arithmetic: Arithmetic) -> EngineBuilder {
     builder.arithmetic = Some(arithmetic);
     builder
+}
+
+/// Visits each block of each text as the network gets it, with the text's number.
+pub fn describe<'t>(
+    engine: &Engine,
+    texts: impl IntoIterator<Item = &'t str>,
+    visit: impl FnMut(usize, &mut dyn Iterator<Item = Described>),
+) {
+    probe::describe(&engine.tagger, &engine.gazetteer, engine.capacities.of_tagger(), texts, visit);
+}
+
+/// The network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.
+pub fn run_network(engine: &Engine, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
+    probe::run_network(&engine.tagger, inputs, wanted, echoes)
 }
 
 /// Each section of a container, with its name.

@@ -23,21 +23,12 @@
 //!
 //! Depend on the crate with `default-features = false` to leave out the command line's crates.
 
-mod capacities;
 mod engine;
-mod error;
 mod gazetteer;
 mod geo;
-mod info;
-mod mention;
 mod pack;
-mod parser;
 mod phrases;
-mod place;
-mod reporter;
 mod resolver;
-mod simd;
-mod stopwatch;
 mod tagger;
 mod text;
 
@@ -65,16 +56,13 @@ pub use cli::run as run_command_line;
 pub mod internals;
 #[cfg(feature = "profiles")]
 #[doc(hidden)]
-pub mod profile;
+pub use engine::profile;
 
-pub use capacities::Capacities;
-pub use engine::{Engine, EngineBuilder};
-pub use error::{Defect, Error};
-pub use gazetteer::{OwnPlace, PointSource};
+pub use engine::{
+    Capacities, Engine, EngineBuilder, FileInfo, GazetteerInfo, Mention, MentionKind, NameMatch, Parser, Summary,
+};
+pub use gazetteer::{OwnPlace, Place, PointSource};
 pub use geo::Point;
-pub use info::{FileInfo, GazetteerInfo};
-pub use mention::{Mention, MentionKind, NameMatch};
-pub use parser::{Parser, Summary};
-pub use place::Place;
+pub use pack::{Defect, Error};
 pub use resolver::{Area, Options, Reason, Resolver};
 pub use tagger::{ToponymType, Usage};

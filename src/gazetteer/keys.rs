@@ -5,9 +5,8 @@
 
 use bytes::Bytes;
 
-use crate::Defect;
-use crate::pack::Pack;
-use crate::simd::prefetch;
+use crate::geo::prefetch;
+use crate::pack::{Defect, Pack};
 use crate::text::Key;
 
 /// The inputs that a node with one transition can name in its first byte, from 1 on.

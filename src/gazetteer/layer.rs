@@ -5,8 +5,7 @@ use bytes::Bytes;
 use super::keys::Keys;
 use super::kind::Feature;
 use super::layout::*;
-use crate::Defect;
-use crate::pack::{Content, Pack};
+use crate::pack::{Content, Defect, Pack};
 use crate::text::FOLDING;
 
 pub struct Layer {

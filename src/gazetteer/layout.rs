@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Point;
+use crate::geo::Point;
 use crate::pack::field;
 use crate::text::hash;
 

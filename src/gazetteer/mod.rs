@@ -7,6 +7,7 @@ mod layer;
 mod layout;
 mod near;
 mod own;
+mod place;
 mod writer;
 
 pub use fuzzy::one_edit_away;
@@ -15,9 +16,8 @@ pub use kind::{Feature, Kind};
 pub use layer::Layer;
 pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD, size_of_population};
 pub use own::OwnPlace;
+pub use place::Place;
 pub use writer::{Row, Writer};
-
-use crate::Place;
 
 /// A stack of packs, of which the later wins an id.
 pub struct Gazetteer {

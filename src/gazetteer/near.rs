@@ -2,8 +2,7 @@
 
 use super::layout::{CIRCLE_LEN, PLACES_A_CIRCLE, Record};
 use super::{Entry, Gazetteer};
-use crate::Point;
-use crate::geo::Kernel;
+use crate::geo::{Kernel, Point};
 use crate::pack::field;
 
 /// The kernels' distances may be this much too long.

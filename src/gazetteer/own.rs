@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::{About, Gazetteer, Layer, NameKind, PointSource, Posting, Region, Row, Writer};
-use crate::pack::Pack;
+use crate::geo::Point;
+use crate::pack::{Error, Pack};
 use crate::text::{Key, Tokens, fold_name};
-use crate::{Error, Point};
 
 /// A place of your own, such as a camp or a shelter, for [`EngineBuilder::places`](crate::EngineBuilder::places).
 ///

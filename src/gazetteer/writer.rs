@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use hashbrown::HashTable;
 
 use super::layout::*;
-use crate::Point;
+use crate::geo::Point;
 use crate::pack::{self, Content};
 use crate::text::FOLDING;
 

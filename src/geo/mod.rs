@@ -8,7 +8,7 @@ mod simd;
 pub use maidenhead::maidenhead;
 pub use mgrs::GridReference;
 pub use point::Point;
-pub use simd::Kernel;
+pub use simd::{Kernel, prefetch, widest};
 
 /// The mean radius of the Earth.
 const EARTH_RADIUS_KM: f64 = 6371.0088;

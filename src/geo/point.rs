@@ -1,5 +1,5 @@
 use super::EARTH_RADIUS_KM;
-use crate::Error;
+use crate::pack::Error;
 
 /// A position in WGS 84 degrees. Distances and bearings take the Earth as a sphere.
 #[derive(Clone, Copy, Debug, PartialEq)]

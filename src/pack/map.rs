@@ -7,7 +7,7 @@ use std::path::Path;
 
 use bytes::Bytes;
 
-use crate::Error;
+use super::Error;
 
 /// The bytes of the file at `path`, read from disk as they are touched.
 pub fn map(path: &Path) -> Result<Bytes, Error> {

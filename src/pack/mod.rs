@@ -1,5 +1,6 @@
 //! The versioned, checksummed container of gazetteer and model files. docs/formats.md has its layout.
 
+mod error;
 mod map;
 
 use std::io::{self, Write};
@@ -7,7 +8,7 @@ use std::io::{self, Write};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::Defect;
+pub use error::{Defect, Error};
 pub use map::map;
 
 const MAGIC: [u8; 8] = *b"TOPOSIFT";

@@ -2,8 +2,7 @@
 
 use super::cursor::{Cursor, Number, is_any};
 use super::{Coordinate, Meaning, Phrase};
-use crate::Point;
-use crate::geo::cell_radius_km;
+use crate::geo::{Point, cell_radius_km};
 
 const LATITUDE: &str = "lat latitude";
 const LONGITUDE: &str = "lon long lng longitude";

@@ -13,7 +13,7 @@ use std::ops::Range;
 use cursor::Cursor;
 pub use offset::{Joint, Offset};
 
-use crate::Point;
+use crate::geo::Point;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Coordinate {

@@ -3,7 +3,7 @@
 use super::cursor::{Cursor, is_any};
 use super::distance::{self, MILE_KM, Rough};
 use super::{Meaning, Phrase};
-use crate::Point;
+use crate::geo::Point;
 
 /// Further than this, nobody gives a position by distance and bearing.
 const MAX_KM: f64 = 5000.0;

@@ -1,5 +1,6 @@
-use crate::gazetteer::{Entry, Region};
-use crate::{Error, Place, Point};
+use crate::gazetteer::{Entry, Place, Region};
+use crate::geo::Point;
+use crate::pack::Error;
 
 /// A part of the world, for [`Options::near`](crate::Options::near) and [`Options::within`](crate::Options::within).
 #[derive(Clone, Debug)]

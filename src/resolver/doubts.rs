@@ -3,7 +3,7 @@
 use super::Batch;
 use super::surroundings::Link;
 use crate::gazetteer::{Entry, Kind};
-use crate::{ToponymType, Usage};
+use crate::tagger::{ToponymType, Usage};
 
 /// Borders are disputed, and towns near one are written with either side.
 const SLACK_KM: f64 = 500.0;

@@ -4,13 +4,14 @@
 
 use std::ops::Range;
 
+use super::Resolver;
 use super::anchors::Presence;
 use super::lookup::Lookup;
 use super::surroundings::{Link, cue};
 use crate::gazetteer::{Entry, Gazetteer, Kind};
-use crate::tagger::Name;
+use crate::geo::Point;
+use crate::tagger::{Name, ToponymType};
 use crate::text::{Generic, fold_name, hash};
-use crate::{Point, Resolver, ToponymType};
 
 /// The names that are resolved together. A longer text takes several batches, which hand on their places.
 pub const BATCH: usize = 128;

@@ -1,7 +1,7 @@
 //! Decides whether a text is about a point that it spells out, and not the place that it names most.
 
-use crate::gazetteer::{Entry, Gazetteer};
-use crate::{Place, Point};
+use crate::gazetteer::{Entry, Gazetteer, Place};
+use crate::geo::Point;
 
 /// Coordinates further apart than this are several sites, of which none is the subject.
 const ONE_SITE_KM: f64 = 50.0;

@@ -6,8 +6,8 @@ use super::area::Standing;
 use super::groups::Group;
 use super::surroundings::Link;
 use super::{Area, Batch, Options, Ranking, Variant};
-use crate::Point;
 use crate::gazetteer::{Entry, Kind, Region};
+use crate::geo::Point;
 use crate::phrases::{Meaning, Phrases};
 
 /// A coordinate speaks for the names within this many bytes of it: about a page.

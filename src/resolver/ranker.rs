@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Reason;
 use super::features::{FEATURES, Features};
-use crate::Defect;
-use crate::pack::Pack;
+use crate::pack::{Defect, Pack};
 
 /// The name of the ranker's section.
 pub const RANKER_SECTION: &str = "ranker";

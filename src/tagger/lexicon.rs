@@ -3,7 +3,7 @@
 use super::matches::Lead;
 use super::vocabulary::{Pieces, Vocabulary};
 use crate::gazetteer::{Cursor, Gazetteer, WALKS, Walks, walk_together};
-use crate::simd::prefetch;
+use crate::geo::prefetch;
 use crate::text::{Class, Key, Token, fold_letters, hash};
 
 /// The tokens that are looked up at once.

@@ -13,6 +13,7 @@ mod packing;
 mod product;
 mod rules;
 mod spans;
+mod stopwatch;
 mod taxonomy;
 mod vocabulary;
 mod weights;
@@ -30,6 +31,7 @@ use network::Activations;
 pub use product::Arithmetic;
 use rules::{Abbreviations, Scene};
 use spans::{Span, Spans};
+pub use stopwatch::{Stage, Stopwatch};
 pub use taxonomy::{ToponymType, Usage};
 use vocabulary::Vocabulary;
 pub use weights::Weights;
@@ -37,11 +39,18 @@ pub use weights::Weights;
 #[cfg(feature = "internals")]
 pub mod probe;
 
-use crate::Capacities;
 use crate::gazetteer::Gazetteer;
 use crate::phrases::Phrases;
-use crate::stopwatch::{Stage, Stopwatch};
 use crate::text::{Class, Key, Token};
+
+/// How much one thread's tagger holds at a time.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// The words whose look-ups are remembered.
+    pub cached_words: usize,
+    /// The tokens that are tagged at once.
+    pub block_tokens: usize,
+}
 
 /// Reads a text a block at a time, up to the network's input.
 struct Reader<'e> {
@@ -54,13 +63,13 @@ struct Reader<'e> {
 }
 
 impl<'e> Reader<'e> {
-    fn new(gazetteer: &'e Gazetteer, vocabulary: &'e Vocabulary, capacities: Capacities) -> Box<Self> {
+    fn new(gazetteer: &'e Gazetteer, vocabulary: &'e Vocabulary, limits: Limits) -> Box<Self> {
         let (matches, features) = ([Matches::default(); BLOCK], [[0; FEATURES.len()]; BLOCK]);
-        let lexicon = Lexicon::new(vocabulary, gazetteer, capacities.cached_words);
+        let lexicon = Lexicon::new(vocabulary, gazetteer, limits.cached_words);
         Box::new(Reader {
             gazetteer,
             lexicon,
-            block: Block::new(capacities.block_tokens),
+            block: Block::new(limits.block_tokens),
             matches,
             features,
             echoes: [0; BLOCK],
@@ -114,13 +123,13 @@ pub struct Tagger<'e> {
 
 impl<'e> Tagger<'e> {
     /// `ignored` holds the sorted keys of what is never a place.
-    pub fn new(weights: &'e Weights, gazetteer: &'e Gazetteer, ignored: &'e [Key], capacities: Capacities) -> Self {
+    pub fn new(weights: &'e Weights, gazetteer: &'e Gazetteer, ignored: &'e [Key], limits: Limits) -> Self {
         Tagger {
             weights,
             ignored,
-            reader: Reader::new(gazetteer, &weights.vocabulary, capacities),
+            reader: Reader::new(gazetteer, &weights.vocabulary, limits),
             open: [false; BLOCK],
-            activations: weights.network.activations(capacities.block_tokens),
+            activations: weights.network.activations(limits.block_tokens),
             lattice: Box::new(Lattice::new()),
             spans: Box::new(Spans::new()),
             abbreviations: Abbreviations::default(),

@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::decode::TAGS;
 use super::network::Logits;
 use super::{ToponymType, Usage};
-use crate::Point;
 use crate::gazetteer::Kind;
+use crate::geo::Point;
 
 const TYPES: usize = ToponymType::ALL.len();
 

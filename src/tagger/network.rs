@@ -7,7 +7,7 @@ use tract_data::TractResult;
 use super::block::{BLOCK, NOWHERE};
 use super::onnx::{self, Constants, LANES};
 use super::product::{Arithmetic, BATCH, Product, Sums, Workspace};
-use crate::simd::widest;
+use crate::geo::widest;
 
 /// The scores of a token: its tags, then the taxonomy's types, then the kinds of place, then padding.
 pub const OUTPUTS: usize = 32;

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::onnx::LANES;
-use crate::simd::widest;
+use crate::geo::widest;
 
 /// How a panel holds its tokens' inputs.
 #[derive(Clone, Copy)]

@@ -6,9 +6,8 @@ pub use super::block::{BLOCK, NOWHERE};
 pub use super::features::{FEATURES, Features};
 pub use super::network::{Logits, OUTPUTS};
 pub use super::weights::{TAGGER_SECTIONS, TaggerMeta};
-use super::{Reader, is_taggable};
-use crate::Engine;
-use crate::stopwatch::Stopwatch;
+use super::{Limits, Reader, Stopwatch, Weights, is_taggable};
+use crate::gazetteer::Gazetteer;
 
 /// A token as the network gets it.
 pub struct Described {
@@ -26,11 +25,13 @@ pub struct Described {
 
 /// Visits each block of each text, with the text's number.
 pub fn describe<'t>(
-    engine: &Engine,
+    weights: &Weights,
+    gazetteer: &Gazetteer,
+    limits: Limits,
     texts: impl IntoIterator<Item = &'t str>,
     mut visit: impl FnMut(usize, &mut dyn Iterator<Item = Described>),
 ) {
-    let mut reader = Reader::new(&engine.gazetteer, &engine.tagger.vocabulary, engine.capacities);
+    let mut reader = Reader::new(gazetteer, &weights.vocabulary, limits);
     for (number, text) in texts.into_iter().enumerate() {
         let mut tokens = reader.start(text);
         loop {
@@ -51,8 +52,8 @@ pub fn describe<'t>(
 }
 
 /// The network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.
-pub fn run_network(engine: &Engine, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
-    let network = &engine.tagger.network;
+pub fn run_network(weights: &Weights, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
+    let network = &weights.network;
     let mut activations = network.activations(BLOCK);
     let len = wanted.len() * network.width;
     network.run(&mut activations, wanted, echoes, |_, rows| rows[..len].copy_from_slice(&inputs[..len]));

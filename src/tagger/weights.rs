@@ -12,10 +12,9 @@ use super::network::Network;
 use super::onnx::{LANES, MAX_WIDTH};
 use super::product::Arithmetic;
 use super::vocabulary::Vocabulary;
-use crate::Defect;
 use crate::gazetteer::Keys;
-use crate::pack::Pack;
-use crate::simd::{prefetch, widest};
+use crate::geo::{prefetch, widest};
+use crate::pack::{Defect, Pack};
 
 /// The names of the tagger's sections: its description, vocabulary, input rows, gate rows and ONNX network.
 #[cfg(feature = "internals")]

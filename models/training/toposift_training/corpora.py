@@ -12,7 +12,7 @@ from typing import Any
 
 Doc = dict[str, Any]
 
-# The order is the model file's: src/mention.rs has the same one.
+# The order is the model file's: src/tagger/taxonomy.rs has the same one.
 TYPES = (
     "literal",
     "mixed",

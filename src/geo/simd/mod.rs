@@ -7,9 +7,12 @@
 mod armv7;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod hints;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+
+pub use hints::{prefetch, widest};
 
 use std::f64::consts::PI;
 

@@ -1,8 +1,8 @@
 use std::ops::RangeInclusive;
 
-use crate::Error;
 use crate::gazetteer::Gazetteer;
-use crate::tagger::BLOCK;
+use crate::pack::Error;
+use crate::tagger::{BLOCK, Limits};
 
 /// How much each [`Parser`](crate::Parser) holds at a time. None of these limits the length of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,10 @@ impl Default for Capacities {
 }
 
 impl Capacities {
+    pub(crate) fn of_tagger(&self) -> Limits {
+        Limits { cached_words: self.cached_words, block_tokens: self.block_tokens }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let check = |value: usize, range: RangeInclusive<usize>, expected| match range.contains(&value) {
             true => Ok(()),

@@ -1,5 +1,5 @@
-use crate::gazetteer::Region;
-use crate::{Point, PointSource};
+use super::{PointSource, Region};
+use crate::geo::Point;
 
 /// A gazetteer entry, or a bare point that a text spells out. It borrows from the engine.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use super::{Engine, Mention};
 use crate::phrases::{Meaning, Phrase, Phrases};
 use crate::resolver::{Focus, PointFocus, Ranking};
-use crate::tagger::{Name, Reading};
-use crate::{Engine, Mention, ToponymType, Usage};
+use crate::tagger::{Name, Reading, ToponymType, Usage};
 
 pub struct Reporter<'a, 'r> {
     engine: &'a Engine,

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 
-use crate::Capacities;
+use super::Capacities;
 
 const FORMAT_VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 65_536;
@@ -15,7 +15,7 @@ const MAX_FILE_BYTES: u64 = 65_536;
 pub const MAX_THREADS: u16 = 1024;
 
 macro_rules! built_in {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../firmware-profiles/", $name, ".toml")))),*] };
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../firmware-profiles/", $name, ".toml")))),*] };
 }
 const BUILT_IN: [(&str, &str); 5] = built_in!("pi-zero", "pi-2", "pi-zero-2w", "pi-4", "pi-5");
 

@@ -1,3 +1,5 @@
+//! The library's errors. Most are about a pack or a model, and every module above can return them.
+
 use std::io;
 use std::ops::Range;
 use std::path::PathBuf;

@@ -1,11 +1,10 @@
 use std::path::Path;
 
-use crate::engine::{Embedded, MODEL, WORLD, open, open_embedded};
+use super::{Embedded, MODEL, WORLD, open, open_embedded};
 use crate::gazetteer::Layer;
-use crate::pack::{Content, Pack};
+use crate::pack::{Content, Defect, Error, Pack};
 use crate::resolver::Ranker;
 use crate::tagger::{Arithmetic, Weights};
-use crate::{Defect, Error};
 
 /// The name of the section in which a model says what it is.
 pub const ABOUT_SECTION: &str = "about";

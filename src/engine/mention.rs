@@ -1,11 +1,12 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::gazetteer::{Entry, Kind};
+use super::Engine;
+use crate::gazetteer::{Entry, Kind, Place, PointSource};
+use crate::geo::Point;
 use crate::phrases::Meaning;
-use crate::resolver::{Ranking, Variant};
-use crate::tagger::Name;
-use crate::{Engine, Place, Point, PointSource, Reason, ToponymType, Usage};
+use crate::resolver::{Ranking, Reason, Variant};
+use crate::tagger::{Name, ToponymType, Usage};
 
 /// A way of saying where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,21 +1,38 @@
+//! The public face of the library: an [`Engine`] holds the packs and the model, and a [`Parser`] takes a text through
+//! the stages and gives out each [`Mention`].
+
+mod capacities;
+mod info;
+mod mention;
+mod parser;
+#[cfg(feature = "profiles")]
+pub mod profile;
+mod reporter;
+
 use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
-use crate::gazetteer::{Gazetteer, Layer};
-use crate::geo::Kernel;
-use crate::pack::{self, Content, Pack};
+pub use capacities::Capacities;
+#[cfg(feature = "internals")]
+pub use info::ABOUT_SECTION;
+pub use info::{FileInfo, GazetteerInfo};
+pub use mention::{Mention, MentionKind, NameMatch};
+pub use parser::{Parser, Summary};
+
+use crate::gazetteer::{Gazetteer, Layer, OwnPlace, Place, PointSource};
+use crate::geo::{Kernel, Point};
+use crate::pack::{self, Content, Defect, Error, Pack};
 use crate::resolver::{Lookup, Ranker, Variant, prior};
 use crate::tagger::{Arithmetic, Weights};
 use crate::text::{Key, fold_name};
-use crate::{Capacities, Error, NameMatch, OwnPlace, Parser, Place, Point};
 
 /// A file that is built into the program, with the name that errors give it.
 pub(crate) type Embedded = (&'static str, &'static [u8]);
-pub(crate) static WORLD: Embedded = ("the built-in world pack", include_bytes!("../models/world.pack"));
-pub(crate) static MODEL: Embedded = ("the built-in model", include_bytes!("../models/english.model"));
+pub(crate) static WORLD: Embedded = ("the built-in world pack", include_bytes!("../../models/world.pack"));
+pub(crate) static MODEL: Embedded = ("the built-in model", include_bytes!("../../models/english.model"));
 
 /// A gazetteer and a model, ready for use. It is read-only: share it between threads, and give each a [`Parser`].
 pub struct Engine {
@@ -76,7 +93,7 @@ impl Engine {
     /// Places that only carry their parent's point are left out, since they are not really there.
     pub fn near(&self, point: Point, count: usize, mut wanted: impl FnMut(&Place) -> bool) -> Vec<Place<'_>> {
         let nearest = self.gazetteer.near(point, count, |entry| {
-            entry.record.point_source() != crate::PointSource::Parent && wanted(&self.gazetteer.place(entry))
+            entry.record.point_source() != PointSource::Parent && wanted(&self.gazetteer.place(entry))
         });
         nearest.iter().map(|entry| self.gazetteer.place(entry)).collect()
     }
@@ -185,11 +202,7 @@ impl EngineBuilder {
     }
 }
 
-pub(crate) fn open<T>(
-    path: &Path,
-    verifies: bool,
-    read: impl Fn(&Pack) -> Result<T, crate::Defect>,
-) -> Result<T, Error> {
+pub(crate) fn open<T>(path: &Path, verifies: bool, read: impl Fn(&Pack) -> Result<T, Defect>) -> Result<T, Error> {
     let pack = Pack::open(pack::map(path)?).map_err(|defect| defect.in_file(path))?;
     if verifies {
         // Through a map of its own, so that the pages do not stay resident.
@@ -199,9 +212,6 @@ pub(crate) fn open<T>(
 }
 
 /// Checking its checksums would read all of it at every start; `toposift verify` does that on request.
-pub(crate) fn open_embedded<T>(
-    (name, bytes): Embedded,
-    read: impl Fn(&Pack) -> Result<T, crate::Defect>,
-) -> Result<T, Error> {
+pub(crate) fn open_embedded<T>((name, bytes): Embedded, read: impl Fn(&Pack) -> Result<T, Defect>) -> Result<T, Error> {
     Pack::open(Bytes::from_static(bytes)).and_then(|pack| read(&pack)).map_err(|defect| defect.in_file(name))
 }

@@ -2,12 +2,13 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::time::Duration;
 
+use super::reporter::Reporter;
+use super::{Engine, Mention};
+use crate::gazetteer::Place;
+use crate::pack::Error;
 use crate::phrases::Phrases;
-use crate::reporter::Reporter;
-use crate::resolver::{Batch, Focus, NearestCoordinate};
-use crate::stopwatch::{Stage, Stopwatch};
-use crate::tagger::{Name, Tagger};
-use crate::{Engine, Error, Mention, Options, Place};
+use crate::resolver::{Batch, Focus, NearestCoordinate, Options};
+use crate::tagger::{Name, Stage, Stopwatch, Tagger};
 
 /// What is known of a text as a whole, once it is parsed.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +35,12 @@ impl<'e> Parser<'e> {
     pub(crate) fn new(engine: &'e Engine) -> Self {
         Parser {
             engine,
-            tagger: Box::new(Tagger::new(&engine.tagger, &engine.gazetteer, &engine.ignored, engine.capacities)),
+            tagger: Box::new(Tagger::new(
+                &engine.tagger,
+                &engine.gazetteer,
+                &engine.ignored,
+                engine.capacities.of_tagger(),
+            )),
             batch: Box::new(Batch::new(&engine.gazetteer, &engine.ranker)),
             focus: Box::default(),
             on_this_thread: PhantomData,
