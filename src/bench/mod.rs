@@ -12,8 +12,8 @@ use anyhow::{Result, ensure};
 
 use crate::cli::Outcome;
 use crate::cli::engine::EngineArguments;
+use crate::cli::input::InputArguments;
 use crate::cli::profile::ThreadsArgument;
-use crate::read::InputArguments;
 use report::{Budget, Latency, Memory, Report, Stage, milliseconds};
 use texts::Texts;
 use trials::Trials;
@@ -50,7 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let start_up = start.elapsed();
 
     let texts = match &arguments.file {
-        Some(file) => Texts::read(file, &arguments.input)?,
+        Some(file) => Texts::read(file, &arguments.input.settings())?,
         None => Texts::sample(),
     };
     let profile = arguments.engine.profile();
@@ -63,7 +63,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let mut budgets = Vec::new();
     if let Some(profile) = profile {
         budgets.extend(memory.map(|used| Budget::new("memory", used.anonymous_bytes, profile.memory_budget)));
-        budgets.push(Budget::new("gazetteer", arguments.engine.pack_bytes()?, profile.gazetteer_budget));
+        budgets.push(Budget::new("gazetteer", arguments.engine.settings().pack_bytes()?, profile.gazetteer_budget));
     }
     let report = Report {
         version: env!("CARGO_PKG_VERSION"),

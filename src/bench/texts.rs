@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::cli::Outcome;
-use crate::cli::progress::Progress;
+use crate::cli::{Outcome, warn};
+use crate::read::InputSettings;
 use crate::read::files::{Inputs, Paths};
-use crate::read::{InputArguments, Record};
+use crate::record::Record;
 
 /// Invented reports, a paragraph to each.
 const SAMPLE: &str = include_str!("sample.txt");
@@ -31,9 +31,9 @@ impl Texts {
         Texts { source: "built-in sample".into(), records, outcome: Outcome::Done }
     }
 
-    pub fn read(file: &Path, arguments: &InputArguments) -> Result<Texts> {
+    pub fn read(file: &Path, arguments: &InputSettings) -> Result<Texts> {
         let paths = Paths::new(&[file.into()]);
-        let mut inputs = Inputs::open(&paths, arguments, Progress::new(None, false))?;
+        let mut inputs = Inputs::open(&paths, arguments, warn)?;
         let (mut records, mut room) = (Vec::new(), MAX_BYTES);
         for Record { text, .. } in &mut inputs {
             let kept = &text[..text.floor_char_boundary(room)];
@@ -46,7 +46,7 @@ impl Texts {
         }
         ensure!(!records.is_empty(), "{}: has no text to time", file.display());
         records.shrink_to_fit();
-        Ok(Texts { source: file.display().to_string(), records, outcome: inputs.outcome })
+        Ok(Texts { source: file.display().to_string(), records, outcome: Outcome::Done.or_skipped(inputs.has_skipped) })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {

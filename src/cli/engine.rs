@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::profile::Profile;
-use crate::{Engine, FileInfo};
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::profile::ProfileArgument;
 use super::{Outcome, warn};
-use crate::read::places;
+use crate::engine::Engine;
+use crate::engine::profile::Profile;
+use crate::read::engine::EngineSettings;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Gazetteer and model")]
@@ -36,59 +36,29 @@ pub struct EngineArguments {
 }
 
 impl EngineArguments {
-    /// The outcome tells whether a row of `--places` or `--ignore` was skipped.
+    pub fn settings(&self) -> EngineSettings {
+        EngineSettings {
+            gazetteers: self.gazetteer.clone(),
+            no_world: self.no_world,
+            no_verify: self.no_verify,
+            places: self.places.clone(),
+            ignore: self.ignore.clone(),
+            model: self.model.clone(),
+            profile: self.board.profile.clone(),
+        }
+    }
+
+    /// Prints each row of `--places` or `--ignore` that is skipped. The outcome tells whether there was one.
     pub fn build(&self) -> Result<(Engine, Outcome)> {
-        let mut builder = self.gazetteer.iter().fold(Engine::builder(), |builder, pack| builder.gazetteer(pack));
-        if self.no_world {
-            builder = builder.without_world();
-        }
-        if self.no_verify {
-            builder = builder.skip_checksums();
-        }
-        if let Some(model) = &self.model {
-            builder = builder.model(model);
-        }
-        if let Some(profile) = self.profile() {
-            builder = builder.capacities(profile.capacities);
-        }
         let mut outcome = Outcome::Done;
-        let mut skip = |error: anyhow::Error| {
-            warn(format_args!("{error:#}"));
+        let engine = self.settings().build(&mut |error| {
+            warn(error);
             outcome = Outcome::SomeSkipped;
-        };
-        for path in &self.places {
-            builder = builder.places(places::read(path, &mut skip)?);
-        }
-        for path in &self.ignore {
-            builder = builder.ignore(places::read_ignored(path, &mut skip)?);
-        }
-        Ok((builder.build()?, outcome))
+        })?;
+        Ok((engine, outcome))
     }
 
     pub fn profile(&self) -> Option<&Profile> {
         self.board.profile.as_ref()
-    }
-
-    /// The size of the stacked packs together.
-    pub fn pack_bytes(&self) -> Result<u64> {
-        let size = |pack: &PathBuf| Ok(pack.metadata().with_context(|| pack.display().to_string())?.len());
-        self.gazetteer.iter().map(size).sum()
-    }
-
-    /// Each layer's name, size and scope.
-    pub fn describe_gazetteers(&self) -> Result<Vec<String>> {
-        let world = (!self.no_world).then(|| ("the built-in world pack".into(), FileInfo::of_world()));
-        let packs = self.gazetteer.iter().map(|path| (path.display().to_string(), FileInfo::read(path)));
-        let packs = world.into_iter().chain(packs).map(|(name, info)| {
-            let FileInfo { scope, gazetteer, .. } = info?;
-            Ok(format!("{name}, {} places: {scope}", gazetteer.map_or(0, |contents| contents.places)))
-        });
-        let own = self.places.iter().map(|path| format!("your own places in {}", path.display()));
-        let ignored = self.ignore.iter().map(|path| format!("without the names in {}", path.display()));
-        packs.chain(own.chain(ignored).map(Ok)).collect()
-    }
-
-    pub fn model_sources(&self) -> Result<Vec<String>> {
-        Ok(self.model.as_ref().map_or_else(FileInfo::of_model, FileInfo::read)?.sources)
     }
 }

@@ -1,15 +1,17 @@
 //! The command line. Nothing in the library knows of it.
 
+mod choices;
 mod decode;
 pub mod engine;
+pub mod input;
 mod inspect;
 mod manual;
-pub mod parse;
+pub mod output;
+mod parse;
 pub mod profile;
-pub mod progress;
+mod progress;
 mod query;
 pub mod search;
-mod threads;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -72,12 +74,15 @@ pub enum Outcome {
     SomeSkipped,
 }
 
+impl Outcome {
+    /// The same, or worse if something has been skipped since.
+    pub fn or_skipped(self, has_skipped: bool) -> Outcome {
+        if has_skipped { Outcome::SomeSkipped } else { self }
+    }
+}
+
 /// Unlike `eprintln!`, this survives a closed standard error.
 pub fn warn(message: impl std::fmt::Display) {
-    #[cfg(feature = "station")]
-    if station::log::takes_notices() {
-        return station::log::notice(&message.to_string());
-    }
     progress::erase();
     let _ = writeln!(io::stderr(), "toposift: {message}");
 }

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use crate::profile::{MAX_THREADS, Profile};
+use crate::engine::profile::{MAX_THREADS, Profile};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct ProfileArgument {

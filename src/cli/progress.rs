@@ -1,7 +1,7 @@
 //! One line on the terminal that says how far a long run has come.
 
 use std::cell::Cell;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -27,14 +27,10 @@ pub struct Progress {
 
 impl Progress {
     /// Results that do not go to a file may end up on the same terminal, so they get no line.
-    pub fn new(total_bytes: Option<u64>, is_output_a_file: bool) -> Progress {
+    pub fn new(bytes: Rc<Cell<u64>>, total_bytes: Option<u64>, is_output_a_file: bool) -> Progress {
         let start = Instant::now();
         let due = (is_output_a_file && io::stderr().is_terminal()).then(|| start + INTERVAL);
-        Progress { total_bytes, bytes: Rc::default(), records: 0, start, due }
-    }
-
-    pub fn counted<R: Read>(&self, reader: R) -> impl Read + use<R> {
-        Counted { reader, bytes: self.bytes.clone() }
+        Progress { total_bytes, bytes, records: 0, start, due }
     }
 
     pub fn count_record(&mut self) {
@@ -57,16 +53,5 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         erase();
-    }
-}
-
-struct Counted<R> {
-    reader: R,
-    bytes: Rc<Cell<u64>>,
-}
-
-impl<R: Read> Read for Counted<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer).inspect(|&length| self.bytes.set(self.bytes.get() + length as u64))
     }
 }

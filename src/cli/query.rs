@@ -2,16 +2,16 @@
 
 use std::io::{self, Write};
 
-use crate::Place;
 use anyhow::Result;
 use serde::Serialize;
 
 use super::engine::EngineArguments;
 use super::{Outcome, warn};
+use crate::gazetteer::Place;
 use crate::read::degrees::{Axis, degrees, point};
+use crate::record::PlaceJson;
+use crate::record::words::describe;
 use crate::write::grid::Grid;
-use crate::write::jsonl::PlaceJson;
-use crate::write::table::describe;
 
 const COMPASS: [&str; 16] =
     ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"];

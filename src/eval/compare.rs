@@ -158,7 +158,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         gold: preparation,
         documents: a.len(),
         toponyms: pairs.len(),
-        gazetteers: arguments.engine.describe_gazetteers()?,
+        gazetteers: arguments.engine.settings().describe_gazetteers()?,
         a: system_a,
         b: system_b,
         mcnemar,

@@ -162,10 +162,10 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         setting: Setting {
             predictions: arguments.predictions.iter().map(|path| path.display().to_string()).collect(),
             oracle_spans: arguments.oracle_spans,
-            search: is_engine.then(|| arguments.search.in_words()),
+            search: is_engine.then(|| arguments.search.settings().in_words()),
             home_by: arguments.home_by.clone(),
-            gazetteers: arguments.engine.describe_gazetteers()?,
-            model_trained_on: is_engine.then(|| arguments.engine.model_sources()).transpose()?,
+            gazetteers: arguments.engine.settings().describe_gazetteers()?,
+            model_trained_on: is_engine.then(|| arguments.engine.settings().model_sources()).transpose()?,
         },
         pooled: Scores::of(&judged, &baselines, arguments.oracle_spans),
         corpora,

@@ -9,9 +9,10 @@ use crate::{Mention, Options, Parser};
 use anyhow::{Result, bail, ensure};
 
 use super::corpus::{self, Corpus, Document, Repairs};
-use crate::read::Record;
+use crate::record::Record;
+use crate::record::{Detail, Found};
+use crate::write::Output;
 use crate::write::jsonl::JsonLines;
-use crate::write::{Detail, Found, Output};
 
 /// Reads predictions and puts them in the gold's order. Anything that does not match is an error.
 pub fn read(path: &Path, gold: &Corpus, allows_extra: bool, warnings: &mut Vec<String>) -> Result<Vec<Document>> {

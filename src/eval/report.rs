@@ -11,8 +11,8 @@ use super::database::{AlignArguments, Alignment, Side, locate_ids};
 use super::judge::{Judged, Verdict};
 use super::scores::{FScore, Resolution, Scores, Tagging};
 use super::unannotated::Unannotated;
+use crate::record::words::printable;
 use crate::write::grid::Grid;
-use crate::write::table::printable;
 
 /// How a corpus was read.
 #[derive(Serialize)]

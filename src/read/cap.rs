@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::element::Element;
-use super::{Alert, Record, georss, time};
-use crate::record::geometry::{Geometry, or_warn};
+use super::georss;
+use super::source::Findings;
+use crate::record::geometry::Geometry;
+use crate::record::{Alert, Record, time};
 
 /// The distinct ones, as paragraphs.
 pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
@@ -24,7 +26,7 @@ pub fn envelope(alert: &Element) -> Alert {
     }
 }
 
-pub fn record(alert: &Element, position: &str) -> Record {
+pub fn record(alert: &Element, findings: &mut Findings) -> Record {
     // An alert repeats itself for each language. CAP's default is English, which is also the one that is parsed best.
     let language = |info: &Element| {
         info.value("language").unwrap_or("en").split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase()
@@ -44,12 +46,11 @@ pub fn record(alert: &Element, position: &str) -> Record {
     }
     let expiries = infos.iter().filter_map(|info| info.value("expires"));
     Record {
-        id: alert.value("identifier").unwrap_or(position).into(),
         text: paragraphs(parts),
         time: alert.value("sent").map(time::normalised),
         link: infos.iter().find_map(|info| info.value("web")).map(str::to_owned),
         alert: Alert { expires: expiries.max_by_key(|at| time::instant(at)).map(time::normalised), ..envelope(alert) },
-        geometry: or_warn(soundness.map(|()| Geometry::new(shapes)), position),
-        ..Record::default()
+        geometry: findings.sound_geometry(soundness.map(|()| Geometry::new(shapes))),
+        ..findings.new_record(alert.value("identifier"))
     }
 }

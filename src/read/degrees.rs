@@ -2,10 +2,23 @@
 
 use std::fmt;
 
-use crate::Point;
-use anyhow::{Context, Result, anyhow, ensure};
+use crate::geo::Point;
+use crate::pack::Error;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, thiserror::Error)]
+pub enum DegreesError {
+    #[error("the {axis} {spelling:?} is not a number of degrees")]
+    NotDegrees { axis: Axis, spelling: String },
+    #[error("the {axis} {spelling:?} has the other axis's letter; are latitude and longitude swapped?")]
+    OtherAxis { axis: Axis, spelling: String },
+    #[error("{0}")]
+    OffGlobe(Error),
+    /// It would be on the globe the other way round.
+    #[error("{0}; are they swapped?")]
+    Swapped(Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
     Latitude,
     Longitude,
@@ -18,7 +31,7 @@ impl fmt::Display for Axis {
 }
 
 /// Reads `-12.5`, `-12,5`, `12.5 S` and `12°30'0"S`. No coordinate reaches 1,000, so a comma is always the decimal mark.
-pub fn degrees(spelling: &str, axis: Axis) -> Result<f64> {
+pub fn degrees(spelling: &str, axis: Axis) -> Result<f64, DegreesError> {
     let plain =
         spelling.trim().trim_start_matches('\'').replace(',', ".").replace(['−', '–'], "-").to_ascii_uppercase();
     let letters = ['N', 'S', 'E', 'W'];
@@ -28,11 +41,10 @@ pub fn degrees(spelling: &str, axis: Axis) -> Result<f64> {
     let number = number.unwrap_or(&plain).trim();
     let unsigned = number.strip_prefix(['-', '+']).unwrap_or(number);
     let magnitude = magnitude(unsigned).filter(|_| hemisphere.is_none() || unsigned == number);
-    let magnitude = magnitude.with_context(|| format!("the {axis} {spelling:?} is not a number of degrees"))?;
-    ensure!(
-        hemisphere.is_none_or(|letter| matches!(letter, 'N' | 'S') == (axis == Axis::Latitude)),
-        "the {axis} {spelling:?} has the other axis's letter; are latitude and longitude swapped?"
-    );
+    let magnitude = magnitude.ok_or_else(|| DegreesError::NotDegrees { axis, spelling: spelling.into() })?;
+    if hemisphere.is_some_and(|letter| matches!(letter, 'N' | 'S') != (axis == Axis::Latitude)) {
+        return Err(DegreesError::OtherAxis { axis, spelling: spelling.into() });
+    }
     Ok(if number.starts_with('-') || matches!(hemisphere, Some('S' | 'W')) { -magnitude } else { magnitude })
 }
 
@@ -49,7 +61,7 @@ fn magnitude(spelling: &str) -> Option<f64> {
     parts[..=last].iter().enumerate().map(share).sum()
 }
 
-pub fn point(lat: f64, lon: f64) -> Result<Point> {
-    let hint = if Point::new(lon, lat).is_ok() { "; are they swapped?" } else { "" };
-    Point::new(lat, lon).map_err(|error| anyhow!("{error}{hint}"))
+pub fn point(lat: f64, lon: f64) -> Result<Point, DegreesError> {
+    let cause = if Point::new(lon, lat).is_ok() { DegreesError::Swapped } else { DegreesError::OffGlobe };
+    Point::new(lat, lon).map_err(cause)
 }

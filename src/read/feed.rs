@@ -1,25 +1,45 @@
-//! Records from the items of RSS and the entries of Atom.
-
-use anyhow::{Context, Result};
+//! Records from the alerts of CAP, the items of RSS and the entries of Atom.
 
 use super::element::Element;
-use super::{Alert, Record, cap, georss, time};
-use crate::record::geometry::{Geometry, or_warn};
+use super::source::{Findings, Input};
+use super::{Error, Item, Source, cap, georss, xml};
+use crate::record::geometry::Geometry;
+use crate::record::{Alert, Record, time};
+
+pub fn open(input: Input) -> Result<Source, Error> {
+    let name = input.name();
+    let elements = xml::Elements::new(name.clone(), input.text())?;
+    let is_feed = elements.is_feed();
+    let mut source = Source::with(elements.flat_map(move |element| match element {
+        Ok(element) => {
+            let mut findings = Findings::at(&name, element.line);
+            add_records(&element, &mut findings);
+            findings.items
+        }
+        Err(error) => vec![Item::Skipped(error)],
+    }));
+    source.is_feed = is_feed;
+    Ok(source)
+}
 
 /// One for an alert or an item, or one for each alert that an item holds.
-pub fn records(name: &str, element: &Element) -> Vec<Result<Record>> {
-    let position = format!("{name}:{}", element.line);
+fn add_records(element: &Element, findings: &mut Findings) {
     let mut alerts = if element.is("alert") { vec![element] } else { element.descendants("alert") };
     alerts.retain(|alert| element.is("alert") || alert.value("identifier").is_some());
     // Checked before each alert gets a copy.
     let link = match (Record { link: link(element).map(str::to_owned), ..Record::default() }).checked() {
         Ok(record) => record.link,
-        Err(error) => return vec![Err(error.context(position))],
+        Err(cause) => return findings.skip(cause),
     };
-    let held = alerts.iter().map(|alert| cap::record(alert, &position));
-    let held = held.map(|alert| Record { link: alert.link.clone().or_else(|| link.clone()), ..alert });
-    let own = alerts.is_empty().then(|| item(element, &position));
-    held.chain(own).map(|record| record.checked().context(position.clone())).collect()
+    if alerts.is_empty() {
+        let record = item(element, findings);
+        return findings.add(record);
+    }
+    let records: Vec<_> = alerts.iter().map(|alert| cap::record(alert, findings)).collect();
+    for mut record in records {
+        record.link = record.link.or_else(|| link.clone());
+        findings.add(record);
+    }
 }
 
 fn link(item: &Element) -> Option<&str> {
@@ -27,7 +47,7 @@ fn link(item: &Element) -> Option<&str> {
     pages.map(|link| link.attribute("href").unwrap_or(link.text.trim())).find(|address| !address.is_empty())
 }
 
-fn item(item: &Element, position: &str) -> Record {
+fn item(item: &Element, findings: &mut Findings) -> Record {
     // Atom says which texts are HTML, though bodies often fail to.
     let words =
         |part: &Element| match part.attribute("type").or((item.is("entry") && part.is("title")).then_some("text")) {
@@ -51,12 +71,11 @@ fn item(item: &Element, position: &str) -> Record {
     // Another vocabulary's "status" could mean anything.
     let is_alert = item.value("msgType").is_some() || item.all("status").any(|status| status.name.starts_with("cap"));
     Record {
-        id: any(&["guid", "id"]).or(link(item)).unwrap_or(position).into(),
         text: cap::paragraphs([title, summary, content].into_iter().flatten().chain(areas)),
         time: any(&["sent", "pubDate", "published", "updated", "date"]).map(time::normalised),
         link: link(item).map(str::to_owned),
         alert: if is_alert { cap::envelope(item) } else { Alert::default() },
-        geometry: or_warn(geometry, position),
-        ..Record::default()
+        geometry: findings.sound_geometry(geometry),
+        ..findings.new_record(any(&["guid", "id"]).or(link(item)))
     }
 }

@@ -1,16 +1,16 @@
 //! The records of all a run's inputs, with what is skipped reported on the way.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use anyhow::{Context, Result, ensure};
-
-use super::{InputArguments, InputFormat, Record, Source};
-use crate::cli::progress::Progress;
-use crate::cli::{Outcome, warn};
+use super::error::Fault;
+use super::{Error, InputFormat, InputSettings, Item, Notice, Source};
+use crate::record::Record;
 use crate::record::geometry::Geometry;
 
 /// The files that a command was given, in which "-" is standard input.
@@ -26,13 +26,13 @@ impl Paths {
     }
 
     /// With a path in the file system for standard input too.
-    pub fn real(&self) -> impl Iterator<Item = &Path> {
-        self.iter().map(|path| if path == "-" { Path::new("/dev/stdin") } else { path })
+    pub fn real(&self) -> impl Iterator<Item = PathBuf> {
+        self.iter().map(|path| if path == "-" { "/dev/stdin".into() } else { path.clone() })
     }
 
     /// Their size in all. `None` if one is a stream, whose next record may be long in coming.
     pub fn size(&self) -> Option<u64> {
-        let size = |(given, real): (&PathBuf, &Path)| match fs::metadata(real) {
+        let size = |(given, real): (&PathBuf, PathBuf)| match fs::metadata(real) {
             Ok(metadata) => (metadata.is_file() || metadata.is_dir()).then_some(metadata.len()),
             Err(_) => (given != "-").then_some(0),
         };
@@ -40,13 +40,26 @@ impl Paths {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("is a directory; give its files, as {}/*", .0.display())]
+struct IsDirectory(PathBuf);
+
+impl Fault for IsDirectory {
+    fn without_input(&self) -> String {
+        self.to_string()
+    }
+}
+
 /// An input's name and its bytes.
-pub fn open(path: &Path) -> Result<(&Path, Box<dyn Read>)> {
+pub fn open(path: &Path) -> Result<(&Path, Box<dyn Read>), Error> {
     if path == "-" {
         return Ok((Path::new("stdin"), Box::new(io::stdin())));
     }
-    ensure!(!path.is_dir(), "{0}: is a directory; give its files, as {0}/*", path.display());
-    Ok((path, Box::new(File::open(path).with_context(|| path.display().to_string())?)))
+    if path.is_dir() {
+        return Err(Error::in_file(path.display(), IsDirectory(path.into())));
+    }
+    let file = File::open(path).map_err(|cause| Error::in_file(path.display(), cause))?;
+    Ok((path, Box::new(file)))
 }
 
 /// The latest feed items, in bounded memory.
@@ -73,39 +86,74 @@ impl Seen {
     }
 }
 
+/// What the user must be told while a run reads on.
+#[derive(Debug, thiserror::Error)]
+pub enum Report {
+    /// A record, or a whole input.
+    #[error(transparent)]
+    Skipped(Error),
+    #[error(transparent)]
+    Notice(Notice),
+}
+
+/// Adds all that it reads to a shared count.
+struct Counted<R> {
+    reader: R,
+    bytes: Rc<Cell<u64>>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.reader.read(buffer).inspect(|&length| self.bytes.set(self.bytes.get() + length as u64))
+    }
+}
+
 pub struct Inputs<'a> {
     paths: std::slice::Iter<'a, PathBuf>,
-    arguments: &'a InputArguments,
+    settings: &'a InputSettings,
+    report: Box<dyn FnMut(Report) + 'a>,
     source: Option<Source>,
     seen: Seen,
-    progress: Progress,
-    pub outcome: Outcome,
+    /// Of all inputs so far.
+    pub bytes_read: Rc<Cell<u64>>,
+    pub has_skipped: bool,
 }
 
 impl<'a> Inputs<'a> {
     /// Fails if none of them can be opened.
-    pub fn open(paths: &'a Paths, arguments: &'a InputArguments, progress: Progress) -> Result<Inputs<'a>> {
-        let (paths, seen, outcome) = (paths.iter(), Seen::default(), Outcome::Done);
-        let mut inputs = Inputs { paths, arguments, source: None, seen, progress, outcome };
+    pub fn open(
+        paths: &'a Paths,
+        settings: &'a InputSettings,
+        report: impl FnMut(Report) + 'a,
+    ) -> Result<Inputs<'a>, Error> {
+        let mut inputs = Inputs {
+            paths: paths.iter(),
+            settings,
+            report: Box::new(report),
+            source: None,
+            seen: Seen::default(),
+            bytes_read: Rc::default(),
+            has_skipped: false,
+        };
         while let Some(path) = inputs.paths.next() {
             match inputs.source(path) {
                 Ok(source) => return Ok(Inputs { source: Some(source), ..inputs }),
                 Err(error) if inputs.paths.len() == 0 => return Err(error),
-                Err(error) => inputs.report(&error),
+                Err(error) => inputs.report_skipped(error),
             }
         }
         Ok(inputs)
     }
 
-    fn source(&self, path: &Path) -> Result<Source> {
-        let (name, bytes) = open(path)?;
+    fn source(&self, path: &Path) -> Result<Source, Error> {
+        let (name, reader) = open(path)?;
         let usual = if path != "-" && path.is_file() { InputFormat::Text } else { InputFormat::Lines };
-        Source::new(name, self.progress.counted(bytes), usual, self.arguments)
+        Source::new(name, Counted { reader, bytes: self.bytes_read.clone() }, usual, self.settings)
     }
 
-    fn report(&mut self, error: &anyhow::Error) {
-        warn(format_args!("{error:#}"));
-        self.outcome = Outcome::SomeSkipped;
+    fn report_skipped(&mut self, error: Error) {
+        (self.report)(Report::Skipped(error));
+        self.has_skipped = true;
     }
 }
 
@@ -116,16 +164,18 @@ impl Iterator for Inputs<'_> {
         loop {
             let is_feed = self.source.as_ref().is_some_and(|source| source.is_feed);
             match self.source.as_mut().and_then(Source::next) {
-                Some(Ok(record)) if is_feed && !self.seen.is_new(&record) => {}
-                Some(Ok(record)) => {
-                    self.progress.count_record();
-                    return Some(record);
-                }
-                Some(Err(error)) => self.report(&error),
+                Some(Item::Record(record)) if is_feed && !self.seen.is_new(&record) => {}
+                Some(Item::Record(record)) => return Some(record),
+                Some(Item::Skipped(error)) => self.report_skipped(error),
+                Some(Item::Notice(notice)) => (self.report)(Report::Notice(notice)),
+                Some(Item::PassedOver) => {}
                 None => {
                     self.source = None;
                     let path = self.paths.next()?;
-                    self.source = self.source(path).inspect_err(|error| self.report(error)).ok();
+                    match self.source(path) {
+                        Ok(source) => self.source = Some(source),
+                        Err(error) => self.report_skipped(error),
+                    }
                 }
             }
         }

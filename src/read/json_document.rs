@@ -2,12 +2,38 @@
 
 use serde_json::value::RawValue;
 
+use super::error::Fault;
 use super::json_value::Object;
-use crate::read::lines::{Line, MAX_RECORD_BYTES, TOO_LARGE};
+use super::lines::{Line, MAX_RECORD_BYTES};
+use super::source::Input;
+use super::{Cause, Error, Source, json, plain};
 
-pub const MAX_MIB: usize = 64;
+const MAX_MIB: usize = 64;
 
-pub struct Document {
+/// serde_json's words quote nothing here, as values are taken raw, whatever their type.
+#[derive(Debug, thiserror::Error)]
+enum DocumentFault {
+    #[error("{0}")]
+    Syntax(String),
+    #[error("{0}; nothing after this was read")]
+    SyntaxWithNoWayOn(String),
+    #[error("the file ends inside an array")]
+    UnclosedArray,
+}
+
+impl Fault for DocumentFault {
+    fn without_input(&self) -> String {
+        self.to_string()
+    }
+}
+
+pub fn open(input: Input) -> Result<Source, Error> {
+    let (name, settings) = (input.name(), input.settings);
+    let document = Document::new(plain::read_all(&name, input.text(), MAX_MIB)?);
+    Ok(json::source(name, document, settings))
+}
+
+struct Document {
     json: String,
     at: usize,
     line: u64,
@@ -16,7 +42,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(json: String) -> Document {
+    fn new(json: String) -> Document {
         Document { json, at: 0, line: 1, array: None }
     }
 
@@ -42,10 +68,14 @@ impl Document {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line").map_or(&cause[..], |(cause, _)| cause);
         let is_more_lost = next.is_none() && !error.is_eof();
-        let cause = format!("{cause}{}", if is_more_lost { "; nothing after this was read" } else { "" });
+        let cause = if is_more_lost {
+            DocumentFault::SyntaxWithNoWayOn(cause.into())
+        } else {
+            DocumentFault::Syntax(cause.into())
+        };
         self.advance_to(next.unwrap_or(self.json.len()));
         self.array = self.array.filter(|_| next.is_some());
-        Line { number, text: Err(cause) }
+        Line { number, text: Err(cause.into()) }
     }
 }
 
@@ -62,7 +92,7 @@ impl Iterator for Document {
                 (None, None) => return None,
                 (None, Some(_)) => {
                     self.array = None;
-                    return Some(Line { number: self.line, text: Err("the file ends inside an array".into()) });
+                    return Some(Line { number: self.line, text: Err(DocumentFault::UnclosedArray.into()) });
                 }
                 (Some(b'['), None) => (self.at + 1, Some(None)),
                 (Some(b']'), Some(after)) => (after.unwrap_or(self.at + 1), None),
@@ -76,8 +106,7 @@ impl Iterator for Document {
                         Some(features) => (offset(features) + 1, Some(Some(end))),
                         None => {
                             let json = Some(value.get()).filter(|json| json.len() <= MAX_RECORD_BYTES);
-                            let line =
-                                Line { number: self.line, text: json.map(str::to_owned).ok_or(TOO_LARGE.into()) };
+                            let line = Line { number: self.line, text: json.map(str::to_owned).ok_or(Cause::TooLarge) };
                             self.advance_to(end);
                             return Some(line);
                         }

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use anyhow::{Result, ensure};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::MAX_DEPTH;
+use super::{Cause, MAX_DEPTH};
 
 /// Of an object or an array that is looked into.
 const MAX_MEMBERS: usize = 100_000;
@@ -123,7 +122,7 @@ pub fn spelling(value: &RawValue) -> Option<Cow<'_, str>> {
     }
 }
 
-pub fn check_depth(json: &str) -> Result<()> {
+pub fn check_depth(json: &str) -> Result<(), Cause> {
     if memchr::memchr2_iter(b'[', b'{', json.as_bytes()).nth(MAX_DEPTH).is_none() {
         return Ok(());
     }
@@ -136,7 +135,9 @@ pub fn check_depth(json: &str) -> Result<()> {
             b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
             _ => {}
         }
-        ensure!(depth <= MAX_DEPTH, "it is nested deeper than the limit of {MAX_DEPTH}");
+        if depth > MAX_DEPTH {
+            return Err(Cause::TooDeep);
+        }
     }
     Ok(())
 }

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::error::Position;
+use super::{Cause, Error};
+
 pub const MAX_RECORD_BYTES: usize = 16 << 20;
-pub const TOO_LARGE: &str = "the record is over the limit of 16 MiB";
-pub const NOT_UTF8: &str = "the text is not UTF-8; name its encoding with --encoding, such as windows-1252";
 
 pub type Decoded = Box<dyn BufRead>;
 
@@ -26,14 +26,14 @@ pub struct Line {
     /// From 1.
     pub number: u64,
     /// Without its end. The error is why it cannot be read.
-    pub text: Result<String, String>,
+    pub text: Result<String, Cause>,
 }
 
 /// Lines that end in LF, CRLF or CR. It never waits for more than the line that it gives.
 pub struct Lines {
     pub name: String,
     reader: Option<Decoded>,
-    not_utf8: &'static str,
+    not_utf8: Cause,
     number: u64,
     follows_cr: bool,
     is_in_refused_line: bool,
@@ -42,7 +42,7 @@ pub struct Lines {
 impl Lines {
     pub fn new(name: String, reader: Decoded) -> Lines {
         let reader = Some(reader);
-        Lines { name, reader, not_utf8: NOT_UTF8, number: 0, follows_cr: false, is_in_refused_line: false }
+        Lines { name, reader, not_utf8: Cause::NotUtf8, number: 0, follows_cr: false, is_in_refused_line: false }
     }
 
     /// For text that has so many lines of its file before it.
@@ -55,14 +55,14 @@ impl Lines {
     }
 
     /// For files that `--encoding` does not apply to.
-    pub fn open(path: &Path) -> Result<Lines> {
+    pub fn open(path: &Path) -> Result<Lines, Error> {
         let name = path.display().to_string();
-        let reader = decoded(File::open(path).context(name.clone())?, None);
-        Ok(Lines { not_utf8: "the text is not UTF-8; save the file as UTF-8", ..Lines::new(name, reader) })
+        let reader = decoded(File::open(path).map_err(|cause| Error::in_file(&name, cause))?, None);
+        Ok(Lines { not_utf8: Cause::NotSavedAsUtf8, ..Lines::new(name, reader) })
     }
 
-    pub fn error(&self, line: u64, cause: impl std::fmt::Display) -> anyhow::Error {
-        anyhow!("{}:{line}: {cause}", self.name)
+    pub fn error(&self, line: u64, cause: impl Into<Cause>) -> Error {
+        Position { file: &self.name, line }.error(cause)
     }
 
     /// A line that is too long is given as soon as it passes the limit, and its rest is dropped by the next call.
@@ -101,11 +101,11 @@ impl Iterator for Lines {
 
     fn next(&mut self) -> Option<Line> {
         let text = match self.read().transpose()? {
-            Ok(bytes) if bytes.len() > MAX_RECORD_BYTES => Err(TOO_LARGE.into()),
-            Ok(bytes) => String::from_utf8(bytes).map_err(|_| self.not_utf8.into()),
+            Ok(bytes) if bytes.len() > MAX_RECORD_BYTES => Err(Cause::TooLarge),
+            Ok(bytes) => String::from_utf8(bytes).map_err(|_| self.not_utf8.clone()),
             Err(error) => {
                 self.reader = None;
-                Err(error.to_string())
+                Err(error.into())
             }
         };
         self.number += 1;

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use crate::{OwnPlace, Point};
-use anyhow::{Context, Error, Result, anyhow, bail, ensure};
-
+use super::Error;
+use super::degrees::{Axis, DegreesError, degrees, point};
+use super::error::{Fault, Position};
 use super::lines::Lines;
-use super::table::{Header, Row, Table, plain_name};
-use crate::read::degrees::{Axis, degrees};
-use crate::write::table::printable;
+use super::table::{Row, Table};
+use crate::gazetteer::OwnPlace;
+use crate::geo::Point;
+use crate::record::header::{Header, plain_name};
+use crate::record::words::printable;
 
 const MAX_ROWS: usize = 1_000_000;
 /// A row this far from the middle of the others looks swapped, if swapping brings it ten times nearer.
@@ -24,6 +26,53 @@ const ALIASES: &str = "aliases, alias, #loc+alt, #loc+alias, alternate names, al
                        alternative name, alt names, alt name, other names, aka, also known as";
 const KIND: &str = "kind, #loc+type, type, site type, place type, facility type, category";
 const CODE: &str = "code, #loc+code, pcode, site code, place code, site id, id";
+
+#[derive(Debug, thiserror::Error)]
+enum ListFault {
+    #[error("is a directory")]
+    Directory,
+    #[error("it is over the limit of {MAX_ROWS} {0}")]
+    TooMany(&'static str),
+    #[error("it has no usable places")]
+    NoPlaces,
+    #[error("its header lacks a name, a latitude or a longitude")]
+    MissingColumn,
+    #[error("the columns {0:?} and {1:?} mean the same; rename or remove one")]
+    DoubledColumn(String, String),
+    #[error("the place has no name")]
+    NoName,
+    #[error("decimal commas seem to have split its coordinates; write them with decimal points")]
+    SplitCoordinates,
+    #[error("{name:?} has no {axis}")]
+    NoCoordinate { name: String, axis: Axis },
+    #[error("{0:?} is at 0, 0, which is what a device gives when it has no position")]
+    AtZero(String),
+    #[error(
+        "{}, {} is far from the other places, and among them if latitude and longitude are swapped; correct it or, if \
+         it is right, put it in a file of its own",
+        .0.lat(),
+        .0.lon()
+    )]
+    LooksSwapped(Point),
+    #[error(transparent)]
+    Degrees(#[from] DegreesError),
+    #[error(transparent)]
+    Refused(#[from] crate::pack::Error),
+}
+
+impl Fault for ListFault {
+    fn without_input(&self) -> String {
+        match self {
+            ListFault::DoubledColumn(..) => "two columns mean the same; rename or remove one".into(),
+            ListFault::NoCoordinate { .. }
+            | ListFault::AtZero(_)
+            | ListFault::LooksSwapped(_)
+            | ListFault::Degrees(_) => "the place has no usable position".into(),
+            ListFault::Refused(_) => "the place has a name that cannot be used".into(),
+            _ => self.to_string(),
+        }
+    }
+}
 
 struct Columns {
     name: usize,
@@ -48,14 +97,13 @@ fn candidates<'h>(header: &'h Header, wanted: &'h str) -> impl Iterator<Item = V
 }
 
 impl Columns {
-    fn of(header: &Header) -> Result<Columns> {
+    fn of(header: &Header) -> Result<Columns, ListFault> {
         let mut aliases: Vec<_> = candidates(header, ALIASES).flatten().collect();
         let one = |wanted: &str, taken: &[usize]| {
             let found = candidates(header, wanted).find(|columns| !taken.contains(&columns[0]));
             match found.as_deref() {
                 Some(&[first, second, ..]) => {
-                    let (first, second) = (&header.names[first], &header.names[second]);
-                    bail!("the columns {first:?} and {second:?} mean the same; rename or remove one")
+                    Err(ListFault::DoubledColumn(header.names[first].clone(), header.names[second].clone()))
                 }
                 _ => Ok(found.map(|columns| columns[0])),
             }
@@ -63,28 +111,37 @@ impl Columns {
         let (kind, code) = (one(KIND, &[])?, one(CODE, &[])?);
         // "#loc" alone also finds "#loc+type".
         let taken: Vec<_> = aliases.iter().copied().chain(kind).chain(code).collect();
-        let needed = |wanted| one(wanted, &taken)?.context("its header lacks a name, a latitude or a longitude");
+        let needed = |wanted| one(wanted, &taken)?.ok_or(ListFault::MissingColumn);
         let (name, latitude, longitude) = (needed(NAME)?, needed(LATITUDE)?, needed(LONGITUDE)?);
         aliases.sort_unstable();
         aliases.dedup();
         Ok(Columns { name, latitude, longitude, aliases, kind, code })
     }
 
-    fn place(&self, cells: &[String]) -> Result<(OwnPlace, Point)> {
+    fn place(&self, cells: &[String]) -> Result<(OwnPlace, Point), ListFault> {
         let filled = |at: usize| Some(cells[at].as_str()).filter(|cell| !is_blank(cell));
         let name = printable(&cells[self.name]);
-        ensure!(!name.is_empty(), "the place has no name");
+        if name.is_empty() {
+            return Err(ListFault::NoName);
+        }
         // Unquoted, "-12,5,-70,125" can fit under the header and pass for -12, 5.
         let split = cells[self.latitude.min(self.longitude)..].get(..4).filter(|four| {
             four.iter().all(|cell| cell.parse::<i64>().is_ok())
                 && !four[1].starts_with('-')
                 && !four[3].starts_with('-')
         });
-        ensure!(split.is_none(), "decimal commas seem to have split its coordinates; write them with decimal points");
-        let coordinate = |at, axis: Axis| degrees(filled(at).with_context(|| format!("{name:?} has no {axis}"))?, axis);
+        if split.is_some() {
+            return Err(ListFault::SplitCoordinates);
+        }
+        let coordinate = |at, axis: Axis| match filled(at) {
+            Some(cell) => Ok(degrees(cell, axis)?),
+            None => Err(ListFault::NoCoordinate { name: name.clone(), axis }),
+        };
         let (lat, lon) = (coordinate(self.latitude, Axis::Latitude)?, coordinate(self.longitude, Axis::Longitude)?);
-        let point = crate::read::degrees::point(lat, lon)?;
-        ensure!(lat != 0.0 || lon != 0.0, "{name:?} is at 0, 0, which is what a device gives when it has no position");
+        let point = point(lat, lon)?;
+        if lat == 0.0 && lon == 0.0 {
+            return Err(ListFault::AtZero(name));
+        }
         let optional = |column: Option<usize>| column.and_then(filled).unwrap_or_default();
         let place = OwnPlace::new(&name, point)?.kind(optional(self.kind)).code(optional(self.code));
         let aliases = self.aliases.iter().filter_map(|&at| filled(at)).flat_map(|list| {
@@ -101,36 +158,37 @@ fn is_blank(cell: &str) -> bool {
 }
 
 /// A bad row goes to `skip`. A file without a good one is an error.
-pub fn read(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<OwnPlace>> {
-    let is_header =
-        |header: &Header| [NAME, LATITUDE, LONGITUDE].iter().all(|of| candidates(header, of).next().is_some());
-    let table = Table::new(Lines::open(path)?, "name, latitude and longitude", is_header)?;
-    let file = table.name().to_owned();
-    let columns = Columns::of(&table.header).context(file.clone())?;
+pub fn read(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<OwnPlace>, Error> {
+    let find_columns = |header: &Header| {
+        let has_all = [NAME, LATITUDE, LONGITUDE].iter().all(|wanted| candidates(header, wanted).next().is_some());
+        has_all.then(|| Columns::of(header))
+    };
+    let (table, columns) = Table::new(Lines::open(path)?, "name, latitude and longitude", find_columns)?;
+    let file = &table.name().to_owned();
+    let columns = columns.map_err(|fault| Error::in_file(file, fault))?;
     let (mut places, mut points) = (Vec::new(), Vec::new());
     for row in table {
-        ensure!(places.len() < MAX_ROWS, "{file}: it is over the limit of {MAX_ROWS} places");
-        let place = |Row { line, cells }| Ok((line, columns.place(&cells).with_context(|| format!("{file}:{line}"))?));
-        match row.and_then(place) {
-            Ok((line, (place, point))) => {
+        if places.len() >= MAX_ROWS {
+            return Err(Error::in_file(file, ListFault::TooMany("places")));
+        }
+        match row.map(|Row { line, cells }| (line, columns.place(&cells))) {
+            Ok((line, Ok((place, point)))) => {
                 places.push(place);
                 points.push((line, point));
             }
+            Ok((line, Err(fault))) => skip(Position { file, line }.error(fault)),
             Err(error) => skip(error),
         }
     }
-    ensure!(!places.is_empty(), "{file}: it has no usable places");
+    if places.is_empty() {
+        return Err(Error::in_file(file, ListFault::NoPlaces));
+    }
     let middle = middle(&points);
     let sound = places.into_iter().zip(points).filter_map(|(place, (line, point))| {
         if !middle.is_some_and(|middle| looks_swapped(point, middle)) {
             return Some(place);
         }
-        skip(anyhow!(
-            "{file}:{line}: {}, {} is far from the other places, and among them if latitude and longitude are \
-             swapped; correct it or, if it is right, put it in a file of its own",
-            point.lat(),
-            point.lon()
-        ));
+        skip(Position { file, line }.error(ListFault::LooksSwapped(point)));
         None
     });
     Ok(sound.collect())
@@ -154,15 +212,20 @@ fn looks_swapped(point: Point, middle: Point) -> bool {
 }
 
 /// One name a line. A line that starts with "# " is a remark.
-pub fn read_ignored(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<String>> {
-    ensure!(!path.is_dir(), "{}: is a directory", path.display());
+pub fn read_ignored(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<String>, Error> {
+    let file = &path.display().to_string();
+    if path.is_dir() {
+        return Err(Error::in_file(file, ListFault::Directory));
+    }
     let mut names = Vec::new();
     for line in Lines::open(path)? {
-        ensure!(names.len() < MAX_ROWS, "{}: it is over the limit of {MAX_ROWS} names", path.display());
+        if names.len() >= MAX_ROWS {
+            return Err(Error::in_file(file, ListFault::TooMany("names")));
+        }
         match line.text {
             Ok(text) if text.trim_start().starts_with("# ") => {}
             Ok(text) => names.push(text),
-            Err(cause) => skip(anyhow!("{}:{}: {cause}", path.display(), line.number)),
+            Err(cause) => skip(Position { file, line: line.number }.error(cause)),
         }
     }
     Ok(names)

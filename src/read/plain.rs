@@ -3,32 +3,49 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
 use chrono::NaiveDateTime;
 
-use super::{Alert, Record};
-use crate::read::lines::{Decoded, Lines, MAX_RECORD_BYTES, NOT_UTF8};
+use super::error::{Fault, Position};
+use super::lines::{Decoded, MAX_RECORD_BYTES};
+use super::source::Input;
+use super::{Cause, Error, Item, Source};
+use crate::record::{Alert, Record};
 
-pub fn read_all(name: &str, text: Decoded, limit_mib: usize) -> Result<String> {
+#[derive(Debug, thiserror::Error)]
+#[error("the file is over the limit of {limit_mib} MiB; for a record a line, give --input-format lines or jsonl")]
+pub struct FileTooLarge {
+    pub limit_mib: usize,
+}
+
+impl Fault for FileTooLarge {
+    fn without_input(&self) -> String {
+        self.to_string()
+    }
+}
+
+pub fn read_all(name: &str, text: Decoded, limit_mib: usize) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    text.take((limit_mib as u64) << 20 | 1).read_to_end(&mut bytes).context(name.to_owned())?;
-    ensure!(
-        bytes.len() <= limit_mib << 20,
-        "{name}: the file is over the limit of {limit_mib} MiB; for a record a line, give --input-format lines or jsonl"
-    );
+    text.take((limit_mib as u64) << 20 | 1).read_to_end(&mut bytes).map_err(|cause| Error::in_file(name, cause))?;
+    if bytes.len() > limit_mib << 20 {
+        return Err(Error::in_file(name, FileTooLarge { limit_mib }));
+    }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        anyhow!("{name}:{}: {NOT_UTF8}", 1 + memchr::memchr_iter(b'\n', valid).count())
+        Position { file: name, line: 1 + memchr::memchr_iter(b'\n', valid).count() as u64 }.error(Cause::NotUtf8)
     })
 }
 
-pub fn whole(path: &Path, text: Decoded) -> Result<Record> {
-    let name = path.display().to_string();
-    let text = read_all(&name, text, MAX_RECORD_BYTES >> 20)?;
-    let (id, time) = match sms_time(path) {
+pub fn open_whole(input: Input) -> Result<Source, Error> {
+    Ok(Source::with(std::iter::once(whole(input).into())))
+}
+
+fn whole(input: Input) -> Result<Record, Error> {
+    let (name, time) = (input.name(), sms_time(&input.path));
+    let text = read_all(&name, input.text(), MAX_RECORD_BYTES >> 20)?;
+    let id = match &time {
         // The checksum tells apart two messages of one second.
-        Some(time) => (format!("sms:{time}:{:08x}", crc32fast::hash(text.as_bytes())), Some(time)),
-        None => (format!("{name}:1"), None),
+        Some(time) => format!("sms:{time}:{:08x}", crc32fast::hash(text.as_bytes())),
+        None => format!("{name}:1"),
     };
     let alert = weather_caveat(&text).map(Alert::with_caveat).unwrap_or_default();
     Ok(Record { id, text, time, alert, ..Record::default() })
@@ -46,14 +63,16 @@ fn weather_caveat(text: &str) -> Option<&'static str> {
         .find_map(|(opening, caveat)| all_open(opening).then_some(caveat))
 }
 
-pub fn lines(lines: Lines) -> impl Iterator<Item = Result<Record>> {
-    let name = lines.name.clone();
-    let public_name = sms_time(Path::new(&name)).map_or(name.clone(), |time| format!("sms:{time}"));
-    lines.filter_map(move |line| match line.text {
+pub fn open_lines(input: Input) -> Result<Source, Error> {
+    let name = input.name();
+    let public_name = sms_time(&input.path).map_or(name.clone(), |time| format!("sms:{time}"));
+    Ok(Source::with(input.lines().filter_map(move |line| match line.text {
         Ok(text) if text.trim().is_empty() => None,
-        Ok(text) => Some(Ok(Record { id: format!("{public_name}:{}", line.number), text, ..Record::default() })),
-        Err(cause) => Some(Err(anyhow!("{name}:{}: {cause}", line.number))),
-    })
+        Ok(text) => {
+            Some(Item::Record(Record { id: format!("{public_name}:{}", line.number), text, ..Record::default() }))
+        }
+        Err(cause) => Some(Item::Skipped(Position { file: &name, line: line.number }.error(cause))),
+    })))
 }
 
 /// The local time in gammu-smsd's `IN<date>_<time>_<serial>_<sender>_<part>.txt`. Such a name holds a phone number,

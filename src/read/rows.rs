@@ -1,11 +1,11 @@
 //! Records from the rows of a table.
 
-use anyhow::{Context, Result};
-
-use super::{Alert, InputArguments, LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, Record, TIME_FIELDS, time};
-use crate::read::lines::Lines;
-use crate::read::table::{Header, Row, Table};
-use crate::record::geometry::{Geometry, or_warn};
+use super::source::{Findings, Input};
+use super::table::{Row, Table};
+use super::{Error, InputSettings, Item, Source, geometry};
+use super::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, TIME_FIELDS};
+use crate::record::header::Header;
+use crate::record::{Alert, Record, time};
 
 struct Columns {
     text: Vec<usize>,
@@ -19,7 +19,7 @@ struct Columns {
 
 impl Columns {
     /// `None` unless the header has every column that the user named.
-    fn find(header: &Header, texts: &[String], arguments: &InputArguments) -> Option<Columns> {
+    fn find(header: &Header, texts: &[String], settings: &InputSettings) -> Option<Columns> {
         let mut text = Vec::new();
         for name in texts {
             // A comma parts two names, unless it is in a column's own.
@@ -37,52 +37,51 @@ impl Columns {
         let lon = or_tag(LON_FIELDS, "#geo+lon").or_else(|| kobo("_longitude"));
         Some(Columns {
             text,
-            id: named_or(&arguments.id_field, header.any_column(&["id", "_uuid", "#meta+id"]))?,
-            time: named_or(&arguments.time_field, header.column("#date").or_else(|| header.any_column(TIME_FIELDS)))?,
+            id: named_or(&settings.id_field, header.any_column(&["id", "_uuid", "#meta+id"]))?,
+            time: named_or(&settings.time_field, header.column("#date").or_else(|| header.any_column(TIME_FIELDS)))?,
             link: or_tag(LINK_FIELDS, "#meta+url"),
             lat_lon: lat.zip(lon),
             alert: [or_tag(&["status"], "#status"), header.any_column(MSG_TYPE_FIELDS), header.column("expires")],
         })
     }
 
-    fn record(&self, cells: &[String], position: &str) -> Record {
+    fn record(&self, cells: &[String], findings: &mut Findings) -> Record {
         let is_filled = |cell: &&str| !(cell.is_empty() || cell.trim_start_matches('#').eq_ignore_ascii_case("n/a"));
         let cell = |column: usize| Some(cells[column].as_str()).filter(is_filled);
         let point = self.lat_lon.and_then(|(lat, lon)| cell(lat).zip(cell(lon)));
         let [status, msg_type, expires] = self.alert.map(|column| column.and_then(cell));
         Record {
-            id: self.id.and_then(cell).unwrap_or(position).into(),
             // The comma makes a district and its country read as a name and its qualifier.
             text: self.text.iter().filter_map(|&column| cell(column)).collect::<Vec<_>>().join(", "),
             time: self.time.and_then(cell).map(time::normalised),
             link: self.link.and_then(cell).map(str::to_owned),
             alert: Alert::from_fields(status, msg_type, expires),
-            geometry: point.and_then(|(lat, lon)| or_warn(Geometry::from_cells(lat, lon), position)),
-            ..Record::default()
+            geometry: point.and_then(|(lat, lon)| findings.sound_geometry(geometry::from_cells(lat, lon))),
+            ..findings.new_record(self.id.and_then(cell))
         }
     }
 }
 
-/// With the line on which the header ends.
-pub fn records(
-    lines: Lines,
-    arguments: &InputArguments,
-) -> Result<(impl Iterator<Item = Result<Record>> + use<>, u64)> {
-    let (texts, hint) = match &arguments.text_field[..] {
+pub fn open(input: Input) -> Result<Source, Error> {
+    let (name, settings) = (input.name(), input.settings);
+    let (texts, hint) = match &settings.text_fields[..] {
         [] => (vec!["text".into()], " (name another with --text-field)"),
         named => (named.to_vec(), ""),
     };
-    let named = texts.iter().chain(&arguments.id_field).chain(&arguments.time_field);
+    let named = texts.iter().chain(&settings.id_field).chain(&settings.time_field);
     let named: Vec<_> = named.map(|name| format!("{name:?}")).collect();
     let wanted = format!("the column {}{hint}", named.join(" and "));
-    let table = Table::new(lines, &wanted, |header| Columns::find(header, &texts, arguments).is_some())?;
-    let columns = Columns::find(&table.header, &texts, arguments).context(wanted)?;
-    let (name, header, header_lines) = (table.name().to_owned(), table.header.clone(), table.header_lines);
-    let records = table.map(move |row| {
-        let Row { line, cells } = row?;
-        let position = format!("{name}:{line}");
-        let record = columns.record(&cells, &position);
-        Record { row: Some((header.clone(), cells)), ..record }.checked().context(position)
-    });
-    Ok((records, header_lines))
+    let (table, columns) = Table::new(input.lines(), &wanted, |header| Columns::find(header, &texts, settings))?;
+    let (header, header_lines) = (table.header.clone(), table.header_lines);
+    let mut source = Source::with(table.flat_map(move |row| match row {
+        Ok(Row { line, cells }) => {
+            let mut findings = Findings::at(&name, line);
+            let record = columns.record(&cells, &mut findings);
+            findings.add(Record { row: Some((header.clone(), cells)), ..record });
+            findings.items
+        }
+        Err(error) => vec![Item::Skipped(error)],
+    }));
+    source.header_lines = header_lines;
+    Ok(source)
 }

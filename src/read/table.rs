@@ -5,11 +5,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-
-use super::lines::{Line, Lines, MAX_RECORD_BYTES, TOO_LARGE};
+use super::error::Fault;
+use super::lines::{Line, Lines, MAX_RECORD_BYTES};
+use super::{Cause, Error};
+use crate::record::header::{Header, plain_name};
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 const MAX_TITLE_LINES: usize = 100;
@@ -21,45 +20,30 @@ const MAX_LINES_IN_A_ROW: usize = 100_000;
 const HXL_TAGS: &str = "#activity #adm1 #adm2 #adm3 #adm4 #adm5 #affected #contact #country #date #description \
                         #event #geo #indicator #inneed #loc #meta #org #population #region #sector #status";
 
-#[derive(Debug, PartialEq)]
-pub struct Header {
-    pub names: Vec<String>,
-    /// The HXL tag of each column, or none at all.
-    pub tags: Vec<String>,
+#[derive(Debug, thiserror::Error)]
+enum TableFault {
+    #[error("found no header with {wanted}; it is empty")]
+    Empty { wanted: String },
+    #[error("found no header with {wanted}; its columns seem to be {columns:?}")]
+    NoHeader { wanted: String, columns: Vec<String> },
+    #[error("the row has {cells} cells and the header {columns}; quote a cell that holds the separator")]
+    ExtraCells { cells: usize, columns: usize },
+    #[error("the row is over the limit of {MAX_COLUMNS} cells")]
+    TooManyCells,
+    #[error("a cell opens with a quotation mark that is not closed")]
+    UnclosedQuote,
+    #[error("{}, or {}", TableFault::UnclosedQuote, Cause::TooLarge)]
+    UnclosedQuoteOrTooLarge,
 }
 
-/// A column's name, without the case, accents, spaces and underscores that people vary.
-pub fn plain_name(name: &str) -> String {
-    let matters = |&c: &char| !(c.is_whitespace() || is_combining_mark(c) || matches!(c, '_' | '-' | '\u{feff}'));
-    name.nfkd().filter(matters).flat_map(char::to_lowercase).collect()
-}
-
-impl Header {
-    /// The column of that name, or with that HXL tag and at least its attributes: `#adm1` finds `#adm1+name`.
-    pub fn column(&self, wanted: &str) -> Option<usize> {
-        let plain = plain_name(wanted);
-        let has_attributes = |tag: &str| {
-            let tag = plain_name(tag);
-            plain.split('+').all(|part| tag.split('+').any(|own| own == part))
-        };
-        let tag = |fits: &dyn Fn(&str) -> bool| self.tags.iter().position(|tag| fits(tag));
-        if plain.is_empty() {
-            return None;
+impl Fault for TableFault {
+    fn without_input(&self) -> String {
+        match self {
+            // What seemed to be a header may be a message.
+            TableFault::NoHeader { wanted, .. } => format!("found no header with {wanted}"),
+            _ => self.to_string(),
         }
-        (self.names.iter().position(|name| name == wanted))
-            .or_else(|| self.names.iter().position(|name| plain_name(name) == plain))
-            .or_else(|| plain.starts_with('#').then_some(()).and(tag(&|tag| plain_name(tag) == plain)))
-            .or_else(|| plain.starts_with('#').then_some(()).and(tag(&|tag| has_attributes(tag) && !is_code(tag))))
     }
-
-    /// The column of the first of these names that it has.
-    pub fn any_column(&self, wanted: &[&str]) -> Option<usize> {
-        wanted.iter().find_map(|name| self.column(name))
-    }
-}
-
-fn is_code(tag: &str) -> bool {
-    plain_name(tag).split('+').any(|attribute| attribute == "code")
 }
 
 fn is_tag_row(cells: &[String]) -> bool {
@@ -77,15 +61,6 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
-/// The error of a row that the end of the input has cut short, and that a growing file may yet complete.
-#[derive(Debug, thiserror::Error)]
-#[error("{error}")]
-pub struct Unfinished {
-    #[cfg_attr(not(feature = "station"), allow(dead_code))]
-    pub line: u64,
-    error: anyhow::Error,
-}
-
 /// The rows below a header. An error is one skipped row, and names its file and line.
 pub struct Table {
     pub header: Arc<Header>,
@@ -96,10 +71,14 @@ pub struct Table {
 }
 
 impl Table {
-    /// Takes the first row that `is_header` accepts, with whichever separator makes it so.
+    /// Takes the first row in which `find_columns` finds its columns, with whichever separator makes it so.
     ///
     /// `wanted` ends the message "found no header with ...".
-    pub fn new(lines: Lines, wanted: &str, is_header: impl Fn(&Header) -> bool) -> Result<Table> {
+    pub fn new<C>(
+        lines: Lines,
+        wanted: &str,
+        find_columns: impl Fn(&Header) -> Option<C>,
+    ) -> Result<(Table, C), Error> {
         let mut splitter = Splitter { lines, ahead: VecDeque::new(), doubted: 0 };
         let mut separators = SEPARATORS.to_vec();
         let (mut likeliest, mut unreadable) = (((false, 0), Vec::new()), None);
@@ -122,7 +101,8 @@ impl Table {
                     likeliest = (likeness, names.iter().take(40).map(|name| format!("{name:.40}")).collect());
                 }
             }
-            if let Some((separator, (header, used))) = headers.into_iter().find(|(_, (header, _))| is_header(header)) {
+            for (separator, (header, used)) in headers {
+                let Some(columns) = find_columns(&header) else { continue };
                 // The names above these tags may be what could not be read.
                 if let Some(error) = unreadable.filter(|_| header.names == header.tags) {
                     return Err(error);
@@ -130,13 +110,15 @@ impl Table {
                 let header_lines = splitter.ahead.drain(..used).next_back().map_or(0, |last| last.number);
                 // A list of one column has no separator, so "Paris, Texas" needs no quotation marks.
                 let separator = (header.names.len() > 1).then_some(separator);
-                return Ok(Table { header: Arc::new(header), header_lines, separator, splitter });
+                return Ok((Table { header: Arc::new(header), header_lines, separator, splitter }, columns));
             }
             splitter.ahead.pop_front();
         }
-        let names = likeliest.1;
-        let seen = if names.is_empty() { "it is empty".into() } else { format!("its columns seem to be {names:?}") };
-        Err(unreadable.unwrap_or_else(|| anyhow!("{}: found no header with {wanted}; {seen}", splitter.lines.name)))
+        let fault = match likeliest.1 {
+            columns if columns.is_empty() => TableFault::Empty { wanted: wanted.into() },
+            columns => TableFault::NoHeader { wanted: wanted.into(), columns },
+        };
+        Err(unreadable.unwrap_or_else(|| Error::in_file(&splitter.lines.name, fault)))
     }
 
     pub fn name(&self) -> &str {
@@ -152,9 +134,9 @@ fn declared_separator(line: &str) -> Option<char> {
 }
 
 impl Iterator for Table {
-    type Item = Result<Row>;
+    type Item = Result<Row, Error>;
 
-    fn next(&mut self) -> Option<Result<Row>> {
+    fn next(&mut self) -> Option<Result<Row, Error>> {
         loop {
             let line = self.splitter.peek(0)?.number;
             let (mut cells, used) = match self.splitter.split(0, self.separator) {
@@ -162,19 +144,15 @@ impl Iterator for Table {
                 Err(cause) => {
                     self.splitter.doubted = self.splitter.ahead.back().map_or(0, |last| last.number);
                     self.splitter.ahead.pop_front();
-                    let error = self.splitter.lines.error(line, cause);
-                    return Some(Err(if self.splitter.lines.has_ended() {
-                        Unfinished { line, error }.into()
-                    } else {
-                        error
-                    }));
+                    let is_unfinished = self.splitter.lines.has_ended() && !matches!(cause, Cause::Io(_));
+                    let cause = if is_unfinished { Cause::UnfinishedRow(Box::new(cause)) } else { cause };
+                    return Some(Err(self.splitter.lines.error(line, cause)));
                 }
             };
             self.splitter.ahead.drain(..used);
             let (filled, width) = (filled(&cells), self.header.names.len());
             if filled > width {
-                let cause =
-                    format!("the row has {filled} cells and the header {width}; quote a cell that holds the separator");
+                let cause = TableFault::ExtraCells { cells: filled, columns: width };
                 return Some(Err(self.splitter.lines.error(line, cause)));
             }
             cells.resize(width, String::new());
@@ -234,27 +212,26 @@ impl Splitter {
     }
 
     /// The cells of the row that starts `first` lines ahead, and how many lines it takes.
-    fn split(&mut self, first: usize, separator: Option<char>) -> Result<(Vec<String>, usize), String> {
-        const UNCLOSED: &str = "a cell opens with a quotation mark that is not closed";
+    fn split(&mut self, first: usize, separator: Option<char>) -> Result<(Vec<String>, usize), Cause> {
         let doubted = self.doubted;
         let (mut cells, mut open, mut size) = (Vec::new(), None, 0);
         for used in 1..=MAX_LINES_IN_A_ROW {
-            let line = self.peek(first + used - 1).ok_or(UNCLOSED)?;
-            let text = line.text.as_ref()?;
+            let line = self.peek(first + used - 1).ok_or(TableFault::UnclosedQuote)?;
+            let text = line.text.as_ref().map_err(Cause::clone)?;
             size += text.len();
             if size > MAX_RECORD_BYTES {
-                return Err(format!("{UNCLOSED}, or {TOO_LARGE}"));
+                return Err(TableFault::UnclosedQuoteOrTooLarge.into());
             }
             let is_sound = split_line(text, separator, &mut cells, &mut open);
             if cells.len() > MAX_COLUMNS {
-                return Err(format!("the row is over the limit of {MAX_COLUMNS} cells"));
+                return Err(TableFault::TooManyCells.into());
             } else if !is_sound || open.is_some() && line.number < doubted {
                 break;
             } else if open.is_none() {
                 return Ok((cells, used));
             }
         }
-        Err(UNCLOSED.into())
+        Err(TableFault::UnclosedQuote.into())
     }
 }
 

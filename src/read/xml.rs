@@ -2,18 +2,63 @@
 
 use std::io::{self, BufRead, Read};
 
-use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::element::Element;
-use super::{MAX_DEPTH, html};
-use crate::read::lines::{Decoded, MAX_RECORD_BYTES, NOT_UTF8, TOO_LARGE};
+use super::error::{Fault, Position};
+use super::lines::{Decoded, MAX_RECORD_BYTES};
+use super::{Cause, Error, MAX_DEPTH, html};
 
 const FEED_ROOTS: [&str; 3] = ["rss", "feed", "rdf"];
 const ALERT_ROOTS: [&str; 2] = ["alert", "alerts"];
 const MAX_ELEMENTS: usize = 200_000;
+
+/// Tags are as [`shown`].
+#[derive(Debug, thiserror::Error)]
+pub enum XmlFault {
+    #[error("it declares the unknown encoding {0:?}; name another with --encoding")]
+    UnknownEncoding(String),
+    #[error("the root is {0}, not that of CAP, RSS or Atom")]
+    ForeignRoot(String),
+    #[error("there is no XML element in it")]
+    NoElement,
+    #[error("a \"<\" in its text is not written as &lt;")]
+    StrayBracket,
+    #[error("it defines entities of its own, which are refused")]
+    Entities,
+    #[error("{0}")]
+    Syntax(quick_xml::Error),
+    #[error("it is over the limit of {MAX_ELEMENTS} elements")]
+    TooManyElements,
+    #[error("{0} is not closed")]
+    NotClosed(String),
+    #[error("{open} is closed by {close}")]
+    Mismatched { open: String, close: String },
+    #[error("the file ends inside {0}")]
+    EndsInside(String),
+    /// The name is that of a record.
+    #[error("</{0}> closes nothing")]
+    ClosesNothing(String),
+    /// The name is that of a root.
+    #[error("the file ends before </{0}>")]
+    EndsBefore(String),
+}
+
+impl Fault for XmlFault {
+    fn without_input(&self) -> String {
+        match self {
+            XmlFault::UnknownEncoding(_) => "it declares an unknown encoding; name another with --encoding".into(),
+            XmlFault::ForeignRoot(_) => "the root is not that of CAP, RSS or Atom".into(),
+            XmlFault::Syntax(_) => "it is not well-formed XML".into(),
+            XmlFault::NotClosed(_) => "an element is not closed".into(),
+            XmlFault::Mismatched { .. } => "an element is closed by another's tag".into(),
+            XmlFault::EndsInside(_) => "the file ends inside an element".into(),
+            _ => self.to_string(),
+        }
+    }
+}
 
 /// Whether a file that opens so is XML.
 pub fn is_opening(opening: &str) -> bool {
@@ -34,13 +79,13 @@ pub fn is_opening(opening: &str) -> bool {
     }
 }
 
-pub fn declared_encoding(opening: &str) -> Result<Option<&'static Encoding>> {
+pub fn declared_encoding(opening: &str) -> Result<Option<&'static Encoding>, XmlFault> {
     let Ok(Event::Decl(declaration)) = Reader::from_str(opening).read_event() else { return Ok(None) };
     let Some(Ok(label)) = declaration.encoding() else { return Ok(None) };
     let encoding = super::encoding(&label).ok();
     // UTF-16 has a byte-order mark, or else this declaration could not have been read.
     let encoding = encoding.map(|encoding| Some(encoding.output_encoding()));
-    encoding.with_context(|| format!("it declares the unknown encoding {label:?}; name another with --encoding"))
+    encoding.ok_or_else(|| XmlFault::UnknownEncoding(label.to_string()))
 }
 
 /// A tag in a message: short, and harmless on a terminal.
@@ -79,11 +124,7 @@ impl Read for Metered {
 
 impl BufRead for Metered {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.allowance == 0 {
-            Err(io::Error::new(io::ErrorKind::FileTooLarge, TOO_LARGE))
-        } else {
-            self.text.fill_buf()
-        }
+        if self.allowance == 0 { Err(io::ErrorKind::FileTooLarge.into()) } else { self.text.fill_buf() }
     }
 
     fn consume(&mut self, length: usize) {
@@ -119,24 +160,28 @@ pub struct Elements {
 }
 
 impl Elements {
-    pub fn new(name: String, text: Decoded) -> Result<Elements> {
+    pub fn new(name: String, text: Decoded) -> Result<Elements, Error> {
         let input = Metered { text, line: 1, allowance: MAX_RECORD_BYTES };
         let (root, is_root_open, opened, is_lost, is_done) = Default::default();
         let mut elements = Elements { name, input, root, is_root_open, opened, is_lost, is_done };
         loop {
-            match elements.token().with_context(|| format!("{}:{}", elements.name, elements.input.line))? {
+            match elements.token().map_err(|cause| elements.error(cause))? {
                 Token::Open { element, is_empty } if is_root(&element) => {
                     elements.root.name = element.name.clone();
                     elements.opened = Some(Token::Open { element, is_empty });
                     return Ok(elements);
                 }
                 Token::Open { element, .. } => {
-                    bail!("{}: the root is {}, not that of CAP, RSS or Atom", elements.name, shown("", &element.name))
+                    return Err(Error::in_file(&elements.name, XmlFault::ForeignRoot(shown("", &element.name))));
                 }
-                Token::End => bail!("{}: there is no XML element in it", elements.name),
+                Token::End => return Err(Error::in_file(&elements.name, XmlFault::NoElement)),
                 _ => {}
             }
         }
+    }
+
+    fn error(&self, cause: Cause) -> Error {
+        Position { file: &self.name, line: self.input.line }.error(cause)
     }
 
     pub fn is_feed(&self) -> bool {
@@ -150,7 +195,7 @@ impl Elements {
     }
 
     /// The reader is new each time, as it stops for good at a fault, and keeps the name of every unclosed element.
-    fn token(&mut self) -> Result<Token> {
+    fn token(&mut self) -> Result<Token, Cause> {
         if let Some(token) = self.opened.take() {
             return Ok(token);
         }
@@ -160,7 +205,9 @@ impl Elements {
         (config.allow_dangling_amp, config.allow_unmatched_ends) = (true, true);
         let open = |tag: &BytesStart, is_empty| {
             let is_tag = tag.starts_with(|c: char| c.is_alphabetic() || c == '_') && !tag.contains('<');
-            ensure!(is_tag, "a \"<\" in its text is not written as &lt;");
+            if !is_tag {
+                return Err(XmlFault::StrayBracket.into());
+            }
             Ok(Token::Open { element: element(tag, line), is_empty })
         };
         match reader.read_event_into(&mut buffer) {
@@ -174,35 +221,36 @@ impl Elements {
             }
             Ok(Event::DocType(definition)) if definition.contains("<!ENTITY") => {
                 self.is_done = true;
-                bail!("it defines entities of its own, which are refused")
+                Err(XmlFault::Entities.into())
             }
             Ok(Event::Eof) => Ok(Token::End),
             Ok(_) => Ok(Token::Text(String::new())),
-            Err(quick_xml::Error::Encoding(_)) => bail!(NOT_UTF8),
+            Err(quick_xml::Error::Encoding(_)) => Err(Cause::NotUtf8),
+            Err(quick_xml::Error::Io(error)) if error.kind() == io::ErrorKind::FileTooLarge => Err(Cause::TooLarge),
             Err(quick_xml::Error::Io(error)) => {
-                self.is_done = error.kind() != io::ErrorKind::FileTooLarge;
-                bail!("{error}")
+                self.is_done = true;
+                Err(Cause::Io(error))
             }
-            Err(error) => bail!("{error}"),
+            Err(error) => Err(XmlFault::Syntax(error).into()),
         }
     }
 
     /// Reads on to the end of `record`.
-    fn complete(&mut self, record: Element) -> Result<Element> {
+    fn complete(&mut self, record: Element) -> Result<Element, Cause> {
         let (mut current, mut parents, mut count) = (record, Vec::<Element>::new(), 0);
         loop {
             match self.token()? {
                 Token::Text(text) => current.text += &text,
                 Token::Open { element, is_empty } if parents.is_empty() && element.name == current.name => {
                     self.opened = Some(Token::Open { element, is_empty });
-                    bail!("{} is not closed", shown("", &current.name));
+                    return Err(XmlFault::NotClosed(shown("", &current.name)).into());
                 }
                 Token::Open { element, is_empty } => {
                     count += 1;
                     if count > MAX_ELEMENTS {
-                        bail!("it is over the limit of {MAX_ELEMENTS} elements");
+                        return Err(XmlFault::TooManyElements.into());
                     } else if parents.len() >= MAX_DEPTH {
-                        bail!("it is nested deeper than the limit of {MAX_DEPTH}");
+                        return Err(Cause::TooDeep);
                     } else if is_empty || ["br", "hr", "img"].iter().any(|void| element.is(void)) {
                         current.children.push((current.text.len(), element));
                     } else {
@@ -215,12 +263,10 @@ impl Elements {
                     while is_open || !html::is_element(&name) {
                         let is_match = current.name == name;
                         let is_html = html::is_element(&current.name) && !current.is("title") && !current.is("link");
-                        ensure!(
-                            is_match || is_open && is_html,
-                            "{} is closed by {}",
-                            shown("", &current.name),
-                            shown("/", &name)
-                        );
+                        if !(is_match || is_open && is_html) {
+                            let (open, close) = (shown("", &current.name), shown("/", &name));
+                            return Err(XmlFault::Mismatched { open, close }.into());
+                        }
                         let Some(parent) = parents.pop() else { return Ok(current) };
                         let child = std::mem::replace(&mut current, parent);
                         current.children.push((current.text.len(), child));
@@ -229,13 +275,13 @@ impl Elements {
                         }
                     }
                 }
-                Token::End => bail!("the file ends inside {}", shown("", &current.name)),
+                Token::End => return Err(XmlFault::EndsInside(shown("", &current.name)).into()),
             }
         }
     }
 
     /// `None` for anything between records.
-    fn step(&mut self) -> Result<Option<Element>> {
+    fn step(&mut self) -> Result<Option<Element>, Cause> {
         self.input.allowance = MAX_RECORD_BYTES;
         match self.token()? {
             Token::Open { element, is_empty } => {
@@ -252,13 +298,13 @@ impl Elements {
             Token::Close(name) if !self.is_lost => {
                 let element = Element { name, ..Element::default() };
                 if self.is_record(&element) {
-                    bail!("</{}> closes nothing", element.local_name());
+                    return Err(XmlFault::ClosesNothing(element.local_name().into()).into());
                 }
             }
             Token::End => {
                 self.is_done = true;
                 if self.is_root_open {
-                    bail!("the file ends before </{}>", self.root.local_name());
+                    return Err(XmlFault::EndsBefore(self.root.local_name().into()).into());
                 }
             }
             _ => {}
@@ -268,14 +314,14 @@ impl Elements {
 }
 
 impl Iterator for Elements {
-    type Item = Result<Element>;
+    type Item = Result<Element, Error>;
 
-    fn next(&mut self) -> Option<Result<Element>> {
+    fn next(&mut self) -> Option<Result<Element, Error>> {
         while !self.is_done {
             match self.step() {
                 Ok(Some(element)) => return Some(Ok(element)),
                 Err(error) if !std::mem::replace(&mut self.is_lost, true) => {
-                    return Some(Err(error.context(format!("{}:{}", self.name, self.input.line))));
+                    return Some(Err(self.error(error)));
                 }
                 _ => {}
             }

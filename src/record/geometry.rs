@@ -1,12 +1,18 @@
 //! The geometry that a record comes with.
 
-use crate::Point;
-use anyhow::{Context, Result, bail, ensure};
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::value::RawValue;
 
-use crate::read::degrees::{Axis, degrees, point};
-use crate::read::json_value::List;
+use crate::geo::Point;
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum ShapeError {
+    #[error("{0} km is not a radius")]
+    Radius(f64),
+    #[error("a line needs two points")]
+    ShortLine,
+    #[error("a polygon needs three corners")]
+    ShortRing,
+}
 
 #[derive(Clone, PartialEq)]
 pub enum Shape {
@@ -23,24 +29,32 @@ pub enum Shape {
 pub struct Geometry(Vec<Shape>);
 
 impl Shape {
-    pub fn circle(centre: Point, radius_km: f64) -> Result<Shape> {
-        ensure!((0.0..=20_040.0).contains(&radius_km), "{radius_km} km is not a radius");
+    pub fn circle(centre: Point, radius_km: f64) -> Result<Shape, ShapeError> {
+        if !(0.0..=20_040.0).contains(&radius_km) {
+            return Err(ShapeError::Radius(radius_km));
+        }
         Ok(if radius_km == 0.0 { Shape::Point(centre) } else { Shape::Circle(centre, radius_km) })
     }
 
-    pub fn line(points: Vec<Point>) -> Result<Shape> {
-        ensure!(points.len() >= 2, "a line needs two points");
+    pub fn line(points: Vec<Point>) -> Result<Shape, ShapeError> {
+        if points.len() < 2 {
+            return Err(ShapeError::ShortLine);
+        }
         Ok(Shape::Line(points))
     }
 
     /// Closes the rings, and winds them as RFC 7946 asks.
-    pub fn polygon(mut rings: Vec<Vec<Point>>) -> Result<Shape> {
-        ensure!(!rings.is_empty(), "a polygon needs three corners");
+    pub fn polygon(mut rings: Vec<Vec<Point>>) -> Result<Shape, ShapeError> {
+        if rings.is_empty() {
+            return Err(ShapeError::ShortRing);
+        }
         for (index, ring) in rings.iter_mut().enumerate() {
             if ring.first() != ring.last() {
                 ring.push(ring[0]);
             }
-            ensure!(ring.len() >= 4, "a polygon needs three corners");
+            if ring.len() < 4 {
+                return Err(ShapeError::ShortRing);
+            }
             let strip = |edge: &[Point]| (edge[1].lon() - edge[0].lon()) * (edge[1].lat() + edge[0].lat());
             let is_clockwise = ring.windows(2).map(strip).sum::<f64>() > 0.0;
             if is_clockwise == (index == 0) {
@@ -76,21 +90,6 @@ impl Geometry {
         (!shapes.is_empty()).then_some(Geometry(shapes))
     }
 
-    pub fn from_geojson(json: &RawValue) -> Result<Option<Geometry>> {
-        let mut shapes = Vec::new();
-        add_geojson(json, &mut shapes, true)?;
-        Ok(Geometry::new(shapes))
-    }
-
-    /// A point from a table's cells. Empty cells and 0, 0 stand for none.
-    pub fn from_cells(lat: &str, lon: &str) -> Result<Option<Geometry>> {
-        if ![lat, lon].iter().any(|cell| cell.contains(char::is_numeric)) {
-            return Ok(None);
-        }
-        let point = point(degrees(lat, Axis::Latitude)?, degrees(lon, Axis::Longitude)?)?;
-        Ok((point.lat() != 0.0 || point.lon() != 0.0).then(|| Geometry(vec![Shape::Point(point)])))
-    }
-
     /// About how many bytes it holds.
     pub fn size(&self) -> usize {
         self.0.iter().map(|shape| size_of::<Shape>() + size_of_val(shape.outline().0)).sum()
@@ -117,60 +116,6 @@ impl Geometry {
         let centre = Point::new(rounded(lat), rounded(lon)).unwrap_or(first);
         let reaches = outlines().flat_map(|(points, km)| points.iter().map(move |&at| centre.distance_km(at) + km));
         (centre, (reaches.fold(0.0, f64::max) * 1000.0).round() / 1000.0)
-    }
-}
-
-/// Faulty geometry does not cost a record its text.
-pub fn or_warn(geometry: Result<Option<Geometry>>, position: &str) -> Option<Geometry> {
-    geometry.unwrap_or_else(|error| {
-        crate::cli::warn(format_args!("{position}: its geometry is left out: {error:#}"));
-        None
-    })
-}
-
-/// Longitude first. An altitude is dropped.
-#[derive(serde::Deserialize)]
-#[serde(try_from = "Vec<f64>")]
-struct Position(Point);
-
-impl TryFrom<Vec<f64>> for Position {
-    type Error = anyhow::Error;
-
-    fn try_from(numbers: Vec<f64>) -> Result<Position> {
-        let [lon, lat, ..] = numbers[..] else { bail!("a position needs two numbers") };
-        Ok(Position(Point::new(lat, lon)?))
-    }
-}
-
-fn add_geojson(json: &RawValue, shapes: &mut Vec<Shape>, may_collect: bool) -> Result<()> {
-    #[derive(serde::Deserialize)]
-    struct Object<'a> {
-        r#type: String,
-        #[serde(borrow, alias = "geometries")]
-        coordinates: &'a RawValue,
-        #[serde(default)]
-        radius_km: f64,
-    }
-    fn each<'a>(list: &'a str, add: impl FnMut(&'a RawValue) -> Result<()>) -> Result<()> {
-        serde_json::from_str::<List>(list)?.0.into_iter().try_for_each(add)
-    }
-    let points = |json: &str| Ok(serde_json::from_str::<Vec<Position>>(json)?.into_iter().map(|at| at.0).collect());
-    let object: Object = serde_json::from_str(json.get()).context("it is not a GeoJSON geometry")?;
-    let shape = |kind: &str, json: &str| match kind {
-        "point" => Shape::circle(serde_json::from_str::<Position>(json)?.0, object.radius_km),
-        "linestring" => Shape::line(points(json)?),
-        "polygon" => {
-            let mut rings = Vec::new();
-            each(json, |ring| points(ring.get()).map(|ring| rings.push(ring)))?;
-            Shape::polygon(rings)
-        }
-        _ => bail!("its type is not one of GeoJSON's"),
-    };
-    let (kind, parts) = (object.r#type.to_ascii_lowercase(), object.coordinates.get());
-    match kind.strip_prefix("multi") {
-        _ if kind == "geometrycollection" && may_collect => each(parts, |part| add_geojson(part, shapes, false)),
-        Some(kind) => each(parts, |part| shape(kind, part.get()).map(|shape| shapes.push(shape))),
-        None => shape(&kind, parts).map(|shape| shapes.push(shape)),
     }
 }
 

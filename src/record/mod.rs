@@ -1,22 +1,41 @@
-//! What every reader gives and every writer takes.
+//! What readers, writers and the station exchange.
+//!
+//! A [`Record`] is a message with its envelope: id, time, link, alert fields and geometry. A [`Job`](job::Job) parses
+//! one, and gives each mention as plain data, a [`Found`].
 
+pub mod choices;
+pub mod found;
+pub mod frame;
 pub mod geometry;
+pub mod header;
+pub mod job;
+pub mod marker;
+pub mod search;
 pub mod time;
+pub mod words;
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-
-use crate::read::table::Header;
+pub use found::{Detail, Found, PlaceJson};
 use geometry::Geometry;
+use header::Header;
 
 /// Map formats repeat an id, a time and a link for each mention.
 const MAX_FIELD_BYTES: usize = 4096;
+
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("its {name} is over the limit of {MAX_FIELD_BYTES} bytes")]
+pub struct FieldTooLong {
+    name: &'static str,
+}
 
 #[derive(Default)]
 pub struct Record {
     /// Its own, or else its file and line.
     pub id: String,
+    /// Whether the input gave the id. One that a reader made up says nothing of which message this is.
+    #[allow(dead_code, reason = "only the station asks")]
+    pub has_own_id: bool,
     pub text: String,
     /// RFC 3339 if the input names an instant, else as written.
     pub time: Option<String>,
@@ -112,13 +131,14 @@ impl Record {
         self.text.len() + cells.sum::<usize>() + self.geometry.as_ref().map_or(0, Geometry::size)
     }
 
-    pub fn checked(self) -> Result<Record> {
+    pub fn checked(self) -> Result<Record, FieldTooLong> {
         let Alert { status, msg_type, expires, .. } = &self.alert;
         let fields = [("time", &self.time), ("link", &self.link), ("status", status), ("msgType", msg_type)];
         let fields = fields.into_iter().chain([("expiry", expires)]).map(|(name, value)| (name, value.as_ref()));
         for (name, value) in fields.chain([("id", Some(&self.id))]) {
-            let length = value.map_or(0, String::len);
-            ensure!(length <= MAX_FIELD_BYTES, "its {name} is over the limit of {MAX_FIELD_BYTES} bytes");
+            if value.is_some_and(|value| value.len() > MAX_FIELD_BYTES) {
+                return Err(FieldTooLong { name });
+            }
         }
         Ok(self)
     }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::clock::duration;
 use crate::cli::engine::EngineArguments;
+use crate::cli::input::InputArguments;
 use crate::cli::search::SearchArguments;
-use crate::read::InputArguments;
 
 const USUAL_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8080);
 

@@ -11,8 +11,8 @@ use toml::{Table, Value};
 use super::Arguments;
 use super::follow::Input;
 use crate::cli;
+use crate::cli::input::InputArguments;
 use crate::cli::search::with_southern_walls;
-use crate::read::InputArguments;
 
 /// An `[[input]]` table.
 #[derive(Parser)]
@@ -89,13 +89,13 @@ fn with_flags_of(mut line: Vec<OsString>, path: &Path) -> Result<Vec<OsString>> 
 
 /// Those on the command line, then those in the file.
 pub fn inputs(arguments: &Arguments) -> Result<Vec<Input>> {
-    let mut inputs: Vec<_> = arguments.paths.iter().map(|path| Input::new(path, &arguments.input)).collect();
+    let mut inputs: Vec<_> = arguments.paths.iter().map(|path| Input::new(path, &arguments.input.settings())).collect();
     let Some(file) = &arguments.config else { return Ok(inputs) };
     for (number, table) in (1..).zip(read(file)?.1) {
         let parse = |flags: Vec<_>| InputTable::try_parse_from([String::new()].into_iter().chain(flags));
         let table = flags(&table, &keys(&InputTable::command())).and_then(|flags| parse(flags).map_err(briefly));
         let InputTable { path, reading } = table.with_context(|| format!("{}: input {number}", file.display()))?;
-        inputs.push(Input::new(&path, &reading));
+        inputs.push(Input::new(&path, &reading.settings()));
     }
     Ok(inputs)
 }

@@ -8,10 +8,11 @@ use super::clock::moment;
 use super::store::{Filter, Range, Reader};
 use crate::cli::Outcome;
 use crate::cli::engine::EngineArguments;
-use crate::cli::parse::probability;
-use crate::read::files::Paths;
-use crate::write::destination::OutputArguments;
-use crate::write::{Detail, OutputFormat};
+use crate::cli::output::OutputArguments;
+use crate::record::Detail;
+use crate::record::job::probability;
+use crate::write::OutputFormat;
+use crate::write::destination::Pace;
 
 /// Messages are read so many at a time, since a long read would make a running station's log file grow.
 const PAGE: usize = 1000;
@@ -45,11 +46,12 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { store, since, until, text, min_confidence, all_mentions, output, engine } = arguments;
     let name = || store.display().to_string();
+    let output = output.settings();
     let format = output.format(OutputFormat::Table)?;
     let filter = Filter { since, until, words: text.unwrap_or_default().parse()?, min_confidence };
     let mut reader = Reader::open(&store).with_context(name)?;
     let (engine, outcome) = engine.build()?;
-    let mut out = output.open(format, &Paths::new(std::slice::from_ref(&store)))?;
+    let mut out = output.open(format, std::slice::from_ref(&store), Pace::Batch)?;
     out.truncate()?;
     let mut writer = format.writer(&engine, Detail::drawing_all(all_mentions), &output);
     writer.header(&mut out)?;

@@ -4,19 +4,20 @@ use crate::{Engine, Options, Parser};
 use anyhow::Result;
 
 use crate::cli::search::SearchArguments;
-use crate::read::Record;
-use crate::write::jsonl::PlaceJson;
-use crate::write::{Detail, Found};
+use crate::record::PlaceJson;
+use crate::record::Record;
+use crate::record::search::SearchSettings;
+use crate::record::{Detail, Found};
 
 pub struct Parsing {
     pub engine: Engine,
-    search: SearchArguments,
+    search: SearchSettings,
     options: Options,
 }
 
 impl Parsing {
     pub fn new(engine: Engine, search: SearchArguments) -> Result<Parsing> {
-        Ok(Parsing { options: search.options(&engine)?, engine, search })
+        Ok(Parsing { options: search.options(&engine)?, engine, search: search.settings() })
     }
 
     /// Its mentions and its focus.

@@ -56,7 +56,6 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     if let Some(server) = guarded {
         server.start(&path, parsing.clone(), health.clone())?;
     }
-    log::take_notices();
     log::say(format_args!("watching; {} holds {} messages", path.display(), health.totals.borrow().messages));
 
     let mut intake = Intake::new(store, &parsing, &is_stopping);

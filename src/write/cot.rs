@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 
-use super::Record;
-use super::jsonl::PlaceJson;
-use super::map::{Map, Marker, Pins, xml};
+use super::map::{Map, Pins, xml};
+use crate::record::marker::Marker;
 use crate::record::time;
+use crate::record::{PlaceJson, Record};
 
 const UNKNOWN_METRES: f32 = 9_999_999.0;
 const LIFETIME: TimeDelta = TimeDelta::hours(24);

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::Record;
-use super::jsonl::PlaceJson;
-use super::map::{Map, Marker, PROPERTIES, opening, spelt};
-use crate::read::table::{Header, plain_name};
+use super::map::{Map, PROPERTIES, opening, spelt};
+use crate::record::header::{Header, plain_name};
+use crate::record::marker::Marker;
+use crate::record::{PlaceJson, Record};
 
 /// The columns that a table gains: the name, the property that fills it, and its HXL tag.
 const ADDED: [(&str, &str, &str); 12] = [

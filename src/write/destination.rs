@@ -1,84 +1,24 @@
-//! Where results go, and in which format.
+//! The file or pipe that results are written to.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, IsTerminal, Seek, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
+use super::Error;
 
-use super::{Output, OutputFormat};
-use crate::read::files::Paths;
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Output")]
-pub struct OutputArguments {
-    /// Write to this file in place of standard output. Its extension picks the format
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// [default: by the extension of --output; else jsonl, or table for `parse` on a terminal]
-    #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
-    output_format: Option<OutputFormat>,
-    /// The separator in CSV output: one character, or "tab" [default: a comma, or a tab for a .tsv file]
-    #[arg(long, value_name = "CHAR", value_parser = separator)]
-    csv_delimiter: Option<u8>,
-    /// Start CSV output with a byte-order mark, without which Excel garbles accents
-    #[arg(long)]
-    pub csv_bom: bool,
+/// When a reader of the results needs them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// Once all are written.
+    Batch,
+    /// As they come, since an input is a stream.
+    Live,
 }
 
-fn separator(spelling: &str) -> Result<u8, &'static str> {
-    match spelling.as_bytes() {
-        b"tab" | b"\\t" | b"\t" => Ok(b'\t'),
-        &[byte @ (b',' | b';' | b'|')] => Ok(byte),
-        _ => Err("expected one of , ; | or \"tab\""),
-    }
-}
-
-impl OutputArguments {
-    fn path(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|&path| path != "-")
-    }
-
-    fn extension(&self) -> Option<String> {
-        Some(self.path()?.extension()?.to_string_lossy().to_lowercase())
-    }
-
-    pub fn csv_delimiter(&self) -> u8 {
-        self.csv_delimiter.unwrap_or(if self.extension().as_deref() == Some("tsv") { b'\t' } else { b',' })
-    }
-
-    pub fn format(&self, on_a_terminal: OutputFormat) -> Result<OutputFormat> {
-        let by_extension = |extension: &str| match extension {
-            "txt" => Some(OutputFormat::Table),
-            "ndjson" => Some(OutputFormat::Jsonl),
-            "json" => Some(OutputFormat::Geojson),
-            "tsv" => Some(OutputFormat::Csv),
-            "htm" => Some(OutputFormat::Html),
-            _ => OutputFormat::from_str(extension, true).ok(),
-        };
-        match (self.output_format, self.extension()) {
-            (Some(format), _) => Ok(format),
-            (None, Some(extension)) => by_extension(&extension)
-                .with_context(|| format!("no output format has the extension .{extension}; give --output-format")),
-            (None, None) if self.path().is_none() && io::stdout().is_terminal() => Ok(on_a_terminal),
-            (None, None) => Ok(OutputFormat::Jsonl),
-        }
-    }
-
-    /// Leaves what the file holds until [`Destination::truncate`], so that a run that cannot start destroys nothing.
-    pub fn open(&self, format: OutputFormat, inputs: &Paths) -> Result<Destination> {
-        let is_live = inputs.size().is_none();
-        let Some(path) = self.path() else {
-            let is_binary = format == OutputFormat::Postcard;
-            ensure!(!(is_binary && io::stdout().is_terminal()), "postcard is binary; give --output or use a pipe");
-            return Ok(Destination { sink: BufWriter::new(Sink::Standard(io::stdout())), is_live });
-        };
-        let name = path.display().to_string();
-        let is_read = |input| path.is_file() && is_same_file(input, path);
-        ensure!(!inputs.real().any(is_read), "{name}: is an input too, and writing would destroy it");
-        let file = File::options().write(true).create(true).truncate(false).open(path).context(name.clone())?;
-        Ok(Destination { sink: BufWriter::new(Sink::File { file, is_regular: path.is_file(), name }), is_live })
+impl Pace {
+    /// Only a stream has no size.
+    pub fn for_input_size(size: Option<u64>) -> Pace {
+        if size.is_some() { Pace::Batch } else { Pace::Live }
     }
 }
 
@@ -118,11 +58,28 @@ impl Write for Sink {
 
 pub struct Destination {
     sink: BufWriter<Sink>,
-    /// Whether an input is a stream.
-    is_live: bool,
+    pace: Pace,
 }
 
 impl Destination {
+    pub fn standard_output(pace: Pace) -> Destination {
+        Destination { sink: BufWriter::new(Sink::Standard(io::stdout())), pace }
+    }
+
+    /// Leaves what the file holds until [`Destination::truncate`], so that a run that cannot start destroys nothing.
+    pub fn file(path: &Path, protected: &[PathBuf], pace: Pace) -> Result<Destination, Error> {
+        let name = path.display().to_string();
+        if path.is_file() && protected.iter().any(|input| is_same_file(input, path)) {
+            return Err(Error::IsInput { file: name });
+        }
+        match File::options().write(true).create(true).truncate(false).open(path) {
+            Ok(file) => {
+                Ok(Destination { sink: BufWriter::new(Sink::File { file, is_regular: path.is_file(), name }), pace })
+            }
+            Err(cause) => Err(Error::Io { file: name, cause }),
+        }
+    }
+
     fn regular_file(&self) -> Option<&File> {
         match self.sink.get_ref() {
             Sink::File { file, is_regular: true, .. } => Some(file),
@@ -142,7 +99,7 @@ impl Destination {
     /// Sends on a stream's results so far. A file also gets the `closing` that makes it whole, to be written over by
     /// the next record, so that a map can read it while it grows and after the run is killed.
     pub fn publish(&mut self, closing: &str) -> io::Result<()> {
-        if !self.is_live {
+        if self.pace == Pace::Batch {
             return Ok(());
         }
         let closing = if self.regular_file().is_some() { closing } else { "" };
@@ -171,17 +128,5 @@ impl Write for Destination {
     /// Only [`publish`](Self::publish) and [`finish`](Self::finish) know when a record is whole.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-/// A format and its destination.
-pub struct Writer<'e> {
-    pub output: Box<dyn Output + 'e>,
-    pub out: Destination,
-}
-
-impl Writer<'_> {
-    pub fn publish(&mut self) -> io::Result<()> {
-        self.out.publish(self.output.closing())
     }
 }

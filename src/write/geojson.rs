@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use serde::Serializer;
 use serde_json::Value;
 
-use super::Record;
-use super::jsonl::PlaceJson;
-use super::map::{Map, Marker, PROPERTIES};
+use super::map::{Map, PROPERTIES};
 use crate::record::geometry::{Coordinates, Shape};
+use crate::record::marker::Marker;
+use crate::record::{PlaceJson, Record};
 
 #[derive(Default)]
 pub struct GeoJson {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::write::table::printable;
+use crate::record::words::printable;
 
 pub struct Column {
     pub heading: &'static str,

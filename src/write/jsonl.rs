@@ -2,83 +2,12 @@
 
 use std::io::{self, Write};
 
-use crate::{Place, PointSource};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::map::{Map, Marker};
-use super::{Found, Output, Record};
-use crate::read::Receipt;
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct PlaceJson<'a> {
-    pub geonameid: Option<u32>,
-    pub name: &'a str,
-    pub lat: f64,
-    pub lon: f64,
-    pub feature_code: &'a str,
-    pub country: Option<&'a str>,
-    pub admin1: Option<&'a str>,
-    pub admin2: Option<&'a str>,
-    pub population: u64,
-    pub radius_km: f32,
-    pub point_source: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub code: Option<&'a str>,
-}
-
-impl PlaceJson<'_> {
-    /// Its point, in a form that can be hashed.
-    pub fn key(&self) -> [u64; 2] {
-        [self.lat, self.lon].map(f64::to_bits)
-    }
-
-    /// A point that is no gazetteer's.
-    pub fn bare(lat: f64, lon: f64, radius_km: f32) -> Self {
-        let (geonameid, name, feature_code, country, admin1, admin2, population, code) = Default::default();
-        let point_source = "own";
-        PlaceJson {
-            geonameid,
-            name,
-            lat,
-            lon,
-            feature_code,
-            country,
-            admin1,
-            admin2,
-            population,
-            radius_km,
-            point_source,
-            code,
-        }
-    }
-}
-
-impl<'a> From<Place<'a>> for PlaceJson<'a> {
-    fn from(place: Place<'a>) -> Self {
-        PlaceJson {
-            geonameid: place.geonameid,
-            name: place.name,
-            lat: place.point.lat(),
-            lon: place.point.lon(),
-            feature_code: place.feature_code,
-            country: place.country,
-            admin1: place.admin1,
-            admin2: place.admin2,
-            population: place.population,
-            radius_km: place.radius_km,
-            point_source: match place.point_source {
-                PointSource::Own => "own",
-                PointSource::Parent => "parent",
-                _ => "approximate",
-            },
-            code: place.code,
-        }
-    }
-}
-
-pub fn rounded(value: f32) -> f32 {
-    (value * 1000.0).round() / 1000.0
-}
+use super::Output;
+use super::map::Map;
+use crate::record::marker::Marker;
+use crate::record::{Found, PlaceJson, Receipt, Record};
 
 #[derive(Default)]
 pub struct JsonLines {

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use crate::Point;
-
-use super::Record;
-use super::jsonl::PlaceJson;
-use super::map::{Map, Marker, PROPERTIES, Pins, spelt, xml};
+use super::map::{Map, PROPERTIES, Pins, spelt, xml};
+use crate::geo::Point;
 use crate::record::geometry::Shape;
+use crate::record::marker::Marker;
 use crate::record::time;
+use crate::record::{PlaceJson, Record};
 
 /// Colours are alpha, blue, green, red. What is not live is grey.
 const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>

@@ -4,41 +4,19 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use crate::Point;
 use serde_json::Value;
 
-use super::jsonl::PlaceJson;
-use super::table::printable;
-use super::{Detail, Found, Output, Record};
+use super::Output;
+use crate::record::frame::Frame;
+use crate::record::marker::Marker;
+use crate::record::words::printable;
+use crate::record::{Detail, Found, PlaceJson, Record};
 
 /// How much of the text is shown on each side of a mention.
 const EXCERPT_BYTES: usize = 200;
 
-#[derive(Clone)]
-pub struct Marker<'a> {
-    /// A mention's kind, or [`Marker::GEOMETRY`].
-    pub kind: &'a str,
-    /// In the record's text.
-    pub range: Option<Range<usize>>,
-    pub usage: Option<&'a str>,
-    pub confidence: Option<f32>,
-    pub place: PlaceJson<'a>,
-}
-
+/// What the map formats say of a marker.
 impl Marker<'_> {
-    /// The kind of the marker that stands for a record's own geometry.
-    pub const GEOMETRY: &'static str = "geometry";
-
-    pub fn of_geometry(record: &Record) -> Option<Marker<'static>> {
-        let (centre, radius_km) = record.geometry.as_ref()?.extent();
-        let place = PlaceJson::bare(centre.lat(), centre.lon(), radius_km as f32);
-        Some(Marker { kind: Marker::GEOMETRY, range: None, usage: None, confidence: None, place })
-    }
-
-    pub fn point(&self) -> Option<Point> {
-        Point::new(self.place.lat, self.place.lon).ok()
-    }
-
     fn words<'r>(&self, record: &'r Record) -> Option<&'r str> {
         record.text.get(self.range.clone()?)
     }
@@ -166,6 +144,12 @@ pub trait Map: Send {
     fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()>;
     fn end(&mut self, _record: &Record, _focus: Option<PlaceJson>, _out: &mut dyn Write) -> io::Result<()> {
         Ok(())
+    }
+    /// A whole record, as a decoded frame gives it.
+    fn frame(&mut self, Frame { record, markers }: &Frame, out: &mut dyn Write) -> io::Result<()> {
+        self.begin(record, out)?;
+        markers.iter().try_for_each(|marker| self.marker(record, marker, out))?;
+        self.end(record, None, out)
     }
     /// See [`Output::closing`].
     fn closing(&self) -> &'static str {

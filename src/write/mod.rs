@@ -1,71 +1,42 @@
-//! Writes results, a mention at a time, so that memory does not grow with a record.
+//! Records with their mentions go in, and the bytes of an output format come out.
+//!
+//! Formats take a mention at a time, so that memory does not grow with a record. [`formats`] has the table of them,
+//! and [`destination`] the file or pipe that they write to.
 
 mod cot;
 mod csv;
 pub mod destination;
-mod found;
+mod formats;
 pub mod geojson;
 pub mod grid;
 pub mod html;
 pub mod jsonl;
 mod kml;
 pub mod map;
-pub mod postcard;
-pub mod table;
+mod postcard;
+mod settings;
+mod table;
+mod threads;
+pub mod writer;
 
 use std::io::{self, Write};
 
-use crate::Engine;
+pub use formats::OutputFormat;
+pub use settings::{OutputSettings, separator};
 
-use crate::read::Record;
-use destination::OutputArguments;
-pub use found::Found;
-use jsonl::PlaceJson;
+use crate::record::{Found, PlaceJson, Record};
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum OutputFormat {
-    /// A row for each mention, for people
-    Table,
-    /// A JSON object for each record, for programs
-    Jsonl,
-    /// A point for each mention, for QGIS and web maps
-    Geojson,
-    /// A row for each mention; for CSV input, the input's rows with their main place
-    Csv,
-    /// A pin for each place, for Google Earth and phone maps
-    Kml,
-    /// A Cursor-on-Target event for each place, for ATAK
-    Cot,
-    /// Small binary frames for LoRa links, which `toposift decode` reads
-    Postcard,
-    /// One page with a map, which needs no network
-    Html,
-}
-
-/// What is said of each mention, beyond the usual.
-#[derive(Clone, Copy, Default, clap::Args)]
-pub struct Detail {
-    /// Also list up to N runners-up for each name (there are at most 8)
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    alternatives: usize,
-    /// Say why each place won
-    #[arg(long)]
-    explain: bool,
-    /// In map formats, draw associative mentions and the anchors of offsets too
-    #[arg(long)]
-    all_mentions: bool,
-}
-
-impl Detail {
-    #[cfg(feature = "station")]
-    pub fn drawing_all(all_mentions: bool) -> Detail {
-        Detail { all_mentions, ..Detail::default() }
-    }
-
-    /// Whether a map shows it.
-    pub fn draws(self, mention: &Found) -> bool {
-        (self.all_mentions || mention.is_literal() && !mention.is_anchor) && mention.place.is_some()
-    }
+/// Why results cannot be written where they should go. A failure while writing is an [`io::Error`] that names the file.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("no output format has the extension .{0}; give --output-format")]
+    UnknownExtension(String),
+    #[error("{} is binary; give --output or use a pipe", .0.row().name)]
+    BinaryOnTerminal(OutputFormat),
+    #[error("{file}: is an input too, and writing would destroy it")]
+    IsInput { file: String },
+    #[error("{file}: {cause}")]
+    Io { file: String, cause: io::Error },
 }
 
 /// One writer gets every record of a run, in order, though not always on the same thread.
@@ -84,29 +55,5 @@ pub trait Output: Send {
     /// Called once, after the last record.
     fn footer(&mut self, _out: &mut dyn Write) -> io::Result<()> {
         Ok(())
-    }
-}
-
-impl OutputFormat {
-    pub fn writer<'e>(self, engine: &'e Engine, detail: Detail, arguments: &OutputArguments) -> Box<dyn Output + 'e> {
-        match self {
-            OutputFormat::Table => Box::<table::Table>::default(),
-            OutputFormat::Jsonl => Box::<jsonl::JsonLines>::default(),
-            OutputFormat::Html => Box::new(html::Html::new(engine, detail)),
-            _ => Box::new(map::Drawn(self.map(arguments).expect("every other format is a map"), detail)),
-        }
-    }
-
-    /// `None` for a format that needs more than markers.
-    pub fn map(self, arguments: &OutputArguments) -> Option<Box<dyn map::Map>> {
-        Some(match self {
-            OutputFormat::Jsonl => Box::<jsonl::DecodedLines>::default(),
-            OutputFormat::Geojson => Box::<geojson::GeoJson>::default(),
-            OutputFormat::Csv => Box::new(csv::Csv::new(arguments.csv_delimiter(), arguments.csv_bom)),
-            OutputFormat::Kml => Box::<kml::Kml>::default(),
-            OutputFormat::Cot => Box::<cot::CursorOnTarget>::default(),
-            OutputFormat::Postcard => Box::<postcard::Postcard>::default(),
-            _ => return None,
-        })
     }
 }

@@ -9,8 +9,8 @@ use encoding_rs::Encoding;
 use super::content::Content;
 use super::intake::{Intake, Repeats, fingerprint};
 use super::visit::{SETTLING, Verdict, Visit};
-use crate::read::lines::decoded;
-use crate::read::{InputFormat, Record, Source};
+use crate::read::{InputFormat, Item, Source};
+use crate::record::Record;
 use crate::station::store::{Stamp, WholeText, hash};
 
 pub fn read(
@@ -29,19 +29,20 @@ pub fn read(
         _ => {}
     }
     intake.written = content.stamp.modified;
-    let source =
-        match Source::of(Path::new(&name), decoded(content.whole()?, encoding), format, 0, &visit.input.reading) {
-            Ok(source) => source,
-            Err(error) => return Ok(wait.unwrap_or_else(|| intake.refuse(&error))),
-        };
+    let source = match Source::of(Path::new(&name), content.whole()?, format, encoding, 0, &visit.input.reading) {
+        Ok(source) => source,
+        Err(error) => return Ok(wait.unwrap_or_else(|| intake.refuse(&error))),
+    };
     let (is_feed, mut verdict, mut counts) = (source.is_feed, Verdict::Done, HashMap::new());
     for record in source {
         match record {
             _ if intake.is_stopping() => return Ok(Verdict::More(size)),
-            Err(error) => verdict = wait.unwrap_or_else(|| intake.refuse(&error)),
-            Ok(record) if format == InputFormat::Text => add_text(visit, content.stamp, &record, intake)?,
-            Ok(record) if is_feed => intake.add_if_new(&record, &name, "", Repeats::Counted(0))?,
-            Ok(record) => {
+            Item::PassedOver => {}
+            Item::Notice(notice) => crate::station::log::notice(&notice),
+            Item::Skipped(error) => verdict = wait.unwrap_or_else(|| intake.refuse(&error)),
+            Item::Record(record) if format == InputFormat::Text => add_text(visit, content.stamp, &record, intake)?,
+            Item::Record(record) if is_feed => intake.add_if_new(&record, &name, "", Repeats::Counted(0))?,
+            Item::Record(record) => {
                 let count =
                     counts.entry(fingerprint(&record, None, "", 0)).and_modify(|count| *count += 1).or_default();
                 intake.add_if_new(&record, &name, &visit.key(), Repeats::Counted(*count))?;

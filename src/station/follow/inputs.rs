@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::content::stamp;
 use super::names;
-use crate::read::InputArguments;
+use crate::read::InputSettings;
 
 #[derive(Clone, PartialEq)]
 pub struct Location {
@@ -21,7 +21,7 @@ pub struct Location {
 
 pub struct Input {
     pub path: PathBuf,
-    pub reading: InputArguments,
+    pub reading: InputSettings,
     pub location: Option<Location>,
     /// Its absence has been reported, or else it has been there and is only being rotated.
     pub is_excused: bool,
@@ -32,7 +32,7 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn new(path: &Path, reading: &InputArguments) -> Input {
+    pub fn new(path: &Path, reading: &InputSettings) -> Input {
         Input {
             path: path.into(),
             reading: reading.clone(),

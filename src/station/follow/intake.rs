@@ -7,8 +7,7 @@ use anyhow::Result;
 use chrono::DateTime;
 
 use super::visit::Verdict;
-use crate::read::{Alert, Record};
-use crate::station::log;
+use crate::record::{Alert, Record};
 use crate::station::parsing::Parsing;
 use crate::station::store::{Store, hash};
 
@@ -91,11 +90,11 @@ impl<'a> Intake<'a> {
     }
 
     /// For a reader's error, which may quote its input.
-    pub fn skip(&mut self, error: &anyhow::Error) {
-        self.report(log::redacted(&format!("{error:#}")));
+    pub fn skip(&mut self, error: &crate::read::Error) {
+        self.report(error.without_input());
     }
 
-    pub fn refuse(&mut self, error: &anyhow::Error) -> Verdict {
+    pub fn refuse(&mut self, error: &crate::read::Error) -> Verdict {
         self.skip(error);
         Verdict::Failed
     }

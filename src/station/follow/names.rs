@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use clap::ValueEnum;
-
 use crate::read::InputFormat;
 
 /// The ends of names under which programs keep what is not finished, and those of a store.
@@ -58,7 +56,7 @@ pub fn is_log(name: &str) -> bool {
 }
 
 pub fn tells_format(name: &str) -> bool {
-    is_log(name) || name.rsplit_once('.').is_some_and(|(_, extension)| InputFormat::from_str(extension, true).is_ok())
+    is_log(name) || name.rsplit_once('.').is_some_and(|(_, extension)| extension.parse::<InputFormat>().is_ok())
 }
 
 /// As ids and messages spell it. A mark of quotation would upset the log's redaction.

@@ -12,6 +12,7 @@ use super::content::stamp;
 use super::inputs::Input;
 use super::intake::Intake;
 use super::visit::{Calm, PATIENCE, SETTLING, Verdict, Visit};
+use crate::read;
 use crate::station::health::Lag;
 use crate::station::store::Stamp;
 
@@ -144,15 +145,19 @@ impl Queue {
                 Err(error) if error.kind() == ErrorKind::NotFound => Ok(Verdict::Done),
                 file => file.map_err(Into::into).and_then(|file| visit.read(file, intake)),
             };
+            let in_file = |error: anyhow::Error| {
+                let cause = error.downcast::<read::Cause>().unwrap_or_else(|other| io::Error::other(other).into());
+                read::Error::in_file(visit.shown(), cause)
+            };
             let verdict = match verdict {
                 Err(error) if error.is::<rusqlite::Error>() => return Err(error),
                 Err(error) if error.downcast_ref().and_then(io::Error::raw_os_error).is_some() => {
                     if self.withheld.len() < MAX_WAITING && self.withheld.insert(waiting.stamp.inode) {
-                        intake.skip(&error.context(visit.shown()));
+                        intake.skip(&in_file(error));
                     }
                     Verdict::Done
                 }
-                Err(error) => calm.awaits(SETTLING, 0).unwrap_or_else(|| intake.refuse(&error.context(visit.shown()))),
+                Err(error) => calm.awaits(SETTLING, 0).unwrap_or_else(|| intake.refuse(&in_file(error))),
                 Ok(verdict) => {
                     self.withheld.remove(&waiting.stamp.inode);
                     verdict

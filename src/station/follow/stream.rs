@@ -12,10 +12,8 @@ use super::content::{Content, WINDOW, head_marks};
 use super::intake::{Intake, Repeats};
 use super::line_ends::LineEnds;
 use super::visit::{PATIENCE, SETTLING, Verdict, Visit};
-use crate::read::json::NoText;
-use crate::read::lines::{MAX_RECORD_BYTES, TOO_LARGE, decoded};
-use crate::read::table::Unfinished;
-use crate::read::{InputFormat, Source};
+use crate::read::lines::MAX_RECORD_BYTES;
+use crate::read::{self, Cause, InputFormat, Item, Source};
 use crate::station::store::{Position, hash};
 
 const PART_BYTES: usize = 64 << 10;
@@ -78,9 +76,8 @@ pub fn read(
 }
 
 impl Stream<'_> {
-    fn source(&self, bytes: Vec<u8>, lines_before: u64) -> Result<Source> {
-        let text = decoded(Cursor::new(bytes), self.encoding);
-        Source::of(&self.name, text, self.format, lines_before, &self.visit.input.reading)
+    fn source(&self, bytes: Vec<u8>, lines_before: u64) -> Result<Source, read::Error> {
+        Source::of(&self.name, Cursor::new(bytes), self.format, self.encoding, lines_before, &self.visit.input.reading)
     }
 
     fn read_on(&mut self, content: &mut Content, intake: &mut Intake) -> Result<Verdict> {
@@ -130,7 +127,7 @@ impl Stream<'_> {
         let lines = self.ends.of(fresh).last();
         if self.position.is_cut || is_too_long && lines.is_none() {
             if !self.position.is_cut {
-                intake.report(format!("{}:{}: {TOO_LARGE}", self.position.name, self.position.lines + 1));
+                intake.report(format!("{}:{}: {}", self.position.name, self.position.lines + 1, Cause::TooLarge));
             }
             self.position.is_cut = lines.is_none();
             return Ok(self.ends.of(fresh).next().unwrap_or(fresh.len() & !1));
@@ -154,12 +151,15 @@ impl Stream<'_> {
         let header_lines = self.ends.of(&self.header).count() as u64;
         for record in self.source([&self.header, part].concat(), self.position.lines.saturating_sub(header_lines))? {
             match record {
-                Ok(record) => intake.add_if_new(&record, &self.position.name, &self.position.family, repeats)?,
-                Err(error) if error.is::<NoText>() => {}
-                Err(error) => match error.downcast_ref::<Unfinished>().filter(|_| may_grow) {
-                    Some(row) => return Ok(self.ends.length(part, row.line.saturating_sub(self.position.lines + 1))),
-                    None => intake.skip(&error),
-                },
+                Item::Record(record) => {
+                    intake.add_if_new(&record, &self.position.name, &self.position.family, repeats)?
+                }
+                Item::PassedOver | Item::Skipped(read::Error { cause: Cause::NoRecordHasField(_), .. }) => {}
+                Item::Notice(notice) => crate::station::log::notice(&notice),
+                Item::Skipped(read::Error { cause: Cause::UnfinishedRow(_), line: Some(line), .. }) if may_grow => {
+                    return Ok(self.ends.length(part, line.saturating_sub(self.position.lines + 1)));
+                }
+                Item::Skipped(error) => intake.skip(&error),
             }
         }
         Ok(part.len())

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::Refusal;
-use crate::cli::parse::probability;
+use crate::record::job::probability;
 use crate::station::clock::moment;
 use crate::station::store::{Filter, Range};
 use crate::write::OutputFormat;

@@ -14,7 +14,7 @@ use super::guard::Guard;
 use super::query::Query;
 use super::worker::{Task, Worker};
 use super::{Refusal, SENDING_TIME};
-use crate::read::Record;
+use crate::record::Record;
 use crate::station::health::Health;
 use crate::write::OutputFormat;
 use crate::write::html::live_page;

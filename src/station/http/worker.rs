@@ -11,14 +11,15 @@ use serde_json::json;
 use tokio::sync::oneshot;
 
 use super::query::Query;
-use crate::read::Record;
+use crate::record::Detail;
+use crate::record::Record;
 use crate::station::parsing::Parsing;
 use crate::station::store::Reader;
 use crate::write::geojson::GeoJson;
 use crate::write::html::PageRecords;
 use crate::write::jsonl::JsonLines;
 use crate::write::map::Drawn;
-use crate::write::{Detail, Output, OutputFormat};
+use crate::write::{Output, OutputFormat};
 
 /// A page ends with the message that passes this, since a slow client's answer waits in memory.
 const MAX_PAGE_BYTES: usize = 512 << 10;

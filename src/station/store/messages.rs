@@ -6,11 +6,11 @@ use chrono::{DateTime, Utc};
 use rusqlite::{OptionalExtension, params};
 
 use super::Store;
-use crate::read::{Record, time};
+use crate::record::PlaceJson;
 use crate::record::geometry::Shape;
+use crate::record::{Detail, Found};
+use crate::record::{Record, time};
 use crate::station::clock;
-use crate::write::jsonl::PlaceJson;
-use crate::write::{Detail, Found};
 
 /// How many messages share a row of `toposift_blocks`.
 pub const BLOCK: i64 = 1024;

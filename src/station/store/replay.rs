@@ -9,10 +9,11 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::reader::Snapshot;
-use crate::read::{Alert, Receipt, Record};
-use crate::record::geometry::Geometry;
-use crate::write::jsonl::PlaceJson;
-use crate::write::{Found, Output, OutputFormat};
+use crate::read::geometry::from_geojson;
+use crate::record::Found;
+use crate::record::PlaceJson;
+use crate::record::{Alert, Receipt, Record};
+use crate::write::{Output, OutputFormat};
 
 const MESSAGE: &str = "
     SELECT id, text, time, at, link, status, msg_type, expires, refers_to, geojson, received, caveat, focus
@@ -41,7 +42,7 @@ fn record(row: &Row, number: i64, format: OutputFormat) -> Result<(Record, Optio
             expires: row.get(7)?,
             references: json(row, 8)?.unwrap_or_default(),
         },
-        geometry: json::<&RawValue>(row, 9)?.map_or(Ok(None), Geometry::from_geojson)?,
+        geometry: json::<&RawValue>(row, 9)?.map_or(Ok(None), from_geojson)?,
         receipt: Some(Receipt { number, at, received: row.get(10)?, fate: row.get(11)? }),
         ..Record::default()
     };

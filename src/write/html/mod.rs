@@ -8,10 +8,9 @@ mod towns;
 
 use std::io::{self, Write};
 
-use crate::Engine;
-
-use super::jsonl::PlaceJson;
-use super::{Detail, Found, Output, Record};
+use super::Output;
+use crate::engine::Engine;
+use crate::record::{Detail, Found, PlaceJson, Record};
 pub use records::PageRecords;
 
 /// All of the page but its records and the script that hands them to `toposift.add`.

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
-use crate::{Engine, Point};
 use serde::Serialize;
 
 use super::towns::Towns;
-use crate::write::jsonl::PlaceJson;
-use crate::write::{Detail, Found, Output, Record};
+use crate::engine::Engine;
+use crate::geo::Point;
+use crate::record::{Detail, Found, PlaceJson, Record};
+use crate::write::Output;
 
 #[derive(Serialize)]
 struct PagePlace {

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use crate::{Engine, Place, Point};
+use crate::engine::Engine;
+use crate::gazetteer::Place;
+use crate::geo::Point;
 
 /// Points in one cell of this many degrees share their villages.
 const VILLAGE_CELL_DEGREES: f64 = 0.125;

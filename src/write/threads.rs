@@ -10,11 +10,9 @@ use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use super::parse::Job;
-use crate::read::Record;
-use crate::write::Found;
-use crate::write::destination::Writer;
-use crate::write::jsonl::PlaceJson;
+use super::writer::Writer;
+use crate::record::job::Job;
+use crate::record::{Found, PlaceJson, Record};
 
 /// Some milliseconds of work, beside which taking a batch and waking the reader cost little.
 const BATCH_BYTES: usize = 16 * 1024;

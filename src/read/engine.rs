@@ -1,0 +1,86 @@
+//! What an engine is made of: the names of packs, a model and lists go in, and an [`Engine`] comes out.
+
+use std::path::PathBuf;
+
+use super::{Error, places};
+use crate::engine::profile::Profile;
+use crate::engine::{Engine, FileInfo};
+
+#[derive(Clone, Debug, Default)]
+pub struct EngineSettings {
+    /// Stacked on the world pack. A later pack wins a duplicate id.
+    pub gazetteers: Vec<PathBuf>,
+    pub no_world: bool,
+    /// Whether packs are opened without checking their checksums.
+    pub no_verify: bool,
+    /// CSV files of the user's own places.
+    pub places: Vec<PathBuf>,
+    /// Files of names that are never places, one a line.
+    pub ignore: Vec<PathBuf>,
+    /// In place of the built-in one.
+    pub model: Option<PathBuf>,
+    pub profile: Option<Profile>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    /// Of a pack or a model.
+    #[error(transparent)]
+    Engine(#[from] crate::pack::Error),
+    /// Of a list of places or names.
+    #[error(transparent)]
+    List(#[from] Error),
+}
+
+impl EngineSettings {
+    /// Each row of a list that cannot be used goes to `skip`.
+    pub fn build(&self, skip: &mut dyn FnMut(Error)) -> Result<Engine, BuildError> {
+        let mut builder = self.gazetteers.iter().fold(Engine::builder(), |builder, pack| builder.gazetteer(pack));
+        if self.no_world {
+            builder = builder.without_world();
+        }
+        if self.no_verify {
+            builder = builder.skip_checksums();
+        }
+        if let Some(model) = &self.model {
+            builder = builder.model(model);
+        }
+        if let Some(profile) = &self.profile {
+            builder = builder.capacities(profile.capacities);
+        }
+        for path in &self.places {
+            builder = builder.places(places::read(path, skip)?);
+        }
+        for path in &self.ignore {
+            builder = builder.ignore(places::read_ignored(path, skip)?);
+        }
+        Ok(builder.build()?)
+    }
+
+    /// The size of the stacked packs together.
+    pub fn pack_bytes(&self) -> Result<u64, Error> {
+        let size = |pack: &PathBuf| Ok(pack.metadata().map_err(|cause| Error::in_file(pack.display(), cause))?.len());
+        self.gazetteers.iter().map(size).sum()
+    }
+
+    /// Each layer's name, size and scope.
+    pub fn describe_gazetteers(&self) -> Result<Vec<String>, crate::pack::Error> {
+        let describe = |name: &dyn std::fmt::Display, FileInfo { scope, gazetteer, .. }| {
+            format!("{name}, {} places: {scope}", gazetteer.map_or(0, |contents| contents.places))
+        };
+        let mut layers = Vec::new();
+        if !self.no_world {
+            layers.push(describe(&"the built-in world pack", FileInfo::of_world()?));
+        }
+        for path in &self.gazetteers {
+            layers.push(describe(&path.display(), FileInfo::read(path)?));
+        }
+        layers.extend(self.places.iter().map(|path| format!("your own places in {}", path.display())));
+        layers.extend(self.ignore.iter().map(|path| format!("without the names in {}", path.display())));
+        Ok(layers)
+    }
+
+    pub fn model_sources(&self) -> Result<Vec<String>, crate::pack::Error> {
+        Ok(self.model.as_ref().map_or_else(FileInfo::of_model, FileInfo::read)?.sources)
+    }
+}

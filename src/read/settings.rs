@@ -1,0 +1,105 @@
+//! How an input is to be read. Where the user has not said, its name and first bytes tell its format and encoding.
+
+use std::path::Path;
+
+use encoding_rs::Encoding;
+
+use super::error::Fault;
+use super::{Cause, InputFormat, xml};
+
+#[derive(Clone, Debug, Default)]
+pub struct InputSettings {
+    pub format: Option<InputFormat>,
+    /// The JSON fields or CSV columns to parse; "text" if there are none.
+    pub text_fields: Vec<String>,
+    pub id_field: Option<String>,
+    pub time_field: Option<String>,
+    /// Of input with no byte-order mark.
+    pub encoding: Option<&'static Encoding>,
+    /// Whether each record's text is HTML.
+    pub strip_html: bool,
+}
+
+/// Reads an encoding's label.
+pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    (known(label).or_else(|| known(&label.replace(['-', '_'], ""))))
+        .ok_or("expected a label such as utf-8, windows-1252, iso-8859-2, utf-16le or shift_jis")
+}
+
+impl InputSettings {
+    /// The format and the encoding of an input that opens with `head`, as far as anything tells them.
+    pub fn recognise(
+        &self,
+        path: &Path,
+        head: &[u8],
+    ) -> Result<(Option<InputFormat>, Option<&'static Encoding>), Cause> {
+        let (opening, ..) = self.encoding.unwrap_or(encoding_rs::UTF_8).decode(head);
+        let format = self.format_of(path, opening.trim_start());
+        if format.is_some_and(|format| !format.row().is_text) {
+            return Ok((format, None));
+        }
+        check_is_text(head, &opening)?;
+        let encoding = match self.encoding {
+            None => xml::declared_encoding(opening.trim_start())?,
+            named => named,
+        };
+        Ok((format, encoding))
+    }
+
+    fn format_of(&self, path: &Path, opening: &str) -> Option<InputFormat> {
+        let is_array = opening.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
+        let by_extension = match path.extension().and_then(|extension| extension.to_str()?.parse().ok()) {
+            // An array saved under the name of JSON Lines.
+            Some(InputFormat::Jsonl) if is_array => Some(InputFormat::Json),
+            other => other,
+        };
+        // JSON with the usual field would otherwise be parsed as its source code, and lose its ids and statuses.
+        let is_json = is_array || opening.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+        let has_fields = !self.text_fields.is_empty() || is_json && opening.contains("\"text\"");
+        self.format.or(by_extension).or(match opening.chars().next() {
+            _ if xml::is_opening(opening) => Some(InputFormat::Cap),
+            Some('{') if has_fields && opening.lines().next().is_none_or(|line| line.trim() != "{") => {
+                Some(InputFormat::Jsonl)
+            }
+            Some('{' | '[') if has_fields => Some(InputFormat::Json),
+            Some(_) if has_fields => Some(InputFormat::Csv),
+            _ => None,
+        })
+    }
+}
+
+/// These would otherwise pass for text that names no places, or be blamed on their encoding.
+#[derive(Debug, PartialEq, thiserror::Error)]
+enum NotText {
+    #[error("this is a spreadsheet, a document or a zip archive; save it as CSV or plain text")]
+    Archive,
+    #[error("this is a PDF; extract its text first, as with pdftotext")]
+    Pdf,
+    #[error("this is compressed; pipe it through zcat")]
+    Compressed,
+    #[error("every other byte is zero; name its encoding with --encoding, such as utf-16le")]
+    UnmarkedUtf16,
+}
+
+impl Fault for NotText {
+    fn without_input(&self) -> String {
+        self.to_string()
+    }
+}
+
+fn check_is_text(head: &[u8], opening: &str) -> Result<(), NotText> {
+    let is_old_office = head.starts_with(b"\xd0\xcf\x11\xe0\xa1\xb1");
+    let lone_zeros = opening.split('\0').filter(|between| between.chars().count() == 1).count();
+    if head.starts_with(b"PK\x03\x04") || is_old_office {
+        Err(NotText::Archive)
+    } else if opening.starts_with("%PDF-") {
+        Err(NotText::Pdf)
+    } else if head.starts_with(b"\x1f\x8b\x08") {
+        Err(NotText::Compressed)
+    } else if lone_zeros >= 4 && lone_zeros * 3 >= opening.chars().count() {
+        Err(NotText::UnmarkedUtf16)
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,170 @@
+//! A mention as the writers take it: plain data, which may come from a parser or from a station's store.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Mention, NameMatch};
+use crate::gazetteer::{Place, PointSource};
+use crate::resolver::Reason;
+
+/// What is said of each mention, beyond the usual.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Detail {
+    /// How many runners-up to list for each name.
+    pub alternatives: usize,
+    /// Whether to say why each place won.
+    pub explain: bool,
+    /// Whether maps draw associative mentions and the anchors of offsets too.
+    pub all_mentions: bool,
+}
+
+impl Detail {
+    #[cfg(feature = "station")]
+    pub fn drawing_all(all_mentions: bool) -> Detail {
+        Detail { all_mentions, ..Detail::default() }
+    }
+
+    /// Whether a map shows it.
+    pub fn draws(self, mention: &Found) -> bool {
+        (self.all_mentions || mention.is_literal() && !mention.is_anchor) && mention.place.is_some()
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct PlaceJson<'a> {
+    pub geonameid: Option<u32>,
+    pub name: &'a str,
+    pub lat: f64,
+    pub lon: f64,
+    pub feature_code: &'a str,
+    pub country: Option<&'a str>,
+    pub admin1: Option<&'a str>,
+    pub admin2: Option<&'a str>,
+    pub population: u64,
+    pub radius_km: f32,
+    pub point_source: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<&'a str>,
+}
+
+impl PlaceJson<'_> {
+    /// Its point, in a form that can be hashed.
+    pub fn key(&self) -> [u64; 2] {
+        [self.lat, self.lon].map(f64::to_bits)
+    }
+
+    /// A point that is no gazetteer's.
+    pub fn bare(lat: f64, lon: f64, radius_km: f32) -> Self {
+        let (geonameid, name, feature_code, country, admin1, admin2, population, code) = Default::default();
+        let point_source = "own";
+        PlaceJson {
+            geonameid,
+            name,
+            lat,
+            lon,
+            feature_code,
+            country,
+            admin1,
+            admin2,
+            population,
+            radius_km,
+            point_source,
+            code,
+        }
+    }
+}
+
+impl<'a> From<Place<'a>> for PlaceJson<'a> {
+    fn from(place: Place<'a>) -> Self {
+        PlaceJson {
+            geonameid: place.geonameid,
+            name: place.name,
+            lat: place.point.lat(),
+            lon: place.point.lon(),
+            feature_code: place.feature_code,
+            country: place.country,
+            admin1: place.admin1,
+            admin2: place.admin2,
+            population: place.population,
+            radius_km: place.radius_km,
+            point_source: match place.point_source {
+                PointSource::Own => "own",
+                PointSource::Parent => "parent",
+                _ => "approximate",
+            },
+            code: place.code,
+        }
+    }
+}
+
+pub fn rounded(value: f32) -> f32 {
+    (value * 1000.0).round() / 1000.0
+}
+
+#[derive(Serialize)]
+pub struct Alternative<'a> {
+    pub probability: f32,
+    pub place: PlaceJson<'a>,
+}
+
+#[derive(Serialize)]
+pub struct Weight {
+    pub reason: &'static str,
+    pub weight: f32,
+}
+
+/// It serialises as the output contract's mention.
+#[derive(Serialize)]
+pub struct Found<'a> {
+    pub kind: &'a str,
+    pub text: &'a str,
+    pub start: usize,
+    pub end: usize,
+    pub char_start: usize,
+    pub char_end: usize,
+    pub usage: &'a str,
+    pub r#type: &'a str,
+    pub confidence: f32,
+    pub r#match: Option<&'a str>,
+    pub place: Option<PlaceJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alternatives: Option<Vec<Alternative<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<Vec<Weight>>,
+    /// The runner-up that the explanation weighs it against.
+    #[serde(skip)]
+    pub rival: Option<PlaceJson<'a>>,
+    #[serde(skip)]
+    pub is_anchor: bool,
+}
+
+impl<'a> Found<'a> {
+    pub fn new(mention: &Mention<'a>, detail: Detail) -> Found<'a> {
+        let alternatives = || {
+            let alternative =
+                |(place, share)| Alternative { probability: rounded(share), place: PlaceJson::from(place) };
+            mention.alternatives().map(alternative)
+        };
+        let weight = |(reason, weight): (Reason, f32)| Weight { reason: reason.as_str(), weight: rounded(weight) };
+        Found {
+            kind: mention.kind().as_str(),
+            text: mention.text(),
+            start: mention.range().start,
+            end: mention.range().end,
+            char_start: mention.char_range().start,
+            char_end: mention.char_range().end,
+            usage: mention.usage().as_str(),
+            r#type: mention.toponym_type().as_str(),
+            confidence: rounded(mention.confidence()),
+            r#match: mention.name_match().map(NameMatch::as_str),
+            place: mention.place().map(PlaceJson::from),
+            alternatives: (detail.alternatives > 0).then(|| alternatives().take(detail.alternatives).collect()),
+            explanation: detail.explain.then(|| mention.reasons().map(weight).collect()),
+            rival: detail.explain.then(|| alternatives().next()).flatten().map(|rival| rival.place),
+            is_anchor: mention.is_anchor(),
+        }
+    }
+
+    pub fn is_literal(&self) -> bool {
+        self.usage == "literal"
+    }
+}

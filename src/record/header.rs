@@ -1,0 +1,45 @@
+//! The header of the table that a record came from: a name or an HXL tag goes in, and its column comes out.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+#[derive(Debug, PartialEq)]
+pub struct Header {
+    pub names: Vec<String>,
+    /// The HXL tag of each column, or none at all.
+    pub tags: Vec<String>,
+}
+
+/// A column's name, without the case, accents, spaces and underscores that people vary.
+pub fn plain_name(name: &str) -> String {
+    let matters = |&c: &char| !(c.is_whitespace() || is_combining_mark(c) || matches!(c, '_' | '-' | '\u{feff}'));
+    name.nfkd().filter(matters).flat_map(char::to_lowercase).collect()
+}
+
+impl Header {
+    /// The column of that name, or with that HXL tag and at least its attributes: `#adm1` finds `#adm1+name`.
+    pub fn column(&self, wanted: &str) -> Option<usize> {
+        let plain = plain_name(wanted);
+        let has_attributes = |tag: &str| {
+            let tag = plain_name(tag);
+            plain.split('+').all(|part| tag.split('+').any(|own| own == part))
+        };
+        let tag = |fits: &dyn Fn(&str) -> bool| self.tags.iter().position(|tag| fits(tag));
+        if plain.is_empty() {
+            return None;
+        }
+        (self.names.iter().position(|name| name == wanted))
+            .or_else(|| self.names.iter().position(|name| plain_name(name) == plain))
+            .or_else(|| plain.starts_with('#').then_some(()).and(tag(&|tag| plain_name(tag) == plain)))
+            .or_else(|| plain.starts_with('#').then_some(()).and(tag(&|tag| has_attributes(tag) && !is_code(tag))))
+    }
+
+    /// The column of the first of these names that it has.
+    pub fn any_column(&self, wanted: &[&str]) -> Option<usize> {
+        wanted.iter().find_map(|name| self.column(name))
+    }
+}
+
+fn is_code(tag: &str) -> bool {
+    plain_name(tag).split('+').any(|attribute| attribute == "code")
+}

@@ -1,0 +1,32 @@
+//! A point on a map, which stands for a mention, a record's own geometry, or a point of a decoded frame.
+
+use std::ops::Range;
+
+use super::{PlaceJson, Record};
+use crate::geo::Point;
+
+#[derive(Clone)]
+pub struct Marker<'a> {
+    /// A mention's kind, or [`Marker::GEOMETRY`].
+    pub kind: &'a str,
+    /// In the record's text.
+    pub range: Option<Range<usize>>,
+    pub usage: Option<&'a str>,
+    pub confidence: Option<f32>,
+    pub place: PlaceJson<'a>,
+}
+
+impl Marker<'_> {
+    /// The kind of the marker that stands for a record's own geometry.
+    pub const GEOMETRY: &'static str = "geometry";
+
+    pub fn of_geometry(record: &Record) -> Option<Marker<'static>> {
+        let (centre, radius_km) = record.geometry.as_ref()?.extent();
+        let place = PlaceJson::bare(centre.lat(), centre.lon(), radius_km as f32);
+        Some(Marker { kind: Marker::GEOMETRY, range: None, usage: None, confidence: None, place })
+    }
+
+    pub fn point(&self) -> Option<Point> {
+        Point::new(self.place.lat, self.place.lon).ok()
+    }
+}

@@ -1,0 +1,36 @@
+//! Texts and places as a line for people to read.
+
+use super::PlaceJson;
+use crate::gazetteer::Place;
+
+/// On one line, and without anything that a terminal would take for a command.
+pub fn printable(text: &str) -> String {
+    text.split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// "Chico, California, US (PPL)"
+pub fn describe(place: &Place) -> String {
+    in_words(&(*place).into())
+}
+
+pub fn in_words(place: &PlaceJson) -> String {
+    if place.name.is_empty() {
+        return format!("the point {:.4}, {:.4}", place.lat, place.lon);
+    }
+    let admin1 = place.admin1.filter(|&admin1| admin1 != place.name);
+    let names: Vec<_> = [Some(place.name), admin1, place.country].into_iter().flatten().collect();
+    let source = match place.point_source {
+        "own" => "",
+        "parent" => "its parent's point",
+        _ => "approximate",
+    };
+    let notes: Vec<_> = [place.feature_code, place.code.unwrap_or_default(), source]
+        .into_iter()
+        .filter(|note| !note.is_empty())
+        .collect();
+    let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
+    printable(&(names.join(", ") + &notes))
+}

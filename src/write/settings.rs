@@ -1,0 +1,58 @@
+//! Where results go, and in which format.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use super::destination::{Destination, Pace};
+use super::{Error, OutputFormat};
+
+#[derive(Clone, Debug, Default)]
+pub struct OutputSettings {
+    /// Standard output if there is none, or for "-".
+    pub path: Option<PathBuf>,
+    /// By the path's extension if there is none.
+    pub format: Option<OutputFormat>,
+    pub csv_delimiter: Option<u8>,
+    pub csv_bom: bool,
+}
+
+/// Reads the separator of CSV output.
+pub fn separator(spelling: &str) -> Result<u8, &'static str> {
+    match spelling.as_bytes() {
+        b"tab" | b"\\t" | b"\t" => Ok(b'\t'),
+        &[byte @ (b',' | b';' | b'|')] => Ok(byte),
+        _ => Err("expected one of , ; | or \"tab\""),
+    }
+}
+
+impl OutputSettings {
+    fn file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|&path| path != "-")
+    }
+
+    fn extension(&self) -> Option<String> {
+        Some(self.file()?.extension()?.to_string_lossy().to_lowercase())
+    }
+
+    pub fn csv_delimiter(&self) -> u8 {
+        self.csv_delimiter.unwrap_or(if self.extension().as_deref() == Some("tsv") { b'\t' } else { b',' })
+    }
+
+    pub fn format(&self, on_a_terminal: OutputFormat) -> Result<OutputFormat, Error> {
+        match (self.format, self.extension()) {
+            (Some(format), _) => Ok(format),
+            (None, Some(extension)) => OutputFormat::of_extension(&extension).ok_or(Error::UnknownExtension(extension)),
+            (None, None) if self.file().is_none() && io::stdout().is_terminal() => Ok(on_a_terminal),
+            (None, None) => Ok(OutputFormat::Jsonl),
+        }
+    }
+
+    /// Refuses to write over any of `protected`, which are the files that the command reads or must keep.
+    pub fn open(&self, format: OutputFormat, protected: &[PathBuf], pace: Pace) -> Result<Destination, Error> {
+        match self.file() {
+            Some(path) => Destination::file(path, protected, pace),
+            None if format.row().is_binary && io::stdout().is_terminal() => Err(Error::BinaryOnTerminal(format)),
+            None => Ok(Destination::standard_output(pace)),
+        }
+    }
+}

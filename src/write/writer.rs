@@ -1,0 +1,47 @@
+//! A whole run of `parse`: records go in, each is parsed, and the results come out at a destination in their order.
+
+use std::io;
+
+use super::destination::Destination;
+use super::{Output, threads};
+use crate::record::Record;
+use crate::record::job::Job;
+
+/// A format and its destination.
+pub struct Writer<'e> {
+    pub output: Box<dyn Output + 'e>,
+    pub out: Destination,
+}
+
+impl Writer<'_> {
+    pub fn run(mut self, job: &Job, records: impl Iterator<Item = Record>, threads: usize) -> io::Result<()> {
+        self.output.header(&mut self.out)?;
+        self.publish()?;
+        match threads {
+            1 => self.run_on_this_thread(job, records)?,
+            _ => threads::run(job, records, &mut self, threads)?,
+        }
+        self.output.footer(&mut self.out)?;
+        self.out.finish()
+    }
+
+    fn run_on_this_thread(&mut self, job: &Job, records: impl Iterator<Item = Record>) -> io::Result<()> {
+        let mut parser = job.engine.parser();
+        for record in records {
+            let mut written = self.output.begin(&record, &mut self.out);
+            let focus = job.parse(&mut parser, &record, |mention| {
+                if written.is_ok() {
+                    written = self.output.mention(&record, &mention, &mut self.out);
+                }
+            });
+            written?;
+            self.output.end(&record, focus, &mut self.out)?;
+            self.publish()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn publish(&mut self) -> io::Result<()> {
+        self.out.publish(self.output.closing())
+    }
+}
