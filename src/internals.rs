@@ -7,6 +7,7 @@ use crate::engine::{Engine, EngineBuilder, Mention};
 use crate::gazetteer::Place;
 pub use crate::gazetteer::{About, Keys, NameKind, Posting, Region, Row, Writer};
 pub use crate::geo::Kernel;
+pub use crate::language::{Generic, strip_generic};
 use crate::pack::Defect;
 pub use crate::pack::{Content, encode, write};
 pub use crate::resolver::{FEATURES as RANKER_FEATURES, RANKER_SECTION, StoredRanker};
@@ -15,7 +16,7 @@ use crate::tagger::probe;
 pub use crate::tagger::probe::{
     BLOCK, Described, FEATURES, Features, Logits, NOWHERE, OUTPUTS, TAGGER_SECTIONS, TaggerMeta,
 };
-pub use crate::text::{Generic, Key, Tokens, fold_letters, fold_name, strip_generic};
+pub use crate::text::{Key, Tokens, fold_letters, fold_name};
 
 /// Chooses the network's kernels, in place of the fastest.
 pub fn with_arithmetic(mut builder: EngineBuilder, arithmetic: Arithmetic) -> EngineBuilder {
@@ -29,7 +30,7 @@ pub fn describe<'t>(
     texts: impl IntoIterator<Item = &'t str>,
     visit: impl FnMut(usize, &mut dyn Iterator<Item = Described>),
 ) {
-    probe::describe(&engine.tagger, &engine.gazetteer, engine.capacities.of_tagger(), texts, visit);
+    probe::describe(engine.tagger(), engine.tagger_limits(), texts, visit);
 }
 
 /// The network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.

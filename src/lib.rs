@@ -18,14 +18,16 @@
 //! # Ok::<(), toposift::Error>(())
 //! ```
 //!
-//! Threads share one [`Engine`], and each makes its own parser. [`EngineBuilder`] adds gazetteer packs and places of
-//! your own, and [`Options`] gives a text a home area.
+//! Threads share one [`Engine`], and each makes its own parser. An [`OwnedParser`] can be kept in a struct and sent
+//! between threads. [`EngineBuilder`] adds gazetteer packs and places of your own, and [`Options`] gives a text a home
+//! area.
 //!
 //! Depend on the crate with `default-features = false` to leave out the command line's crates.
 
 mod engine;
 mod gazetteer;
 mod geo;
+mod language;
 mod pack;
 mod phrases;
 mod resolver;
@@ -59,7 +61,8 @@ pub mod internals;
 pub use engine::profile;
 
 pub use engine::{
-    Capacities, Engine, EngineBuilder, FileInfo, GazetteerInfo, Mention, MentionKind, NameMatch, Parser, Summary,
+    Capacities, Engine, EngineBuilder, FileInfo, GazetteerInfo, Mention, MentionKind, NameMatch, OwnedParser, Parser,
+    Summary,
 };
 pub use gazetteer::{OwnPlace, Place, PointSource};
 pub use geo::Point;

@@ -1,8 +1,9 @@
+//! The sizes of a parser's scratch that a user or a board's profile can choose, and their bounds.
+
 use std::ops::RangeInclusive;
 
 use crate::gazetteer::Gazetteer;
 use crate::pack::Error;
-use crate::tagger::{BLOCK, Limits};
 
 /// How much each [`Parser`](crate::Parser) holds at a time. None of these limits the length of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,14 +21,16 @@ pub struct Capacities {
 
 impl Default for Capacities {
     fn default() -> Self {
-        Capacities { cached_words: 8192, block_tokens: BLOCK, namesakes: Gazetteer::MAX_NAMESAKES }
+        Capacities {
+            cached_words: 8192,
+            block_tokens: Capacities::MAX_BLOCK_TOKENS,
+            namesakes: Gazetteer::MAX_NAMESAKES,
+        }
     }
 }
 
 impl Capacities {
-    pub(crate) fn of_tagger(&self) -> Limits {
-        Limits { cached_words: self.cached_words, block_tokens: self.block_tokens }
-    }
+    pub(crate) const MAX_BLOCK_TOKENS: usize = 1024;
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         let check = |value: usize, range: RangeInclusive<usize>, expected| match range.contains(&value) {
@@ -35,7 +38,7 @@ impl Capacities {
             false => Err(Error::Argument { value: value.to_string(), expected }),
         };
         check(self.cached_words, 1..=1 << 20, "cached_words from 1 to 1,048,576")?;
-        check(self.block_tokens, 256..=BLOCK, "block_tokens from 256 to 1,024")?;
+        check(self.block_tokens, 256..=Capacities::MAX_BLOCK_TOKENS, "block_tokens from 256 to 1,024")?;
         check(self.namesakes, 16..=Gazetteer::MAX_NAMESAKES, "namesakes from 16 to 8,192")
     }
 }

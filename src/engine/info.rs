@@ -1,6 +1,8 @@
+//! Describes a pack or a model without making an engine of it.
+
 use std::path::Path;
 
-use super::{Embedded, MODEL, WORLD, open, open_embedded};
+use super::source::{Checksums, MODEL, Source, WORLD};
 use crate::gazetteer::Layer;
 use crate::pack::{Content, Defect, Error, Pack};
 use crate::resolver::Ranker;
@@ -42,21 +44,22 @@ pub struct GazetteerInfo {
 impl FileInfo {
     /// Opens a pack or a model, and checks every checksum in it.
     pub fn read(path: impl AsRef<Path>) -> Result<FileInfo, Error> {
-        open(path.as_ref(), true, FileInfo::of)
+        Source::File(path.as_ref().into()).open(Checksums::Verify, FileInfo::of)
+    }
+
+    /// As [`read`](Self::read), for a pack or a model that is in memory. Errors call it `name`.
+    pub fn from_bytes(name: &str, bytes: impl AsRef<[u8]> + Send + 'static) -> Result<FileInfo, Error> {
+        Source::memory(name, bytes).open(Checksums::Verify, FileInfo::of)
     }
 
     /// Describes the built-in world pack, and checks every checksum in it.
     pub fn of_world() -> Result<FileInfo, Error> {
-        FileInfo::of_embedded(WORLD)
+        WORLD.open(Checksums::Verify, FileInfo::of)
     }
 
     /// Describes the built-in model, and checks every checksum in it.
     pub fn of_model() -> Result<FileInfo, Error> {
-        FileInfo::of_embedded(MODEL)
-    }
-
-    fn of_embedded(file: Embedded) -> Result<FileInfo, Error> {
-        open_embedded(file, |pack| pack.verify().and_then(|()| FileInfo::of(pack)))
+        MODEL.open(Checksums::Verify, FileInfo::of)
     }
 
     fn of(pack: &Pack) -> Result<FileInfo, Defect> {

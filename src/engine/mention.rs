@@ -1,3 +1,5 @@
+//! What a parser hands to its visitor: a span with its ranking, from which the place and the rest are worked out on request.
+
 use std::fmt;
 use std::ops::Range;
 

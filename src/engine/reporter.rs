@@ -1,8 +1,9 @@
 //! Turns resolved names into mentions, and puts the offsets and coordinates in their places among them.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use super::{Engine, Mention};
+use crate::gazetteer::{Gazetteer, Place};
 use crate::phrases::{Meaning, Phrase, Phrases};
 use crate::resolver::{Focus, PointFocus, Ranking};
 use crate::tagger::{Name, Reading, ToponymType, Usage};
@@ -14,7 +15,7 @@ pub struct Reporter<'a, 'r> {
     phrases: Option<Phrases>,
     focus: &'r mut Focus,
     points: PointFocus,
-    visit: &'r mut dyn FnMut(&Mention<'a>),
+    visit: &'r mut dyn FnMut(&Mention<'a>) -> ControlFlow<()>,
     bytes_counted: usize,
     chars_counted: usize,
 }
@@ -25,29 +26,31 @@ impl<'a, 'r> Reporter<'a, 'r> {
         text: &'a str,
         phrases: Option<Phrases>,
         focus: &'r mut Focus,
-        visit: &'r mut dyn FnMut(&Mention<'a>),
+        visit: &'r mut dyn FnMut(&Mention<'a>) -> ControlFlow<()>,
     ) -> Self {
+        focus.clear();
         let points = PointFocus::default();
         Reporter { engine, text, phrases, focus, points, visit, bytes_counted: 0, chars_counted: 0 }
     }
 
     /// Visits a name, after the phrases that start before it.
-    pub fn name(&mut self, name: &Name, ranking: &Ranking) {
+    pub fn name(&mut self, name: &Name, ranking: &Ranking) -> ControlFlow<()> {
         if !name.is_reported {
-            return;
+            return ControlFlow::Continue(());
         }
-        let lead = self.coordinates_before(name.span.start).filter(|_| name.is_anchor);
+        let lead = self.coordinates_before(name.span.start)?.filter(|_| name.is_anchor);
         let mut ranking = ranking.clone();
         if let Some(lead) = &lead {
             let whole = Name { span: lead.span.start..name.span.end, is_anchor: false, ..name.clone() };
             let mut offset = self.mention(whole, ranking.clone(), Some(lead.meaning));
             if self.is_contradicted(&offset) {
-                (offset.ranking.certainty, ranking.certainty) = (None, None);
+                offset.ranking.certainty = None;
+                ranking.certainty = None;
             }
             if let Some((anchor, place)) = ranking.entry().zip(offset.point()) {
                 self.points.add_offset(anchor, place);
             }
-            (self.visit)(&offset);
+            (self.visit)(&offset)?;
         }
         let is_homonym = name.reading.toponym_type == ToponymType::Homonym && self.phrases.is_some();
         let ranking = if is_homonym { Ranking::default() } else { ranking };
@@ -56,7 +59,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
             self.focus.add(entry, mention.confidence());
             self.points.add_name();
         }
-        (self.visit)(&mention);
+        (self.visit)(&mention)
     }
 
     /// Whether a coordinate straight after an offset shows that its anchor was taken for a namesake.
@@ -71,26 +74,34 @@ impl<'a, 'r> Reporter<'a, 'r> {
     }
 
     /// Visits the coordinates after the last name.
-    pub fn finish(mut self) -> PointFocus {
-        self.coordinates_before(usize::MAX);
-        self.points
+    pub fn finish(&mut self) -> ControlFlow<()> {
+        self.coordinates_before(usize::MAX).map_continue(drop)
+    }
+
+    /// The one place that the mentions so far are most about.
+    pub fn focus<'e>(&self, gazetteer: &'e Gazetteer) -> Option<Place<'e>> {
+        self.points.best(self.focus.best(), gazetteer)
     }
 
     /// Visits the coordinates that start before `end`. If the last phrase there is an offset's, it is returned.
-    fn coordinates_before(&mut self, end: usize) -> Option<Phrase> {
+    fn coordinates_before(&mut self, end: usize) -> ControlFlow<(), Option<Phrase>> {
         let mut lead = None;
-        while let Some(phrase) = self.phrases.as_mut()?.next_if(self.text, |phrase| phrase.span.start < end) {
+        while let Some(phrases) = &mut self.phrases
+            && let Some(phrase) = phrases.next_if(self.text, |phrase| phrase.span.start < end)
+        {
             lead = match phrase.meaning {
                 Meaning::Offset(_) => Some(phrase),
                 Meaning::Coordinate(_) => {
                     let mention = self.mention(plain(phrase.span), Ranking::default(), Some(phrase.meaning));
-                    mention.point().into_iter().for_each(|place| self.points.add_coordinate(place));
-                    (self.visit)(&mention);
+                    if let Some(place) = mention.point() {
+                        self.points.add_coordinate(place);
+                    }
+                    (self.visit)(&mention)?;
                     None
                 }
             };
         }
-        lead
+        ControlFlow::Continue(lead)
     }
 
     fn mention(&mut self, name: Name, ranking: Ranking, phrase: Option<Meaning>) -> Mention<'a> {

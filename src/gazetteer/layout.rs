@@ -211,6 +211,22 @@ impl Record {
         Record(bytes)
     }
 
+    /// One that says nothing but where it is, for tests.
+    #[cfg(test)]
+    pub fn at(point: Point) -> Record {
+        Record::new(RecordFields {
+            geonameid: 0,
+            point,
+            feature_code: 0,
+            point_source: PointSource::Own,
+            has_details: false,
+            text_offset: 0,
+            region: 0,
+            fame: 0,
+            size: 0,
+        })
+    }
+
     fn word(self, at: usize) -> u32 {
         u32::from_le_bytes(field(&self.0, at))
     }

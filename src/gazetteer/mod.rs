@@ -53,6 +53,18 @@ impl Entry {
                 && other.feature.kind.area_levels().is_none_or(|others| others > levels)
         })
     }
+
+    /// From its point to that of `other`.
+    pub fn distance_km(&self, other: &Entry) -> f64 {
+        self.record.point().distance_km(other.record.point())
+    }
+
+    /// A town ("PPL") or an administrative area of no size, for tests.
+    #[cfg(test)]
+    pub fn example(index: u32, feature_code: &str, region: Region, [lat, lon]: [f64; 2]) -> Entry {
+        let feature = Feature::of(if feature_code.starts_with("PPL") { 'P' } else { 'A' }, feature_code);
+        Entry { layer: 0, index, record: Record::at(crate::geo::Point { lat, lon }), feature, region }
+    }
 }
 
 /// A place under a name.

@@ -1,4 +1,4 @@
-//! Maps files into memory.
+//! Maps files into memory: a path goes in, and bytes that are read from disk as they are touched come out.
 #![allow(unsafe_code)]
 
 use std::fs::File;
@@ -9,15 +9,25 @@ use bytes::Bytes;
 
 use super::Error;
 
-/// The bytes of the file at `path`, read from disk as they are touched.
-pub fn map(path: &Path) -> Result<Bytes, Error> {
-    let mapped = File::open(path).and_then(|file| {
-        if file.metadata()?.is_dir() {
-            return Err(io::ErrorKind::IsADirectory.into());
-        }
+/// An open file. All its maps show the same file, even if another is renamed to its path meanwhile.
+pub struct PackFile<'p> {
+    path: &'p Path,
+    file: File,
+}
+
+impl<'p> PackFile<'p> {
+    pub fn open(path: &'p Path) -> Result<Self, Error> {
+        let open = || {
+            let file = File::open(path)?;
+            if file.metadata()?.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(file) }
+        };
+        open().map(|file| PackFile { path, file }).map_err(|cause| Error::Io { path: path.into(), cause })
+    }
+
+    pub fn map(&self) -> Result<Bytes, Error> {
         // SAFETY: sound while nobody changes the file in place. Our writers replace files by renaming,
         // and `EngineBuilder::gazetteer` tells callers what a changing file can do.
-        unsafe { memmap2::Mmap::map(&file) }
-    });
-    mapped.map(Bytes::from_owner).map_err(|cause| Error::Io { path: path.into(), cause })
+        let mapped = unsafe { memmap2::Mmap::map(&self.file) };
+        mapped.map(Bytes::from_owner).map_err(|cause| Error::Io { path: self.path.into(), cause })
+    }
 }

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 pub use error::{Defect, Error};
-pub use map::map;
+pub use map::PackFile;
 
 const MAGIC: [u8; 8] = *b"TOPOSIFT";
 /// The newest format that this release reads, and the one that it writes.

@@ -1,5 +1,7 @@
 //! A position in a text, with the small steps that the phrase parsers share. A step that fails does not move it.
 
+use crate::language::is_any;
+
 /// No word that a parser knows is longer.
 const MAX_WORD: usize = 24;
 /// Enough for a line break and the indent after it.
@@ -31,11 +33,6 @@ impl Number {
 
 pub fn value_of(digits: &[u8]) -> f64 {
     digits.iter().fold(0.0, |value, digit| value * 10.0 + f64::from(digit - b'0'))
-}
-
-/// Whether `word` is one of the space-separated `words`, in any case.
-pub fn is_any(word: &[u8], words: &str) -> bool {
-    words.as_bytes().split(|&byte| byte == b' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 impl<'t> Cursor<'t> {
@@ -113,11 +110,15 @@ impl<'t> Cursor<'t> {
 
     /// Takes white space, but no empty line, and says whether there was any.
     pub fn space(&mut self) -> bool {
-        let (start, mut has_wrapped) = (self.at, false);
+        let start = self.at;
+        let mut has_wrapped = false;
         while self.at - start < MAX_SPACE {
             match self.rest().first() {
                 Some(b' ' | b'\t' | b'\r') => self.at += 1,
-                Some(b'\n') if !has_wrapped => (self.at, has_wrapped) = (self.at + 1, true),
+                Some(b'\n') if !has_wrapped => {
+                    self.at += 1;
+                    has_wrapped = true;
+                }
                 Some(0x80..) if self.eat_blank() => {}
                 _ => break,
             }

@@ -1,11 +1,10 @@
 //! A latitude and a longitude in degrees, with or without minutes and seconds.
 
-use super::cursor::{Cursor, Number, is_any};
+use super::cursor::{Cursor, Number};
 use super::{Coordinate, Meaning, Phrase};
 use crate::geo::{Point, cell_radius_km};
+use crate::language::{english, is_any};
 
-const LATITUDE: &str = "lat latitude";
-const LONGITUDE: &str = "lon long lng longitude";
 const MINUS: [&str; 3] = ["-", "−", "–"];
 /// With what keyboards and converters put in its place.
 const DEGREE_SIGNS: [&str; 6] = ["°", "º", "˚", "⁰", "Â°", "*"];
@@ -13,12 +12,6 @@ const MINUTE_SIGNS: [&str; 7] = ["'", "′", "’", "‘", "´", "`", "ʹ"];
 const SECOND_SIGNS: [&str; 9] = ["\"", "″", "”", "“", "''", "′′", "’’", "´´", "ʺ"];
 /// What may stand between a word and the number that it introduces.
 const AFTER_LABEL: &[u8] = b" \t\r\n:=\"'.(";
-const POSITION_WORDS: &str = "gps geo coord coords coordinate coordinates position pos posn location loc latlon \
-                              latlng latlong epicentre epicenter";
-const PREPOSITIONS: &str = "at near from to";
-const MEASURE_WORDS: &str = "freq freqs frequency frequencies hz khz mhz ghz qrg qsy version versions v ver ci \
-                             range rate rates price prices usd eur gbp score scores ratio mean respectively percent \
-                             mm cm km kg mg ml ft mph kt kts psi bar mb hpa db volts amps inches feet metres meters";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Axis {
@@ -108,11 +101,12 @@ fn bare(start: Cursor, [first, second]: [Angle; 2], has_separator: bool, end: Cu
     if start.before().ends_with(b"[") || is_in_series(start, end) || is_measure(cue, end) {
         return None;
     }
-    if has_signs && has_minutes || is_any(cue, POSITION_WORDS) && decimals >= 2 {
+    if has_signs && has_minutes || is_any(cue, english::POSITION_WORDS) && decimals >= 2 {
         return Some((first, second, false));
     }
     let is_negative = first.degrees < 0.0 || second.degrees < 0.0;
-    let hints = [is_negative, has_signs, is_any(cue, PREPOSITIONS)].into_iter().filter(|&hint| hint).count();
+    let hints =
+        [is_negative, has_signs, is_any(cue, english::PLACE_PREPOSITIONS)].into_iter().filter(|&hint| hint).count();
     let needed = if has_separator || is_negative { 4 } else { 5 };
     let is_fraction = first.degrees.abs() < 1.0 && second.degrees.abs() < 1.0;
     // Programs drop the zeros at a number's end, so one half may make up for the other.
@@ -133,13 +127,13 @@ fn is_in_series(start: Cursor, mut end: Cursor) -> bool {
 
 fn is_measure(cue: &[u8], mut end: Cursor) -> bool {
     end.eat_blank();
-    is_any(cue, MEASURE_WORDS) || is_any(end.word(), MEASURE_WORDS) || end.eat(&["%"])
+    is_any(cue, english::MEASURE_WORDS) || is_any(end.word(), english::MEASURE_WORDS) || end.eat(&["%"])
 }
 
 fn label(word: &[u8]) -> Option<Axis> {
     match word.first()? {
-        b'l' | b'L' if is_any(word, LATITUDE) => Some(Axis::Lat),
-        b'l' | b'L' if is_any(word, LONGITUDE) => Some(Axis::Lon),
+        b'l' | b'L' if is_any(word, english::LATITUDE) => Some(Axis::Lat),
+        b'l' | b'L' if is_any(word, english::LONGITUDE) => Some(Axis::Lon),
         _ => None,
     }
 }

@@ -1,15 +1,12 @@
 //! A distance with its unit: "12 km", "1 1/2 miles", "10 to 15 nm", "twenty-five miles", "185 miles (298 km)".
 
-use super::cursor::{Cursor, is_any, value_of};
+use super::cursor::{Cursor, value_of};
+use crate::language::{english, is_any};
 
 pub const MILE_KM: f64 = 1.609_344;
 const NAUTICAL_MILE_KM: f64 = 1.852;
 /// A smaller number of "m" may as well be miles.
 const LEAST_METRES: f64 = 50.0;
-const HEDGES: &str = "about approx approximately around between roughly some";
-const ONES: &str = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
-                    seventeen eighteen nineteen";
-const TENS: &str = "ten twenty thirty forty fifty sixty seventy eighty ninety";
 
 /// A quantity, and how far from it the truth may be for the way in which it was rounded.
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +55,7 @@ fn measure(cursor: &mut Cursor) -> Option<Rough> {
         let is_dash = ahead.eat(&["-", "–"]);
         (is_dash || ahead.eat_word("to or")).then(|| ahead.space())?;
         // In "M 3.6 - 15 km W of X" and "Update 3 - 12 km W of X" the dash parts two figures, and makes no range.
-        let is_parted = is_dash && is_spaced && !is_any(start.word_before(b" .").0, HEDGES);
+        let is_parted = is_dash && is_spaced && !is_any(start.word_before(b" .").0, english::HEDGES);
         amount(ahead).filter(|high| !is_parted && high.value > low.value && high.value <= low.value * 5.0)
     });
     let amount = high.map_or(low, |high| {
@@ -156,7 +153,7 @@ fn under_a_hundred(cursor: &mut Cursor) -> Option<f64> {
         let word = Some(ahead.take_word()).filter(|word| word.len() > 2)?;
         words.split(' ').position(|known| known.as_bytes().eq_ignore_ascii_case(word)).map(|at| (at + 1) as f64)
     };
-    let tens = cursor.attempt(|ahead| count(ahead, TENS));
-    let ones = cursor.attempt(|ahead| count(ahead, ONES).filter(|&ones| tens.is_none() || ones < 10.0));
+    let tens = cursor.attempt(|ahead| count(ahead, english::TENS));
+    let ones = cursor.attempt(|ahead| count(ahead, english::ONES).filter(|&ones| tens.is_none() || ones < 10.0));
     tens.or(ones).map(|_| tens.unwrap_or(0.0) * 10.0 + ones.unwrap_or(0.0))
 }

@@ -1,8 +1,9 @@
 //! MGRS and USNG references, and Maidenhead locators. Both look like dates, call signs and part numbers.
 
-use super::cursor::{Cursor, is_any, value_of};
+use super::cursor::{Cursor, value_of};
 use super::{Coordinate, Meaning, Phrase};
 use crate::geo::{GridReference, maidenhead};
+use crate::language::is_any;
 
 const GRID_WORDS: &str = "grid gridsquare square locator loc qth qra maidenhead mgrs usng ref reference";
 /// What follows a day or an hour.

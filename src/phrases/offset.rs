@@ -1,18 +1,16 @@
 //! The distance and bearing that lead up to an anchor. Finding the anchor's name is the tagger's job.
 
-use super::cursor::{Cursor, is_any};
+use super::cursor::Cursor;
 use super::distance::{self, MILE_KM, Rough};
 use super::{Meaning, Phrase};
 use crate::geo::Point;
+use crate::language::{english, is_any};
 
 /// Further than this, nobody gives a position by distance and bearing.
 const MAX_KM: f64 = 5000.0;
 const POINTS: [&str; 16] =
     ["n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw"];
 const POINT_DEGREES: f64 = 22.5;
-/// "I-35 N" and "Exit 12 W" are not distances.
-const NUMBERED: &str = "i us sr highway hwy route rte interstate exit road rd block unit apt gate camp zone sector \
-                        ward no number channel";
 
 /// How the anchor is joined to the bearing, which says how sure it is that a place follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +112,7 @@ fn unitless(cursor: &mut Cursor) -> Option<Offset> {
     let is_in_column = start.before().ends_with(b"  ");
     // "at 12 N Madison" is how an address is given.
     let is_address = letters.len() < 3 && matches!(before, b"at" | b"to");
-    if !is_in_column && (is_address || is_any(before, NUMBERED))
+    if !is_in_column && (is_address || is_any(before, english::NUMBERED_THINGS))
         || start.rest().starts_with(b"0") && miles.decimals == 0
     {
         return None;

@@ -1,164 +1,86 @@
-//! Where a text's other names may be, and how far that speaks for a candidate.
+//! Checks the rankings of anchors, the names that offsets start from: the Chico of "12 km NNE of Chico".
+//!
+//! An offset pins a point on the map, so its anchor is held to more than other names are.
 
-use std::ops::Range;
+use super::candidate::Candidate;
+use super::{Batch, Ranking, Variant};
+use crate::gazetteer::{Entry, Kind, Region};
 
-use crate::gazetteer::{Entry, Kind};
-use crate::geo::Kernel;
+const WELL_KNOWN_POPULATION: u64 = 20_000;
+const FAMOUS_POPULATION: u64 = 250_000;
+/// A name may be a qualifier if one of this many of its likeliest places is a country or a state.
+const QUALIFIER_MEANINGS: usize = 3;
+/// A qualifier no longer than this is a code, which may stand for another area.
+const LONGEST_CODE_BYTES: usize = 4;
+/// The `standing` of a second-level division's seat.
+const SEAT: u8 = 3;
 
-pub const MAX_ANCHORS: usize = 512;
-
-/// Which sentences and paragraphs a name stands in, each hashed to a bit.
-#[derive(Clone, Copy, Default)]
-pub struct Presence {
-    pub sentences: u64,
-    pub paragraphs: u64,
-}
-
-/// A name that gives evidence: its key, and its possible places among the anchors.
-struct Witness {
-    key: u32,
-    presence: Presence,
-    anchors: Range<usize>,
-}
-
-pub struct Anchors {
-    kernel: Kernel,
-    witnesses: heapless::Vec<Witness, MAX_ANCHORS>,
-    weighted: heapless::Vec<(Entry, f32), MAX_ANCHORS>,
-    lats: [f32; MAX_ANCHORS],
-    lons: [f32; MAX_ANCHORS],
-    km: [f32; MAX_ANCHORS],
-}
-
-/// The kinds of evidence, each an expected number of other names.
-#[derive(Clone, Copy)]
-pub enum Evidence {
-    Within50Km,
-    Within150Km,
-    Within500Km,
-    SameCountry,
-    SameAdmin1,
-    SameAdmin2,
-    InNamedCountry,
-    InNamedAdmin1,
-    InNamedAdmin2,
-    Contains,
-    SameKind,
-    InDocument,
-    InParagraph,
-    InSentence,
-}
-
-pub const KINDS_OF_EVIDENCE: usize = Evidence::InSentence as usize + 1;
-
-#[derive(Clone, Copy, Default)]
-pub struct Support {
-    pub evidence: [f32; KINDS_OF_EVIDENCE],
-    /// To the nearest place that another name probably means.
-    pub nearest_km: Option<f32>,
-    pub witnesses: usize,
-}
-
-/// A country's or an ocean's point says nothing of what is near it.
-fn is_local(entry: &Entry) -> bool {
-    !matches!(entry.feature.kind, Kind::Expanse | Kind::Country)
-}
-
-/// How natural it is for one text to name both places, from 0 to about 1.
-fn affinity(candidate: &Entry, anchor: &Entry, km: f32) -> f32 {
-    let shared = candidate.region.shared_levels(anchor.region);
-    let by_level =
-        |area: &Entry, levels: [f32; 3]| area.feature.kind.area_levels().map_or(0.0, |n| levels[usize::from(n) - 1]);
-    match shared {
-        1.. if anchor.contains(candidate) => by_level(anchor, [0.35, 1.0, 1.2]),
-        1.. if candidate.contains(anchor) => by_level(candidate, [0.3, 0.7, 0.9]),
-        _ if is_local(candidate) && is_local(anchor) => {
-            let near = 3600.0 / (3600.0 + km * km);
-            near.max([0.0, 0.08, 0.4, 0.9][usize::from(shared)])
-        }
-        _ if candidate.feature.kind == anchor.feature.kind => 0.15,
-        _ => 0.0,
-    }
-}
-
-impl Anchors {
-    pub fn new() -> Anchors {
-        let zeros = [0.0; MAX_ANCHORS];
-        let (witnesses, weighted) = (heapless::Vec::new(), heapless::Vec::new());
-        Anchors { kernel: Kernel::detect(), witnesses, weighted, lats: zeros, lons: zeros, km: zeros }
-    }
-
-    pub fn clear(&mut self) {
-        self.witnesses.clear();
-        self.weighted.clear();
-    }
-
-    /// Adds a name with its possible places. Callers share out `MAX_ANCHORS`.
-    pub fn add(&mut self, key: u32, presence: Presence, places: impl Iterator<Item = (Entry, f32)>) {
-        let start = self.weighted.len();
-        for (at, (entry, weight)) in (start..MAX_ANCHORS).zip(places) {
-            [self.lats[at], self.lons[at]] = entry.record.point().to_f32();
-            let _fits = self.weighted.push((entry, weight));
-        }
-        if self.weighted.len() > start {
-            let _fits = self.witnesses.push(Witness { key, presence, anchors: start..self.weighted.len() });
-        }
-    }
-
-    /// Each other name with its places, their weights and their distances. A name never supports itself.
-    fn measure(&mut self, key: u32, candidate: &Entry) -> impl Iterator<Item = (Presence, &[(Entry, f32)], &[f32])> {
-        // Whole vectors are quicker than a remainder.
-        let len = self.weighted.len().next_multiple_of(8);
-        self.kernel.distances(candidate.record.point().to_f32(), &self.lats, &self.lons, &mut self.km[..len]);
-        let others = self.witnesses.iter().filter(move |witness| witness.key != key);
-        others.map(|witness| {
-            (witness.presence, &self.weighted[witness.anchors.clone()], &self.km[witness.anchors.clone()])
-        })
-    }
-
-    /// The sum, over the other names, of the best that any of their places says for `candidate`.
-    pub fn hope(&mut self, key: u32, candidate: &Entry) -> f32 {
-        let best = |places: &[(Entry, f32)], km: &[f32]| {
-            let each = places.iter().zip(km).map(|((anchor, weight), &km)| weight * affinity(candidate, anchor, km));
-            each.fold(0.0, |best, this| if this > best { this } else { best })
-        };
-        self.measure(key, candidate).map(|(_, places, km)| best(places, km)).sum()
-    }
-
-    /// The evidence for `candidate`, taking the weights as probabilities.
-    pub fn support(&mut self, key: u32, presence: Presence, candidate: &Entry) -> Support {
-        let mut support = Support::default();
-        for (theirs, places, km) in self.measure(key, candidate) {
-            support.witnesses += 1;
-            for (&(anchor, weight), &km) in places.iter().zip(km) {
-                let mut add = |evidence: Evidence, amount: f32| support.evidence[evidence as usize] += weight * amount;
-                let (shared, is_near) =
-                    (candidate.region.shared_levels(anchor.region), is_local(candidate) && is_local(&anchor));
-                let holder = anchor.feature.kind.area_levels().filter(|_| anchor.contains(candidate));
-                for (evidence, holds) in [
-                    (Evidence::Within50Km, is_near && km <= 50.0),
-                    (Evidence::Within150Km, is_near && km <= 150.0),
-                    (Evidence::Within500Km, is_near && km <= 500.0),
-                    (Evidence::SameCountry, shared >= 1),
-                    (Evidence::SameAdmin1, shared >= 2),
-                    (Evidence::SameAdmin2, shared >= 3),
-                    (Evidence::InNamedCountry, holder == Some(1)),
-                    (Evidence::InNamedAdmin1, holder == Some(2)),
-                    (Evidence::InNamedAdmin2, holder == Some(3)),
-                    (Evidence::Contains, candidate.contains(&anchor)),
-                    (Evidence::SameKind, candidate.feature.kind == anchor.feature.kind),
-                ] {
-                    add(evidence, holds.into());
-                }
-                let affinity = affinity(candidate, &anchor, km);
-                add(Evidence::InDocument, affinity);
-                add(Evidence::InParagraph, affinity * f32::from(presence.paragraphs & theirs.paragraphs != 0));
-                add(Evidence::InSentence, affinity * f32::from(presence.sentences & theirs.sentences != 0));
-                if weight >= 0.3 && is_local(&anchor) {
-                    support.nearest_km = Some(support.nearest_km.map_or(km, |nearest| nearest.min(km)));
-                }
+impl Batch<'_> {
+    pub(super) fn check_anchors(&mut self) {
+        for at in (0..self.names.len()).filter(|&at| self.names[at].is_anchor) {
+            let is_doubtful = self.ranking_of(at).winner().is_some_and(|winner| {
+                self.is_guess(winner) || !winner.is_own && self.is_outside_qualifier(at, winner.entry())
+            });
+            let ranking = &mut self.rankings[self.groups.of_name[at]];
+            if is_doubtful {
+                ranking.certainty = None;
             }
+            prefer_town(ranking);
         }
-        support
+    }
+
+    /// Whether the name was bent to find the place, and the home area does not speak for it.
+    fn is_guess(&self, winner: &Candidate) -> bool {
+        let is_loose = match winner.variant {
+            // "Willow Creek" need be nowhere near Willow.
+            Variant::Part => true,
+            // One letter from a village's name is likelier to be another village.
+            Variant::Fuzzy => self.gazetteer.place(winner.entry()).population < WELL_KNOWN_POPULATION,
+            _ => false,
+        };
+        is_loose && !winner.home.is_some_and(|home| home.is_inside)
+    }
+
+    /// If the gazetteer lacks the Wisdom of "Wisdom, Montana", a namesake elsewhere would be a confident wrong point.
+    fn is_outside_qualifier(&self, at: usize, entry: &Entry) -> bool {
+        if !self.link_after(at).may_qualify() {
+            return false;
+        }
+        let qualifier = &self.names[at + 1].span;
+        let meanings = || self.shortlists[self.groups.of_name[at + 1]].iter().map(Candidate::entry);
+        let is_area = |area: &Entry| matches!(area.feature.kind, Kind::Country | Kind::Admin1);
+        let could_be_area = meanings().take(QUALIFIER_MEANINGS).any(is_area);
+
+        let place = self.gazetteer.place(entry);
+        // Rivers and seas have no region to go by.
+        let touches = |area: &Entry| {
+            let reach_km = f64::from(self.gazetteer.place(area).radius_km + place.radius_km);
+            entry.region == Region::default() && area.distance_km(entry) <= reach_km
+        };
+        let agrees = meanings().any(|area| area.contains(entry) || entry.contains(area) || touches(area));
+
+        // In "north of Kabul, Pakistan said" the country is no qualifier.
+        let after = self.text[qualifier.end..].strip_prefix(' ');
+        let starts_clause = after.is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        let is_famous = place.population >= FAMOUS_POPULATION && entry.feature.kind == Kind::Town;
+        let stands_alone = is_famous && (starts_clause || qualifier.len() <= LONGEST_CODE_BYTES);
+
+        could_be_area && !agrees && !stands_alone
+    }
+}
+
+/// Distances are taken from a town, not from the province or district that is named for it.
+fn prefer_town(ranking: &mut Ranking) {
+    let Some(&area) = ranking.entry().filter(|entry| entry.feature.kind != Kind::Country) else { return };
+    let is_its_town = |candidate: &Candidate| {
+        let entry = candidate.entry();
+        entry.feature.kind == Kind::Town
+            && candidate.variant == Variant::Exact
+            && (area.feature.kind != Kind::Admin1 || entry.feature.standing >= SEAT)
+            && area.contains(entry)
+            && !candidate.is_walled_out
+    };
+    if let Some(town) = ranking.ranked.iter().position(|ranked| is_its_town(&ranked.candidate)) {
+        ranking.ranked[..=town].rotate_right(1);
     }
 }

@@ -1,3 +1,5 @@
+//! A home area or a wall, and how near a place is to one.
+
 use crate::gazetteer::{Entry, Place, Region};
 use crate::geo::Point;
 use crate::pack::Error;
@@ -11,12 +13,19 @@ pub struct Area {
     regions: Vec<(Region, u8)>,
 }
 
-/// Where a place stands to an area.
+/// How near a place is to an area.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Standing {
+pub(crate) struct Proximity {
     pub is_inside: bool,
-    /// The distance from the area's centre and the area's radius, if it has them.
-    pub km: Option<(f32, f32)>,
+    /// Absent for a list of countries.
+    pub circle: Option<Circle>,
+}
+
+/// An area's circle, as seen from a place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Circle {
+    pub km_from_centre: f32,
+    pub radius_km: f32,
 }
 
 impl Area {
@@ -48,25 +57,62 @@ impl Area {
         Area { circle: Some((place.point, place.radius_km.max(least_km))), regions: place.area.into_iter().collect() }
     }
 
-    pub(crate) fn standing(&self, entry: &Entry) -> Standing {
-        let km = self.circle.map(|(centre, radius)| (centre.distance_km(entry.record.point()) as f32, radius));
-        let is_in_circle = km.is_some_and(|(km, radius)| km <= radius);
+    pub(crate) fn proximity(&self, entry: &Entry) -> Proximity {
+        let circle = self.circle.map(|(centre, radius_km)| Circle::measure(centre, radius_km, entry));
         // Seas, rivers and own places have no country to go by.
-        let is_inside = match self.regions.is_empty() || entry.region == Region::default() {
-            true => is_in_circle,
-            false => self.regions.iter().any(|&(region, levels)| region.shared_levels(entry.region) >= levels),
+        let is_inside = if self.regions.is_empty() || entry.region == Region::default() {
+            circle.is_some_and(Circle::holds_place)
+        } else {
+            self.regions.iter().any(|&(region, levels)| region.shared_levels(entry.region) >= levels)
         };
-        Standing { is_inside, km }
+        Proximity { is_inside, circle }
     }
 }
 
-impl Standing {
-    /// From 1 at the heart of the area to 0 far from it.
+impl Circle {
+    pub fn measure(centre: Point, radius_km: f32, entry: &Entry) -> Circle {
+        Circle { km_from_centre: centre.distance_km(entry.record.point()) as f32, radius_km }
+    }
+
+    pub fn holds_place(self) -> bool {
+        self.km_from_centre <= self.radius_km
+    }
+}
+
+impl Proximity {
+    /// 1 inside the area, and falling toward 0 with the distance from its edge.
     pub fn closeness(self) -> f32 {
-        match self.km {
-            _ if self.is_inside => 1.0,
-            Some((km, radius)) => 0.8 / (1.0 + ((km - radius).max(0.0) / 150.0).powi(2)),
-            None => 0.0,
+        const AT_THE_EDGE: f32 = 0.8;
+        const HALVED_AT_KM: f32 = 150.0;
+        if self.is_inside {
+            return 1.0;
         }
+        self.circle.map_or(0.0, |circle| {
+            let km_outside = (circle.km_from_centre - circle.radius_km).max(0.0);
+            AT_THE_EDGE / (1.0 + (km_outside / HALVED_AT_KM).powi(2))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn closeness_falls_with_the_distance_from_the_edge() {
+        let area = Area::circle(Point::new(0.0, 0.0).unwrap(), 72.4).unwrap();
+        let closeness = |lon| area.proximity(&Entry::example(0, "PPL", Region::default(), [0.0, lon])).closeness();
+        assert_eq!(closeness(0.6), 1.0);
+        // Two degrees are 222.4 km.
+        assert!((closeness(2.0) - 0.4).abs() < 0.001);
+        assert!(closeness(90.0) < 0.001);
+    }
+
+    #[test]
+    fn a_list_of_countries_goes_by_country_alone() {
+        let area = Area::countries(["ke", "UG"]).unwrap();
+        let closeness = |region| area.proximity(&Entry::example(0, "PPL", region, [0.0, 34.0])).closeness();
+        let regions = [Region::new("KE", "07", ""), Region::new("TZ", "07", ""), Region::default()];
+        assert_eq!(regions.map(closeness), [1.0, 0.0, 0.0]);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Batch;
 use super::surroundings::Link;
-use crate::gazetteer::{Entry, Kind};
+use crate::gazetteer::Kind;
 use crate::tagger::{ToponymType, Usage};
 
 /// Borders are disputed, and towns near one are written with either side.
@@ -10,36 +10,39 @@ const SLACK_KM: f64 = 500.0;
 
 impl Batch<'_> {
     /// The gazetteer lacks the London of "London, Texas", and England's would be a confident wrong answer.
-    pub(super) fn doubt_contradicted(&mut self, text: &str) {
+    pub(super) fn doubt_contradicted(&mut self) {
         for at in 0..self.names.len().saturating_sub(1) {
-            if self.is_contradicted(text, at) {
+            if self.reads_as_address(at) && self.is_far_outside_next(at) {
                 self.rankings[self.groups.of_name[at]].certainty = None;
             }
         }
     }
 
-    fn is_contradicted(&self, text: &str, at: usize) -> bool {
-        let link = |first: usize| match self.names.get(first..).and_then(<[_]>::first_chunk) {
-            Some([first, second]) => Link::between(text, &first.span, &second.span),
-            None => Link::Apart,
-        };
-        let (name, next) = (&self.names[at], &self.names[at + 1]);
-        let is_pair = link(at) == Link::Comma && !link(at.wrapping_sub(1)).may_list() && !link(at + 1).may_list();
-        // "In Paris, Germany signed" starts a new clause, and a name that came before has its meaning already.
-        let is_address = name.reading.toponym_type.usage() == Usage::Literal
-            && next.reading.toponym_type == ToponymType::Literal
-            && self.groups.groups[self.groups.of_name[at]].spelled == name.spelled;
-        let [inner, outer] = [at, at + 1].map(|at| &self.rankings[self.groups.of_name[at]]);
-        let Some((inner, area)) = inner.winner().zip(outer.entry()).filter(|_| is_pair && is_address) else {
+    /// Whether the name at `at` and the next one are a place and its area, and not two items of a list.
+    fn reads_as_address(&self, at: usize) -> bool {
+        let is_pair = self.link_after(at) == Link::Comma
+            && (at == 0 || !self.link_after(at - 1).may_list())
+            && !self.link_after(at + 1).may_list();
+        let name = &self.names[at];
+        // A name that came before has its meaning already.
+        let is_first_use = self.groups.groups[self.groups.of_name[at]].spelled == name.spelled;
+        // "In Paris, Germany signed" starts a new clause.
+        let are_literal = name.reading.toponym_type.usage() == Usage::Literal
+            && self.names[at + 1].reading.toponym_type == ToponymType::Literal;
+        is_pair && is_first_use && are_literal
+    }
+
+    /// Whether the name at `at` has a small place, and the next one a country or a state that is far from it.
+    fn is_far_outside_next(&self, at: usize) -> bool {
+        let Some((winner, area)) = self.ranking_of(at).winner().zip(self.ranking_of(at + 1).entry()) else {
             return false;
         };
-        let entry = &inner.hit.entry;
-        let could_hold = |area: &Entry| {
-            let km = area.record.point().distance_km(entry.record.point());
-            area.contains(entry) || km <= 2.0 * f64::from(self.gazetteer.place(area).radius_km) + SLACK_KM
-        };
+        let entry = winner.entry();
         matches!(entry.feature.kind, Kind::Town | Kind::Quarter | Kind::Admin2)
             && matches!(area.feature.kind, Kind::Country | Kind::Admin1)
-            && !(inner.is_own || inner.is_in_qualifier || could_hold(area))
+            && !winner.is_own
+            && !winner.is_in_qualifier
+            && !area.contains(entry)
+            && area.distance_km(entry) > 2.0 * f64::from(self.gazetteer.place(area).radius_km) + SLACK_KM
     }
 }

@@ -1,4 +1,4 @@
-//! Picks the one place that a text is most about.
+//! Picks the one place that a text is most about. Its literal mentions go in, and one of their places comes out.
 
 use crate::gazetteer::{Entry, Kind};
 
@@ -32,21 +32,60 @@ impl Focus {
 
     /// "Chico, California" is about Chico; a text on many towns of California, that names it too, is about California.
     pub fn best(&self) -> Option<&Entry> {
-        let score = |(entry, weight): &(Entry, f32)| {
-            let parts = self.weights.iter().filter(|(other, _)| entry.contains(other)).map(|(_, weight)| *weight);
-            let (all, largest) =
-                parts.fold((0.0, 0.0), |(all, largest): (f32, f32), part| (all + part, largest.max(part)));
-            let wholes = self.weights.iter().filter(|(other, _)| other.contains(entry));
-            let setting = wholes.map(|(_, whole)| whole.min(*weight)).fold(0.0, f32::max);
-            let precision = match entry.feature.kind {
-                Kind::Expanse => 0.4,
-                Kind::Country => 0.6,
-                Kind::Admin1 => 0.8,
-                _ => 1.0,
-            };
-            precision * (weight + 0.6 * (all - largest) + 0.5 * setting)
+        let scored = self.weights.iter().map(|(entry, weight)| (entry, self.score(entry, *weight)));
+        scored.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(entry, _)| entry)
+    }
+
+    fn score(&self, entry: &Entry, weight: f32) -> f32 {
+        let mut all_inside = 0.0;
+        let mut heaviest_inside: f32 = 0.0;
+        let mut from_area_around: f32 = 0.0;
+        for (other, others_weight) in &self.weights {
+            if entry.contains(other) {
+                all_inside += others_weight;
+                heaviest_inside = heaviest_inside.max(*others_weight);
+            }
+            if other.contains(entry) {
+                from_area_around = from_area_around.max(others_weight.min(weight));
+            }
+        }
+        let precision = match entry.feature.kind {
+            Kind::Expanse => 0.4,
+            Kind::Country => 0.6,
+            Kind::Admin1 => 0.8,
+            _ => 1.0,
         };
-        let scored = self.weights.iter().map(|weighted| (score(weighted), &weighted.0));
-        scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, entry)| entry)
+        precision * (weight + 0.6 * (all_inside - heaviest_inside) + 0.5 * from_area_around)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gazetteer::Region;
+
+    const STATE: u32 = 0;
+
+    /// The focus of a text that names these places, all but one of them towns of that state.
+    fn focus(places: &[u32]) -> Option<u32> {
+        let mut focus = Focus::default();
+        for &index in places {
+            let code = if index == STATE { "ADM1" } else { "PPL" };
+            focus.add(&Entry::example(index, code, Region::new("US", "CA", ""), [39.0, -121.0]), 0.9);
+        }
+        focus.best().map(|entry| entry.index)
+    }
+
+    #[test]
+    fn a_town_wins_over_its_state_unless_there_are_many() {
+        assert_eq!(focus(&[]), None);
+        assert_eq!(focus(&[STATE, 1]), Some(1));
+        assert_eq!(focus(&[1, 2, 3, 4, 5, STATE]), Some(STATE));
+    }
+
+    #[test]
+    fn the_earlier_and_the_repeated_weigh_more_even_past_the_capacity() {
+        assert_eq!(focus(&[2, 1]), Some(2));
+        assert_eq!(focus(&Vec::from_iter((1..200).chain([200, 200]))), Some(200));
     }
 }

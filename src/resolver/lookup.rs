@@ -1,16 +1,14 @@
-//! Gathers the candidates for a name.
+//! Finds a name in the gazetteer: its spelling goes in, and the places under it, or under looser forms of it, come out.
 
 use crate::gazetteer::{Gazetteer, Hit, Kind, one_edit_away};
-use crate::text::{Generic, Key, Token, Tokens, fold_name, is_locality, strip_generic};
+use crate::language::{Generic, StreetWord, english, is_locality, strip_generic};
+use crate::text::{Key, Token, Tokens, fold_name};
 
 /// The keys, counted once a layer, that one name may draw on. Later layers and closer spellings come first.
 const MAX_LISTS: usize = 32;
 /// Shorter words are one edit from too much.
 const LEAST_FUZZY_BYTES: usize = 6;
 const MAX_WORDS: usize = 8;
-const STREETS: &str = "road rd street st avenue ave lane drive boulevard blvd way highway hwy parkway";
-/// Endings that turn a place into its people: "Gazans", "Dubliners".
-const PEOPLES: [&str; 8] = ["ns", "n", "ians", "ian", "ers", "ites", "is", "i"];
 
 /// How a name was changed to find a candidate. Models store these numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,9 +27,19 @@ pub enum Variant {
     Part,
 }
 
+/// The places under one key of one layer.
+#[derive(Clone, Copy, PartialEq)]
+struct PlaceList {
+    layer: u16,
+    /// The key's value in that layer.
+    value: u64,
+    variant: Variant,
+}
+
+/// Where a name's places are. They are read from the packs on each request.
 #[derive(Clone, Default)]
 pub struct Lookup {
-    lists: heapless::Vec<(u16, Variant, u64), MAX_LISTS>,
+    lists: heapless::Vec<PlaceList, MAX_LISTS>,
     /// The common noun in the name itself.
     pub generic: Option<Generic>,
     pub key: Key,
@@ -45,7 +53,8 @@ impl Lookup {
         lookup
     }
 
-    /// The places under this key and, only where there are none, under ever looser forms of it.
+    /// The places under this key, with and without its common noun. Only where there are none, those under ever looser
+    /// forms of it.
     pub fn new(gazetteer: &Gazetteer, name: &str, is_demonym: bool) -> Lookup {
         let mut lookup = Lookup::exact(gazetteer, name);
         if lookup.key.is_empty() {
@@ -54,40 +63,61 @@ impl Lookup {
         let (bare, generic) = strip_generic(name).unzip();
         lookup.generic = generic;
         lookup.add_name(gazetteer, bare, Variant::Bare);
-        let words: heapless::Vec<Token, MAX_WORDS> = Tokens::new(name).filter(Token::is_word).take(MAX_WORDS).collect();
-        let after = |skipped: usize| words.get(skipped).map(|word| &name[word.start..]);
         if lookup.lists.is_empty() {
-            let has_article = words.first().is_some_and(|word| name[word.range()].eq_ignore_ascii_case("the"));
-            lookup.add_name(gazetteer, after(1).filter(|_| has_article), Variant::Trimmed);
-            lookup.add_name(
-                gazetteer,
-                name.strip_suffix('s').filter(|stem| stem.len() > 3 && !is_demonym),
-                Variant::Trimmed,
-            );
-        }
-        // A street is seldom in the town that it is named for.
-        let is_street = |word: &Token| STREETS.split(' ').any(|street| name[word.range()].eq_ignore_ascii_case(street));
-        if words.len() > 1 && words.last().is_some_and(is_street) {
-            return lookup;
-        }
-        if lookup.lists.is_empty() && is_demonym {
-            let key = lookup.key.clone();
-            for stem in PEOPLES.iter().filter_map(|ending| key.strip_suffix(ending.as_bytes())) {
-                lookup.add(gazetteer, stem, Variant::Fuzzy);
-            }
-        }
-        let localities = words.iter().take_while(|word| is_locality(&name[word.range()])).count();
-        for rest in (1..=localities).filter_map(after) {
-            if lookup.lists.is_empty() {
-                lookup.add_name(gazetteer, Some(rest), Variant::Locality);
-                lookup.add_name(gazetteer, strip_generic(rest).map(|(bare, _)| bare), Variant::Locality);
-            }
-        }
-        if lookup.lists.is_empty() {
-            lookup.add_fuzzy(gazetteer, bare.filter(|_| words.len() == 2).unwrap_or(name));
-            lookup.add_parts(gazetteer, name, &words);
+            lookup.loosen(gazetteer, name, bare, is_demonym);
         }
         lookup
+    }
+
+    /// Tries one looser form after another, until one has places. `bare` is `name` without its common noun.
+    fn loosen(&mut self, gazetteer: &Gazetteer, name: &str, bare: Option<&str>, is_demonym: bool) {
+        let words: heapless::Vec<Token, MAX_WORDS> = Tokens::new(name).filter(Token::is_word).take(MAX_WORDS).collect();
+        self.add_trimmed(gazetteer, name, &words, is_demonym);
+        // A street is seldom in the town that it is named for.
+        if let [_, .., last] = &words[..]
+            && StreetWord::of(&name[last.range()]) == Some(StreetWord::Ordinary)
+        {
+            return;
+        }
+        if self.lists.is_empty() && is_demonym {
+            self.add_demonym_stems(gazetteer);
+        }
+        if self.lists.is_empty() {
+            self.add_without_localities(gazetteer, name, &words);
+        }
+        if self.lists.is_empty() {
+            self.add_fuzzy(gazetteer, bare.filter(|_| words.len() == 2).unwrap_or(name));
+            self.add_parts(gazetteer, name, &words);
+        }
+    }
+
+    fn add_trimmed(&mut self, gazetteer: &Gazetteer, name: &str, words: &[Token], is_demonym: bool) {
+        if let [first, second, ..] = words
+            && name[first.range()].eq_ignore_ascii_case("the")
+        {
+            self.add_name(gazetteer, Some(&name[second.start..]), Variant::Trimmed);
+        }
+        let singular = name.strip_suffix('s').filter(|stem| stem.len() > 3 && !is_demonym);
+        self.add_name(gazetteer, singular, Variant::Trimmed);
+    }
+
+    fn add_demonym_stems(&mut self, gazetteer: &Gazetteer) {
+        let key = self.key.clone();
+        for stem in english::DEMONYM_ENDINGS.split(' ').filter_map(|ending| key.strip_suffix(ending.as_bytes())) {
+            self.add(gazetteer, stem, Variant::Fuzzy);
+        }
+    }
+
+    /// Drops as few leading words of locality as it takes.
+    fn add_without_localities(&mut self, gazetteer: &Gazetteer, name: &str, words: &[Token]) {
+        for pair in words.windows(2).take_while(|pair| is_locality(&name[pair[0].range()])) {
+            let rest = &name[pair[1].start..];
+            self.add_name(gazetteer, Some(rest), Variant::Locality);
+            self.add_name(gazetteer, strip_generic(rest).map(|(bare, _)| bare), Variant::Locality);
+            if !self.lists.is_empty() {
+                return;
+            }
+        }
     }
 
     fn add(&mut self, gazetteer: &Gazetteer, key: &[u8], variant: Variant) {
@@ -95,7 +125,7 @@ impl Lookup {
     }
 
     fn push(&mut self, layer: usize, variant: Variant, value: u64) {
-        let list = (layer as u16, variant, value);
+        let list = PlaceList { layer: layer as u16, value, variant };
         if !self.lists.contains(&list) {
             let _cut = self.lists.push(list);
         }
@@ -134,13 +164,13 @@ impl Lookup {
 
     /// The first `each` places of every list. A place may come more than once.
     pub fn likeliest(&self, gazetteer: &Gazetteer, each: usize) -> impl Iterator<Item = (Hit, Variant)> {
-        let has_exact = self.lists.first().is_some_and(|&(_, variant, _)| variant == Variant::Exact);
-        let listed = self.lists.iter().flat_map(move |&(layer, variant, value)| {
+        let has_exact = self.lists.first().is_some_and(|list| list.variant == Variant::Exact);
+        let listed = self.lists.iter().flat_map(move |&PlaceList { layer, value, variant }| {
             gazetteer.hits(layer.into(), value).take(each).map(move |hit| (hit, variant))
         });
         // Jordan is not the River Jordan, though it may be where an unlisted Jordan Lake is.
         listed.filter_map(move |(hit, variant)| match variant {
-            Variant::Bare if fit(self.generic, hit.entry.feature.kind) < 0 => {
+            Variant::Bare if noun_fit(self.generic, hit.entry.feature.kind) < 0 => {
                 (!has_exact).then_some((hit, Variant::Part))
             }
             _ => Some((hit, variant)),
@@ -153,7 +183,7 @@ impl Lookup {
 }
 
 /// How well a common noun suits a kind of place: -1 not at all, 1 well, and 0 if it says little.
-pub fn fit(generic: Option<Generic>, kind: Kind) -> i8 {
+pub fn noun_fit(generic: Option<Generic>, kind: Kind) -> i8 {
     use {Generic as G, Kind as K};
     match (generic, kind) {
         (None | Some(G::Area), _) => 0,

@@ -1,3 +1,5 @@
+//! What a caller can set for each text: the resolver, a home area and a wall.
+
 use super::Area;
 
 /// How a name's place is chosen.

@@ -1,4 +1,6 @@
 //! The ranker's part of a model file: gradient-boosted trees, and the calibration of confidence.
+//!
+//! A candidate's features go in, and a correction to its log-odds comes out.
 
 use std::array::from_fn;
 
@@ -12,9 +14,11 @@ use crate::pack::{Defect, Pack};
 /// The name of the ranker's section.
 pub const RANKER_SECTION: &str = "ranker";
 const MAX_DEPTH: u8 = 32;
+/// The trees that are walked side by side.
 const IN_STEP: usize = 8;
-const TREES_A_HEAT: usize = 5 * IN_STEP;
-const HOPELESS_LOG_ODDS: f32 = 6.5;
+/// After each stage of this many trees, the candidates that are far behind drop out.
+const TREES_PER_STAGE: usize = 5 * IN_STEP;
+const FAR_BEHIND_LOG_ODDS: f32 = 6.5;
 
 /// A ranker as it is stored. Scores are log-odds against "none of these".
 #[derive(Serialize, Deserialize)]
@@ -47,7 +51,9 @@ pub struct Ranker {
     nodes: Vec<Node>,
     /// One for each node, apart from them so that a walk stays in the CPU's nearest cache.
     scores: Vec<f32>,
-    pub start: [f32; 2],
+    /// Before the trees, a candidate has `intercept + slope ×` its shortlist score less the best one's.
+    pub intercept: f32,
+    pub slope: f32,
     pub abstain_below: f32,
     calibration: [[f32; 3]; 2],
 }
@@ -70,7 +76,8 @@ impl Ranker {
             && start.iter().chain(calibration.as_flattened()).chain(&scores).all(|number| number.is_finite());
         let nodes = nodes.iter().map(node).collect::<Option<_>>().filter(|_| is_sound);
         let nodes = nodes.ok_or_else(|| Defect::malformed(RANKER_SECTION, "a node or a number is out of range"))?;
-        Ok(Ranker { trees, nodes, scores, start, abstain_below, calibration })
+        let [intercept, slope] = start;
+        Ok(Ranker { trees, nodes, scores, intercept, slope, abstain_below, calibration })
     }
 
     #[inline(always)]
@@ -81,12 +88,12 @@ impl Ranker {
 
     /// Adds the trees' scores. Early trees count the most, so a candidate that falls far behind is spared the rest.
     pub fn add_scores(&self, rows: &[Features], scores: &mut [f32]) {
-        let mut bar = f32::NEG_INFINITY;
-        for trees in self.trees.chunks(TREES_A_HEAT) {
-            for (row, score) in rows.iter().zip(&mut *scores).filter(|(_, score)| **score >= bar) {
+        let mut cutoff = f32::NEG_INFINITY;
+        for trees in self.trees.chunks(TREES_PER_STAGE) {
+            for (row, score) in rows.iter().zip(&mut *scores).filter(|(_, score)| **score >= cutoff) {
                 self.add_score(trees, row, score);
             }
-            bar = scores.iter().fold(bar, |bar, score| bar.max(score - HOPELESS_LOG_ODDS));
+            cutoff = scores.iter().fold(cutoff, |cutoff, score| cutoff.max(score - FAR_BEHIND_LOG_ODDS));
         }
     }
 
@@ -110,8 +117,9 @@ impl Ranker {
         for &(root, depth) in &self.trees {
             let mut at = usize::from(root);
             for _ in 0..depth {
-                let (node, child) = (self.nodes[at], self.child(at, features));
-                credit(FEATURES[usize::from(node.feature)].1, self.scores[child] - self.scores[at]);
+                let child = self.child(at, features);
+                let (_, reason) = FEATURES[usize::from(self.nodes[at].feature)];
+                credit(reason, self.scores[child] - self.scores[at]);
                 at = child;
             }
         }
@@ -128,5 +136,54 @@ impl Ranker {
         let is_toponym = logistic(span[0] + span[1] * log_odds(of_span) + span[2] * f32::from(of_place.is_some()));
         let is_right = |of_place| logistic(place[0] + place[1] * log_odds(of_place) + place[2] * log_odds(of_span));
         is_toponym * of_place.map_or(1.0, is_right)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::features::COUNT;
+    use super::*;
+    use crate::pack::{self, Content};
+
+    /// `count` copies of one tree, which gives 0.25 where `feature` is over 10, and -0.5 elsewhere.
+    fn stumps(feature: &str, count: usize) -> Result<Ranker, Defect> {
+        let leaf = |at: u16, score: f32| (0, u8::MAX, at, f16::from_f32(score).to_bits());
+        let stored = StoredRanker {
+            features: vec![feature.into()],
+            trees: vec![(0, 1); count],
+            nodes: vec![(0, 10, 1, 0), leaf(1, -0.5), leaf(2, 0.25)],
+            start: [0.0, 1.0],
+            abstain_below: 0.0,
+            calibration: [[0.0, 1.0, 0.0]; 2],
+        };
+        let mut file = Vec::new();
+        pack::write(Content::Model, &[(RANKER_SECTION, &pack::encode(&stored).unwrap())], &mut file).unwrap();
+        Ranker::load(&Pack::open(file.into())?)
+    }
+
+    fn with_size(size: u8) -> Features {
+        std::array::from_fn::<_, COUNT, _>(|at| if FEATURES[at].0 == "size" { size } else { 0 })
+    }
+
+    #[test]
+    fn a_model_finds_its_features_by_name_and_the_reasons_add_up_to_the_score() {
+        let ranker = stumps("size", 11).unwrap();
+        let mut scores = [1.0, 1.0];
+        ranker.add_scores(&[with_size(10), with_size(11)], &mut scores);
+        assert_eq!(scores, [-4.5, 3.75]);
+
+        let mut for_population = 0.0;
+        ranker.attribute(&with_size(11), |reason, weight| {
+            for_population += weight * f32::from(reason == Reason::Population)
+        });
+        assert_eq!(for_population, 2.75);
+        assert!(matches!(stumps("of_a_later_release", 1), Err(Defect::Unsupported { .. })));
+    }
+
+    #[test]
+    fn a_candidate_that_is_far_behind_is_spared_the_later_trees() {
+        let mut scores = [0.0, 0.0];
+        stumps("size", 2 * TREES_PER_STAGE).unwrap().add_scores(&[with_size(0), with_size(99)], &mut scores);
+        assert_eq!(scores, [-20.0, 20.0]);
     }
 }

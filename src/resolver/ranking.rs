@@ -1,14 +1,17 @@
-//! The outcome for one name, and the reasons for it.
+//! The outcome for one name. Its candidates' log-odds go in, and probabilities, a winner and the reasons for it come out.
 
+use super::candidate::Candidate;
 use super::features::Features;
 use super::lookup::Variant;
 use super::ranker::Ranker;
-use super::shortlist::{Candidate, SHORTLIST};
+use super::shortlist::SHORTLIST;
 use crate::gazetteer::{Entry, Kind, NameKind, size_of_population};
 
 /// A place this close to the right one counts as right, as in the literature.
 const RIGHT_WITHIN_KM: f64 = 161.0;
-const LARGE_TOWN: f32 = 22_000.0;
+const LARGE_TOWN_POPULATION: f32 = 22_000.0;
+/// A candidate that is less likely than this adds nothing to the winner's certainty.
+const NEGLIGIBLE: f32 = 1e-3;
 
 /// A kind of evidence for a place. See [`Mention::reasons`](crate::Mention::reasons).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,10 +80,11 @@ impl Ranking {
             probability: (scores[at] - top).exp() / total,
         };
         let ranked: heapless::Vec<Ranked, SHORTLIST> = order.into_iter().map(ranked).collect();
-        let point = |ranked: &Ranked| ranked.candidate.hit.entry.record.point();
         let certainty = ranked.split_first().map(|(first, rest)| {
-            let is_as_good =
-                |other: &&Ranked| other.probability > 1e-3 && point(other).distance_km(point(first)) <= RIGHT_WITHIN_KM;
+            let is_as_good = |other: &&Ranked| {
+                other.probability > NEGLIGIBLE
+                    && other.candidate.entry().distance_km(first.candidate.entry()) <= RIGHT_WITHIN_KM
+            };
             first.probability + rest.iter().filter(is_as_good).map(|other| other.probability).sum::<f32>()
         });
         Ranking { ranked, certainty, is_learned: false }
@@ -93,7 +97,7 @@ impl Ranking {
         let unlisted = 1.0 - self.ranked.iter().map(|ranked| ranked.probability).sum::<f32>();
         let stands = self.winner().zip(self.certainty).is_some_and(|(winner, certainty)| {
             let is_main_name = winner.variant == Variant::Exact && winner.hit.posting.kind == NameKind::Main;
-            let is_large = is_main_name && winner.hit.entry.record.size() >= size_of_population(LARGE_TOWN);
+            let is_large = is_main_name && winner.hit.entry.record.size() >= size_of_population(LARGE_TOWN_POPULATION);
             // The Nepal Embassy is not in Nepal, and the University of California is not at the state's centre.
             let is_only_named_for = winner.variant == Variant::Part
                 && matches!(winner.hit.entry.feature.kind, Kind::Country | Kind::Admin1 | Kind::Water);
@@ -110,7 +114,7 @@ impl Ranking {
     }
 
     pub fn entry(&self) -> Option<&Entry> {
-        self.winner().map(|winner| &winner.hit.entry)
+        self.winner().map(Candidate::entry)
     }
 
     /// The log-odds by which each reason puts the winner ahead of the runner-up, or ahead of having no place.
@@ -127,16 +131,49 @@ impl Ranking {
             ranker.attribute(&ranked.features, |reason, weight| {
                 credit(if reason == Reason::Home && !has_home { Reason::Population } else { reason }, weight);
             });
-            match self.ranked.len() {
-                1 => credit(Reason::Name, ranker.start[0]),
-                _ => ranked
-                    .candidate
-                    .terms()
-                    .into_iter()
-                    .for_each(|(reason, term)| credit(reason, ranker.start[1] * term)),
+            if self.ranked.len() == 1 {
+                credit(Reason::Name, ranker.intercept);
+            } else {
+                for (reason, term) in ranked.candidate.terms() {
+                    credit(reason, ranker.slope * term);
+                }
             }
         }
         weights.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then((a.0 as u8).cmp(&(b.0 as u8))));
         weights
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::features::COUNT;
+    use super::*;
+
+    /// Each candidate is given as its longitude and its odds against "none of these".
+    fn ranking(candidates: &[(f64, f32)]) -> Ranking {
+        let scores: Vec<f32> = candidates.iter().map(|(_, odds)| odds.ln()).collect();
+        let candidates: Vec<_> =
+            (0..).zip(candidates).map(|(index, &(lon, _))| Candidate::example(index, [0.0, lon], 0.0)).collect();
+        Ranking::new(&candidates, &[[0; COUNT]; SHORTLIST], &scores)
+    }
+
+    #[test]
+    fn a_rival_close_to_the_winner_adds_to_its_certainty() {
+        let ranking = ranking(&[(40.0, 3.0), (0.0, 4.0), (1.0, 2.0)]);
+        assert_eq!(ranking.entry().map(|entry| entry.index), Some(1));
+        assert!((ranking.ranked[0].probability - 0.4).abs() < 1e-6);
+        assert!((ranking.certainty.unwrap() - 0.6).abs() < 1e-6);
+    }
+
+    #[test]
+    fn an_unlikely_or_walled_out_winner_is_no_answer_but_stays_an_alternative() {
+        let even = || ranking(&[(0.0, 1.0)]);
+        assert!(even().abstaining(0.4).winner().is_some());
+        let unlikely = even().abstaining(0.6);
+        assert!(unlikely.winner().is_none() && unlikely.ranked.len() == 1);
+
+        let mut outside = even();
+        outside.ranked[0].candidate.is_walled_out = true;
+        assert!(outside.abstaining(0.4).winner().is_none());
     }
 }

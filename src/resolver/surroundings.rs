@@ -2,7 +2,12 @@
 
 use std::ops::Range;
 
-use crate::text::{Generic, Token, Tokens};
+use crate::language::Generic;
+use crate::text::{Token, Tokens};
+
+/// Names with more than this between them are apart.
+const LONGEST_LINK_BYTES: usize = 24;
+const NOUN_REACH_BYTES: usize = 32;
 
 /// What stands between two names. Models store these numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +26,9 @@ pub enum Link {
 
 impl Link {
     pub fn between(text: &str, first: &Range<usize>, second: &Range<usize>) -> Link {
-        let Some(gap) = text.get(first.end..second.start).filter(|gap| gap.len() <= 24) else { return Link::Apart };
+        let Some(gap) = text.get(first.end..second.start).filter(|gap| gap.len() <= LONGEST_LINK_BYTES) else {
+            return Link::Apart;
+        };
         let gap = gap.strip_prefix('.').filter(|rest| rest.starts_with(',')).unwrap_or(gap);
         let core = gap.trim_matches(|c: char| c.is_whitespace() || c == '#');
         let word = core.trim_start_matches(',').trim_start();
@@ -46,17 +53,77 @@ impl Link {
     }
 }
 
-/// The common noun of "Kerala state" or "the town of Chico", and whether it is a plural that serves a whole list.
-pub fn cue(text: &str, span: &Range<usize>) -> Option<(Generic, bool)> {
-    const REACH: usize = 32;
-    let after = &text[span.end..text.floor_char_boundary(span.end + REACH)];
-    let last_word = text[span.clone()].rsplit_once(' ').map(|(_, last)| last);
-    let next_word = Tokens::new(after).next().filter(Token::is_word).map(|word| &after[word.range()]);
-    let mut before =
-        text[text.ceil_char_boundary(span.start.saturating_sub(REACH))..span.start].split_whitespace().rev();
-    let noun_before = before.next().filter(|word| word.eq_ignore_ascii_case("of")).and_then(|_| before.next());
-    let noun = |word: Option<&str>| word.and_then(|word| Some((Generic::of(word)?, word.ends_with(['s', 'S']))));
-    // "Ohio State" and "Chico City Council" name institutions, so only a plural or a small letter counts there.
-    let is_common = |word: &&str| word.starts_with(char::is_lowercase) || word.ends_with(['s', 'S']);
-    noun(last_word).or_else(|| noun(next_word.filter(is_common))).or_else(|| Some((noun(noun_before)?.0, false)))
+/// A common noun that says what kind of place a name is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Noun {
+    pub generic: Generic,
+    /// Whether it serves a whole list, as in "Polk and Story counties".
+    pub is_plural: bool,
+}
+
+impl Noun {
+    fn of(word: &str) -> Option<Noun> {
+        Some(Noun { generic: Generic::of(word)?, is_plural: word.ends_with(['s', 'S']) })
+    }
+}
+
+/// The common noun of "Polk County", "Kerala state" or "the town of Chico".
+pub fn common_noun(text: &str, span: &Range<usize>) -> Option<Noun> {
+    noun_at_end(&text[span.clone()]).or_else(|| noun_after(text, span.end)).or_else(|| noun_before(text, span.start))
+}
+
+fn noun_at_end(name: &str) -> Option<Noun> {
+    Noun::of(name.rsplit_once(' ')?.1)
+}
+
+fn noun_after(text: &str, end: usize) -> Option<Noun> {
+    let after = &text[end..text.floor_char_boundary(end + NOUN_REACH_BYTES)];
+    let word = &after[Tokens::new(after).next().filter(Token::is_word)?.range()];
+    // "Ohio State" and "Chico City Council" name institutions, so only a plural or a small letter counts here.
+    Noun::of(word).filter(|noun| noun.is_plural || word.starts_with(char::is_lowercase))
+}
+
+fn noun_before(text: &str, start: usize) -> Option<Noun> {
+    let before = &text[text.ceil_char_boundary(start.saturating_sub(NOUN_REACH_BYTES))..start];
+    let mut words = before.split_whitespace().rev();
+    words.next().filter(|word| word.eq_ignore_ascii_case("of"))?;
+    Some(Noun { generic: Generic::of(words.next()?)?, is_plural: false })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_are_read_from_the_gap_between_two_names() {
+        for (gap, link) in [
+            (", ", Link::Comma),
+            ("., ", Link::Comma),
+            (" (", Link::Beside),
+            (" #", Link::Beside),
+            (" IN THE ", Link::Within),
+            (", and ", Link::List),
+            (",\n\n", Link::Apart),
+            (" flooded, as did ", Link::Apart),
+        ] {
+            let text = format!("A{gap}B");
+            assert_eq!(Link::between(&text, &(0..1), &(text.len() - 1..text.len())), link, "{gap:?}");
+        }
+    }
+
+    #[test]
+    fn a_common_noun_may_stand_in_after_or_before_the_name() {
+        let noun = |generic, is_plural| Some(Noun { generic, is_plural });
+        for (before, name, after, expected) in [
+            ("in ", "Polk County", "", noun(Generic::District, false)),
+            ("", "Kerala", " state", noun(Generic::Province, false)),
+            ("Polk and ", "Story", " Counties", noun(Generic::District, true)),
+            ("the towns of ", "Chico", "", noun(Generic::Town, false)),
+            ("", "Ohio", " State won", None),
+            ("a town near ", "Chico", "", None),
+        ] {
+            let span = before.len()..before.len() + name.len();
+            assert_eq!(common_noun(&format!("{before}{name}{after}"), &span), expected, "{name}");
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Known, Lexicon, RUN};
+use super::lexicon::{Known, Lexicon, RUN, WordCache};
 use super::matches::Lead;
 use super::vocabulary::Pieces;
 use crate::text::{Case, Class, Gap, Token};
@@ -66,13 +66,19 @@ impl Block {
     }
 
     /// Reads the next block of `text` from `tokens`; after a text's last block, the first of another.
-    pub fn refill(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>, lexicon: &mut Lexicon) {
+    pub fn refill(
+        &mut self,
+        text: &str,
+        tokens: &mut impl Iterator<Item = Token>,
+        lexicon: Lexicon,
+        cache: &mut WordCache,
+    ) {
         let kept_from = if self.is_last { self.words.len() } else { self.owned.end - OVERLAP };
         self.owned.start = if self.is_last { 0 } else { OVERLAP };
         self.words.drain(..kept_from);
         loop {
             let run: heapless::Vec<Token, RUN> = tokens.take(RUN.min(self.capacity - self.words.len())).collect();
-            lexicon.look_up(&run, text, &mut self.known);
+            cache.look_up(lexicon, &run, text, &mut self.known);
             for (at, &token) in run.iter().enumerate() {
                 // `take` leaves room.
                 let _ = self.words.push(self.describe(token, text, self.known[at]));

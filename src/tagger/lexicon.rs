@@ -24,42 +24,55 @@ pub struct Known {
 /// One line of the CPU's cache.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Slot(Letters, Known);
+struct Slot {
+    letters: Letters,
+    known: Known,
+}
 
+/// What words are looked up in.
+#[derive(Clone, Copy)]
 pub struct Lexicon<'e> {
     pub vocabulary: &'e Vocabulary,
-    gazetteer: &'e Gazetteer,
+    pub gazetteer: &'e Gazetteer,
+}
+
+/// The answers of one lexicon for the words that came lately. A word's hash gives it a pair of slots.
+pub struct WordCache {
     /// In each pair, the one that was last asked for is first.
     pairs: Box<[[Slot; 2]]>,
 }
 
-impl<'e> Lexicon<'e> {
-    pub fn new(vocabulary: &'e Vocabulary, gazetteer: &'e Gazetteer, words: usize) -> Self {
-        Lexicon { vocabulary, gazetteer, pairs: vec![Default::default(); words.div_ceil(2)].into() }
+impl WordCache {
+    pub fn new(words: usize) -> Self {
+        WordCache { pairs: vec![Default::default(); words.div_ceil(2)].into() }
     }
 
     /// Fills `known` for up to `RUN` tokens. Each step is taken for them all, so that their waits for memory overlap.
-    pub fn look_up(&mut self, tokens: &[Token], text: &str, known: &mut [Known; RUN]) {
-        let place = |token| letters(token, text).map(|letters| (letters, self.pair_of(letters)));
-        let places: heapless::Vec<Option<(Letters, usize)>, RUN> = tokens.iter().map(place).collect();
-        let mut unknown = heapless::Vec::<usize, RUN>::new();
-        for (at, place) in places.iter().enumerate() {
-            match place.and_then(|(letters, pair)| recall(&mut self.pairs[pair], letters)) {
+    pub fn look_up(&mut self, lexicon: Lexicon, tokens: &[Token], text: &str, known: &mut [Known; RUN]) {
+        let address = |token| letters(token, text).map(|letters| (letters, self.pair_of(letters)));
+        let addresses: heapless::Vec<Option<(Letters, usize)>, RUN> = tokens.iter().map(address).collect();
+        let mut missed = heapless::Vec::<usize, RUN>::new();
+        for (at, address) in addresses.iter().enumerate() {
+            match address.and_then(|(letters, pair)| recall(&mut self.pairs[pair], letters)) {
                 Some(remembered) => known[at] = *remembered,
-                None => unknown.extend([at]),
+                None => missed.extend([at]),
             }
         }
-        for unknown in unknown.chunks(WALKS) {
-            let spelled = unknown.iter().map(|&at| (&tokens[at], spelling(&tokens[at], text)));
-            for (&at, learned) in unknown.iter().zip(self.learn(spelled)) {
-                known[at] = learned;
-                if let Some((letters, pair)) = places[at].filter(|&(letters, pair)| self.pairs[pair][0].0 != letters) {
-                    self.pairs[pair] = [Slot(letters, known[at]), self.pairs[pair][0]];
+        for missed in missed.chunks(WALKS) {
+            let spelled = missed.iter().map(|&at| (&tokens[at], spelling(&tokens[at], text)));
+            for (&at, found) in missed.iter().zip(lexicon.look_up(spelled)) {
+                known[at] = found;
+                // A word may be missed twice in one run.
+                if let Some((letters, pair)) = addresses[at]
+                    && self.pairs[pair][0].letters != letters
+                {
+                    self.pairs[pair] = [Slot { letters, known: found }, self.pairs[pair][0]];
                 }
             }
         }
     }
 
+    /// Also starts to fetch that pair.
     #[inline(always)]
     fn pair_of(&self, letters: Letters) -> usize {
         let bits = u128::from_le_bytes(letters);
@@ -68,9 +81,11 @@ impl<'e> Lexicon<'e> {
         self.pairs[pair].iter().for_each(prefetch);
         pair
     }
+}
 
+impl Lexicon<'_> {
     /// For up to `WALKS` tokens, which are given with their spellings.
-    fn learn<'t>(&self, tokens: impl Iterator<Item = (&'t Token, &'t str)> + Clone) -> heapless::Vec<Known, WALKS> {
+    fn look_up<'t>(&self, tokens: impl Iterator<Item = (&'t Token, &'t str)> + Clone) -> heapless::Vec<Known, WALKS> {
         let walk = |(_, spelling)| {
             let mut folded = Key::new();
             (fold_letters(spelling, &mut folded).map(|()| self.vocabulary.0.root()), folded)
@@ -95,10 +110,10 @@ impl<'e> Lexicon<'e> {
 
 #[inline(always)]
 fn recall(pair: &mut [Slot; 2], letters: Letters) -> Option<&Known> {
-    if pair[1].0 == letters {
+    if pair[1].letters == letters {
         pair.swap(0, 1);
     }
-    (pair[0].0 == letters).then_some(&pair[0].1)
+    (pair[0].letters == letters).then_some(&pair[0].known)
 }
 
 fn spelling<'t>(token: &Token, text: &'t str) -> &'t str {

@@ -1,4 +1,7 @@
-//! Finds the place names in a text, and says how each is used.
+//! Finds the place names in a text, and says how each is used: a text goes in, and each [`Name`] comes out, in order.
+//!
+//! The `reader` describes a block of tokens. The gate picks those that could be in a name, the `network` scores them,
+//! `decode` makes spans of the scores, and the `rules` mend those.
 
 mod block;
 mod decode;
@@ -10,7 +13,10 @@ mod name;
 mod network;
 mod onnx;
 mod packing;
+#[cfg(feature = "internals")]
+pub mod probe;
 mod product;
+mod reader;
 mod rules;
 mod spans;
 mod stopwatch;
@@ -18,26 +24,20 @@ mod taxonomy;
 mod vocabulary;
 mod weights;
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 pub use block::BLOCK;
-use block::Block;
 use decode::Lattice;
-use features::{FEATURES, Features};
 use lexicon::Lexicon;
-use matches::Matches;
 pub use name::{Name, Reading};
 use network::Activations;
 pub use product::Arithmetic;
+use reader::Reader;
 use rules::{Abbreviations, Scene};
 use spans::{Span, Spans};
 pub use stopwatch::{Stage, Stopwatch};
 pub use taxonomy::{ToponymType, Usage};
-use vocabulary::Vocabulary;
 pub use weights::Weights;
-
-#[cfg(feature = "internals")]
-pub mod probe;
 
 use crate::gazetteer::Gazetteer;
 use crate::phrases::Phrases;
@@ -52,67 +52,20 @@ pub struct Limits {
     pub block_tokens: usize,
 }
 
-/// Reads a text a block at a time, up to the network's input.
-struct Reader<'e> {
-    gazetteer: &'e Gazetteer,
-    lexicon: Lexicon<'e>,
-    block: Block,
-    matches: [Matches; BLOCK],
-    features: [Features; BLOCK],
-    echoes: [u16; BLOCK],
-}
-
-impl<'e> Reader<'e> {
-    fn new(gazetteer: &'e Gazetteer, vocabulary: &'e Vocabulary, limits: Limits) -> Box<Self> {
-        let (matches, features) = ([Matches::default(); BLOCK], [[0; FEATURES.len()]; BLOCK]);
-        let lexicon = Lexicon::new(vocabulary, gazetteer, limits.cached_words);
-        Box::new(Reader {
-            gazetteer,
-            lexicon,
-            block: Block::new(limits.block_tokens),
-            matches,
-            features,
-            echoes: [0; BLOCK],
-        })
-    }
-
-    /// Starts on a text, and returns the tokens that `read` takes.
-    fn start<'t>(&mut self, text: &'t str) -> impl Iterator<Item = Token> + use<'e, 't> {
-        self.block.is_last = true;
-        let (gazetteer, vocabulary) = (self.gazetteer, self.lexicon.vocabulary);
-        hashtags::split(text, gazetteer, vocabulary)
-    }
-
-    fn read(&mut self, text: &str, tokens: &mut impl Iterator<Item = Token>, stopwatch: &mut Stopwatch) {
-        self.block.refill(text, tokens, &mut self.lexicon);
-        stopwatch.lap(Stage::Tokens);
-        matches::find(text, &self.block, self.gazetteer, &mut self.matches);
-        for (at, word) in self.block.words.iter().enumerate() {
-            self.features[at] = features::describe(&self.block, &self.matches[at], at);
-            self.echoes[at] = word.echo;
-        }
-        stopwatch.lap(Stage::Gazetteer);
-    }
-
-    /// The tokens that overlap `bytes`.
-    fn words_in(&self, bytes: &Range<usize>) -> Range<usize> {
-        let start = self.block.words.partition_point(|word| word.token.end <= bytes.start);
-        start..self.block.words.partition_point(|word| word.token.start < bytes.end).max(start)
-    }
-}
-
-/// Links and user names never hold a place, and other scripts are left to the rules.
-fn is_taggable(token: &Token) -> bool {
-    matches!(token.class, Class::Latin | Class::Number | Class::Symbol)
-}
-
-/// One thread's tagger, with all of its scratch.
+/// What tagging reads, which all threads share.
+#[derive(Clone, Copy)]
 pub struct Tagger<'e> {
-    weights: &'e Weights,
-    ignored: &'e [Key],
-    reader: Box<Reader<'e>>,
-    /// The tokens that could be in a name, and so get the network's time.
-    open: [bool; BLOCK],
+    pub weights: &'e Weights,
+    pub gazetteer: &'e Gazetteer,
+    /// The sorted keys of what is never a place.
+    pub ignored: &'e [Key],
+}
+
+/// What tagging writes. It remembers words, so it serves one tagger only.
+pub struct Scratch {
+    reader: Box<Reader>,
+    /// The tokens that the network scores: those that pass the gate, and those of given spans.
+    scored: [bool; BLOCK],
     activations: Activations,
     lattice: Box<Lattice>,
     spans: Box<Spans>,
@@ -121,14 +74,117 @@ pub struct Tagger<'e> {
     pub stopwatch: Stopwatch,
 }
 
+/// Links and user names never hold a place, and other scripts are left to the rules.
+fn is_taggable(token: &Token) -> bool {
+    matches!(token.class, Class::Latin | Class::Number | Class::Symbol)
+}
+
 impl<'e> Tagger<'e> {
-    /// `ignored` holds the sorted keys of what is never a place.
-    pub fn new(weights: &'e Weights, gazetteer: &'e Gazetteer, ignored: &'e [Key], limits: Limits) -> Self {
-        Tagger {
-            weights,
-            ignored,
-            reader: Reader::new(gazetteer, &weights.vocabulary, limits),
-            open: [false; BLOCK],
+    fn lexicon(self) -> Lexicon<'e> {
+        Lexicon { vocabulary: &self.weights.vocabulary, gazetteer: self.gazetteer }
+    }
+
+    /// Visits the names of `text` in order. With `given` spans, sorted by start, the names found are only context.
+    pub fn tag(
+        self,
+        scratch: &mut Scratch,
+        text: &str,
+        given: Option<&[Range<usize>]>,
+        phrases: Phrases,
+        mut visit: impl FnMut(Name) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        scratch.phrases = phrases;
+        scratch.abbreviations.clear();
+        let mut tokens = scratch.reader.start(text, self.lexicon());
+        let mut given_later = given.unwrap_or_default();
+        let mut visited_until = 0;
+        loop {
+            scratch.reader.read(text, &mut tokens, self.lexicon(), &mut scratch.stopwatch);
+            let block = &scratch.reader.block;
+            let border = block.words.get(block.owned.end).map_or(usize::MAX, |next| next.token.start);
+            let (given_here, rest) = given_later.split_at(given_later.partition_point(|span| span.start < border));
+            given_later = rest;
+            self.find_spans(scratch, text, given_here);
+
+            let block = &scratch.reader.block;
+            let mut given_here = given_here.iter().peekable();
+            for (words, span) in block.owned.clone().filter_map(|at| scratch.spans.starting_at(at)) {
+                let bytes = block.bytes(words.clone());
+                while let Some(given) = given_here.next_if(|given| given.start < bytes.end) {
+                    visited_until = visited_until.max(given.end);
+                    visit(scratch.given_name(given))?;
+                }
+                if bytes.start >= visited_until {
+                    visited_until = bytes.end;
+                    visit(scratch.name(bytes, words, span, given.is_none()))?;
+                }
+            }
+            for given in given_here {
+                visited_until = visited_until.max(given.end);
+                visit(scratch.given_name(given))?;
+            }
+            scratch.stopwatch.lap(Stage::Resolver);
+            if block.is_last {
+                return ControlFlow::Continue(());
+            }
+        }
+    }
+
+    /// Fills `scratch.spans` for the current block.
+    fn find_spans(self, scratch: &mut Scratch, text: &str, given: &[Range<usize>]) {
+        let Tagger { weights, gazetteer, ignored } = self;
+        let Scratch { reader, scored, activations, lattice, spans, abbreviations, phrases, stopwatch } = scratch;
+        let len = reader.block.words.len();
+        let gated = self.gate(reader);
+        *scored = gated;
+        for span in given {
+            scored[reader.words_in(span)].fill(true);
+        }
+        let embed = |tokens: &[u16], inputs: &mut [i8]| weights.embed(&reader.features, tokens, inputs);
+        weights.network.run(activations, &scored[..len], &reader.echoes[..len], embed);
+
+        spans.reset(len);
+        let mut start = 0;
+        for run in gated[..len].chunk_by(|a, b| a == b) {
+            if run[0] {
+                let logits = &activations.logits[start..start + run.len()];
+                weights.crf.decode(logits, lattice, |words, probability| {
+                    spans.set(start + words.start..start + words.end, Span::new(probability));
+                });
+            }
+            start += run.len();
+        }
+        stopwatch.lap(Stage::Network);
+
+        let scene = Scene { text, block: &reader.block, matches: &reader.matches[..len], gazetteer };
+        scene.apply(spans, abbreviations, phrases, ignored);
+        stopwatch.lap(Stage::Rules);
+    }
+
+    /// Which tokens could be in a name, by a linear model of each and its two neighbours. It lets nearly every name
+    /// through and little else.
+    fn gate(self, reader: &Reader) -> [bool; BLOCK] {
+        let words = &reader.block.words;
+        let mut scores = reader.features[..words.len()].iter().map(|features| self.weights.gate_scores(features));
+        let mut gated = [false; BLOCK];
+        let mut previous = [0; 3];
+        let mut current = scores.next().unwrap_or_default();
+        for (passes, word) in gated.iter_mut().zip(words) {
+            let next = scores.next().unwrap_or_default();
+            *passes = previous[2] + current[1] + next[0] >= self.weights.gate_threshold && is_taggable(&word.token);
+            previous = current;
+            current = next;
+        }
+        gated
+    }
+}
+
+impl Scratch {
+    /// Ready for use on the calling thread.
+    pub fn new(weights: &Weights, limits: Limits) -> Scratch {
+        Scratch {
+            reader: Reader::new(limits),
+            scored: [false; BLOCK],
             activations: weights.network.activations(limits.block_tokens),
             lattice: Box::new(Lattice::new()),
             spans: Box::new(Spans::new()),
@@ -138,84 +194,15 @@ impl<'e> Tagger<'e> {
         }
     }
 
-    /// Visits the names of `text` in order. With `given` spans, sorted by start, the names found are only context.
-    pub fn tag(&mut self, text: &str, given: Option<&[Range<usize>]>, phrases: Phrases, mut visit: impl FnMut(Name)) {
-        self.phrases = phrases;
-        self.abbreviations.clear();
-        let mut tokens = self.reader.start(text);
-        let (mut pending, mut reported_until) = (given.unwrap_or_default(), 0);
-        loop {
-            self.reader.read(text, &mut tokens, &mut self.stopwatch);
-            let block = &self.reader.block;
-            let border = block.words.get(block.owned.end).map_or(usize::MAX, |next| next.token.start);
-            let (here, later) = pending.split_at(pending.partition_point(|span| span.start < border));
-            pending = later;
-            self.find_spans(text, here);
-
-            let block = &self.reader.block;
-            let mut here = here.iter().peekable();
-            for (words, span) in block.owned.clone().filter_map(|at| self.spans.starting_at(at)) {
-                let bytes = block.bytes(words.clone());
-                while let Some(given) = here.next_if(|given| given.start < bytes.end) {
-                    reported_until = reported_until.max(given.end);
-                    visit(self.given_name(given));
-                }
-                if bytes.start >= reported_until {
-                    reported_until = bytes.end;
-                    visit(self.name(bytes, words, span, given.is_none()));
-                }
-            }
-            for given in here {
-                reported_until = reported_until.max(given.end);
-                visit(self.given_name(given));
-            }
-            self.stopwatch.lap(Stage::Resolver);
-            if block.is_last {
-                return;
-            }
-        }
-    }
-
-    fn find_spans(&mut self, text: &str, given: &[Range<usize>]) {
-        self.open_gate();
-        let Tagger { weights, reader, activations, spans, .. } = self;
-        let len = reader.block.words.len();
-        let mut wanted = self.open;
-        given.iter().for_each(|span| wanted[reader.words_in(span)].fill(true));
-        let embed = |tokens: &[u16], inputs: &mut [i8]| weights.embed(&reader.features, tokens, inputs);
-        weights.network.run(activations, &wanted[..len], &reader.echoes[..len], embed);
-
-        spans.reset(len);
-        let mut start = 0;
-        for run in self.open[..len].chunk_by(|a, b| a == b) {
-            if run[0] {
-                let found = |words: Range<usize>, p| spans.set(start + words.start..start + words.end, Span::new(p));
-                weights.crf.decode(&activations.logits[start..start + run.len()], &mut self.lattice, found);
-            }
-            start += run.len();
-        }
-        self.open = wanted;
-        self.stopwatch.lap(Stage::Network);
-        let scene = Scene { text, block: &reader.block, matches: &reader.matches[..len], gazetteer: reader.gazetteer };
-        scene.apply(spans, &mut self.abbreviations, &mut self.phrases, self.ignored);
-        self.stopwatch.lap(Stage::Rules);
-    }
-
-    /// A linear model of each token and its two neighbours, which lets nearly every name through and little else.
-    fn open_gate(&mut self) {
-        let words = &self.reader.block.words;
-        let mut scores = self.reader.features[..words.len()].iter().map(|features| self.weights.gate_scores(features));
-        let (mut previous, mut current) = ([0; 3], scores.next().unwrap_or_default());
-        for (open, word) in self.open.iter_mut().zip(words) {
-            let next = scores.next().unwrap_or_default();
-            *open = previous[2] + current[1] + next[0] >= self.weights.gate_threshold && is_taggable(&word.token);
-            (previous, current) = (current, next);
-        }
+    /// Makes it ready for use on the calling thread, after it has come from another.
+    pub fn warm_up(&mut self, weights: &Weights) {
+        weights.network.warm_up(&mut self.activations);
     }
 
     fn given_name(&self, bytes: &Range<usize>) -> Name {
         let words = self.reader.words_in(bytes);
-        let mut span = self.spans.around(words.start).filter(|(same, _)| *same == words).unwrap_or_default().1;
+        let tagged = self.spans.around(words.start).filter(|(same, _)| *same == words);
+        let mut span = tagged.map(|(_, span)| span).unwrap_or_default();
         span.probability = 1.0;
         self.name(bytes.clone(), words, span, true)
     }
@@ -224,9 +211,12 @@ impl<'e> Tagger<'e> {
         let all = &self.reader.block.words;
         let first = all.get(words.start).or(all.last());
         // A rule may have widened the span over tokens that the network did not see.
-        let seen = words.end - self.open[words.clone()].iter().rev().take_while(|&&open| open).count()..words.end;
-        let is_plain = span.is_plain || seen.is_empty();
-        let mut reading = if is_plain { Reading::PLAIN } else { Reading::of(&self.activations.logits[seen]) };
+        let scored_at_end = self.scored[words.clone()].iter().rev().take_while(|&&is_scored| is_scored).count();
+        let mut reading = if span.is_plain || scored_at_end == 0 {
+            Reading::PLAIN
+        } else {
+            Reading::of(&self.activations.logits[words.end - scored_at_end..words.end])
+        };
         if span.owns_people && reading.toponym_type.usage() == Usage::Literal {
             reading.toponym_type = ToponymType::AssociativeModifier;
         }

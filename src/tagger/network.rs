@@ -116,8 +116,13 @@ impl Network {
             pending: [0; BLOCK],
             logits: vec![[0.0; OUTPUTS]; tokens].into(),
         };
-        self.run(&mut activations, &[true; BATCH], &[NOWHERE; BATCH], |_, _| {});
+        self.warm_up(&mut activations);
         activations
+    }
+
+    /// Lets tract allocate its scratch for the calling thread, so that no later run does.
+    pub fn warm_up(&self, activations: &mut Activations) {
+        self.run(activations, &[true; BATCH], &[NOWHERE; BATCH], |_, _| {});
     }
 
     /// Fills `activations.logits` for each wanted token. `embed` writes the input rows of the tokens that it needs.

@@ -6,8 +6,7 @@ pub use super::block::{BLOCK, NOWHERE};
 pub use super::features::{FEATURES, Features};
 pub use super::network::{Logits, OUTPUTS};
 pub use super::weights::{TAGGER_SECTIONS, TaggerMeta};
-use super::{Limits, Reader, Stopwatch, Weights, is_taggable};
-use crate::gazetteer::Gazetteer;
+use super::{Limits, Reader, Stopwatch, Tagger, Weights, is_taggable};
 
 /// A token as the network gets it.
 pub struct Described {
@@ -25,17 +24,16 @@ pub struct Described {
 
 /// Visits each block of each text, with the text's number.
 pub fn describe<'t>(
-    weights: &Weights,
-    gazetteer: &Gazetteer,
+    tagger: Tagger,
     limits: Limits,
     texts: impl IntoIterator<Item = &'t str>,
     mut visit: impl FnMut(usize, &mut dyn Iterator<Item = Described>),
 ) {
-    let mut reader = Reader::new(gazetteer, &weights.vocabulary, limits);
+    let mut reader = Reader::new(limits);
     for (number, text) in texts.into_iter().enumerate() {
-        let mut tokens = reader.start(text);
+        let mut tokens = reader.start(text, tagger.lexicon());
         loop {
-            reader.read(text, &mut tokens, &mut Stopwatch::default());
+            reader.read(text, &mut tokens, tagger.lexicon(), &mut Stopwatch::default());
             let mut described = reader.block.words.iter().enumerate().map(|(at, word)| Described {
                 span: word.token.range(),
                 features: reader.features[at],

@@ -4,6 +4,7 @@ mod allocation;
 mod capacities;
 mod cases;
 mod damage;
+mod embedding;
 mod fast_paths;
 mod gazetteer;
 mod resolver;

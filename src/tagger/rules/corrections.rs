@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Scene;
+use crate::language::{is_any, is_locality};
 use crate::tagger::spans::{Span, Spans};
-use crate::text::{Case, hash, is_locality};
+use crate::text::{Case, hash};
 
 /// A text may define this many abbreviations at a time; one more replaces the oldest.
 const MAX_ABBREVIATIONS: usize = 64;
@@ -70,8 +71,7 @@ fn defined_for(scene: &Scene, spans: &Spans, at: usize) -> Option<Range<usize>> 
     // The tagger may have left out "Republic of", where the gazetteer has it.
     let listed = scene.matches[last].covering.map(|found| found.words()).filter(|words| words.end == tagged.end);
     let words = [Some(tagged), listed].into_iter().flatten().find(|words| {
-        let is_initial =
-            |&at: &usize| !["of", "the", "and"].iter().any(|small| scene.spelling(at).eq_ignore_ascii_case(small));
+        let is_initial = |&at: &usize| !is_any(scene.spelling(at), "of the and");
         let initials = words.clone().filter(is_initial).filter_map(|at| scene.spelling(at).chars().next());
         initials.filter(|initial| initial.is_uppercase()).eq(letters.chars())
     })?;

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Scene;
+use crate::language::{Generic, is_any};
 use crate::tagger::spans::Spans;
-use crate::text::{Gap, Generic};
+use crate::text::Gap;
 
 pub fn mend(scene: &Scene, spans: &mut Spans) {
     let mut at = 0;
@@ -32,9 +33,7 @@ fn is_break(scene: &Scene, at: usize) -> bool {
 
 /// Without a dangling "of" or comma. `None` if no word is left, or only a common noun such as a heading's "District".
 fn trimmed(scene: &Scene, words: Range<usize>) -> Option<Range<usize>> {
-    let is_link = |at: usize| {
-        ["of", "and", ",", "-", "/", "(", "&", "#"].iter().any(|link| scene.spelling(at).eq_ignore_ascii_case(link))
-    };
+    let is_link = |at: usize| is_any(scene.spelling(at), "of and , - / ( & #");
     let kept = words.clone().find(|&at| !is_link(at))?..words.clone().rfind(|&at| !is_link(at))? + 1;
     let is_bare_noun = kept.len() == 1 && Generic::of(scene.spelling(kept.start)).is_some();
     let is_listed = scene.matches[kept.start].covering.is_some_and(|found| found.size > 0);

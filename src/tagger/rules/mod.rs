@@ -18,10 +18,6 @@ use crate::gazetteer::Gazetteer;
 use crate::phrases::Phrases;
 use crate::text::{Key, fold_name};
 
-fn is_any(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
-
 /// What the rules read.
 pub struct Scene<'a> {
     pub text: &'a str,

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Scene, is_any};
+use super::Scene;
 use crate::gazetteer::{Kind, size_of_population};
+use crate::language::{StreetWord, english, is_any};
 use crate::phrases::{Joint, Meaning, Phrases};
 use crate::tagger::block::Style;
 use crate::tagger::spans::{Span, Spans};
@@ -12,19 +13,6 @@ use crate::text::{Case, Class, Gap};
 const PROBABILITY: f32 = 0.99;
 /// The tokens of a name that only its capitals mark.
 const MAX_RUN: usize = 10;
-/// What may stand before an anchor: "of the town of Chico", "of the provincial capital, Lucca".
-const SETTLEMENTS: &str = "town city village capital port island township municipality community";
-const ADJECTIVES: &str = "small coastal port capital provincial state regional national border nearby resort";
-const PARTICLES: &str = "de del della di do dos da das du des la las le les los el al es y am an der den sur upon";
-const ROADS: &str = "st street ave avenue rd road blvd boulevard dr drive ln lane ct court pl way pkwy parkway hwy \
-                     highway interstate route freeway expressway turnpike motorway";
-/// As in "I-80", "U.S. 90" and "M6".
-const ROAD_LETTERS: &str = "i us s sr fm cr m a n";
-const LINES: &str = "border borders frontier line coast coastline shore river circle";
-/// In capitals, these look like names or parts of names.
-const NEVER_NAMES: &str = "a an the this that these it its here there town where which our your my his her their us \
-                           and or at in on to from by with near for of as is was are were has had will moving \
-                           today tonight yesterday monday tuesday wednesday thursday friday saturday sunday";
 
 /// `phrases` is moved past those that no later block can hold.
 pub fn apply(scene: &Scene, spans: &mut Spans, phrases: &mut Phrases) {
@@ -53,7 +41,8 @@ pub fn apply(scene: &Scene, spans: &mut Spans, phrases: &mut Phrases) {
         if let Some(anchor) = anchor {
             let same = spans.starting_at(anchor.start).filter(|(tagged, _)| *tagged == anchor);
             let mut span = Span::plain(PROBABILITY);
-            (span.is_anchor, span.stands_for) = (true, same.and_then(|(_, span)| span.stands_for));
+            span.is_anchor = true;
+            span.stands_for = same.and_then(|(_, span)| span.stands_for);
             spans.set(anchor.clone(), span);
             if let Some(area) = qualifier(scene, anchor.end).filter(|area| area.end <= limit)
                 && spans.around(area.start).is_none_or(|(tagged, _)| tagged.end <= area.end)
@@ -62,6 +51,10 @@ pub fn apply(scene: &Scene, spans: &mut Spans, phrases: &mut Phrases) {
             }
         }
     }
+}
+
+fn is_street_word(word: &str) -> bool {
+    StreetWord::of(word).is_some()
 }
 
 /// Takes `words` out of every name. A name that only started in them, as "W BRUCE" may, is found again as an anchor.
@@ -83,7 +76,7 @@ fn qualifier(scene: &Scene, at: usize) -> Option<Range<usize>> {
     // "CHICO IN" and "Chico, OR 5 miles" go on; "Chico, CA" ends.
     let goes_on = scene.block.words.get(words.end).is_some_and(|next| next.token.class != Class::Symbol);
     let is_code = scene.block.bytes(words.clone()).len() <= 3;
-    let is_doubtful = is_code && (!has_comma || goes_on && is_any(scene.spelling(start), NEVER_NAMES));
+    let is_doubtful = is_code && (!has_comma || goes_on && is_any(scene.spelling(start), english::NEVER_NAMES));
     // Without a comma, a small province is likelier to be the rest of the name: "New Idria".
     let is_obscure = !has_comma && found.size < size_of_population(100_000.0);
     (first.token.is_capitalised() && !is_obscure && first.token.gap != Gap::Paragraph && !is_doubtful).then_some(words)
@@ -118,12 +111,16 @@ impl Search<'_> {
         let is_town = self.scene.matched(name.clone()).is_some_and(|found| found.kind == Kind::Town);
         let is_numbered_road = name.clone().any(|at| {
             let number = at + 1 + usize::from(matches!(word(at + 1), "-" | "."));
-            word(number).starts_with(char::is_numeric) && (is_any(word(at), ROADS) || is_any(word(at), ROAD_LETTERS))
+            word(number).starts_with(char::is_numeric)
+                && (is_street_word(word(at)) || is_any(word(at), english::ROAD_LETTERS))
         });
-        is_any(following, ROADS)
-            || is_any(following, LINES)
+        is_street_word(following)
+            || is_any(following, english::LINES)
             || is_any(following, "state county") && is_any(word(name.end + 1), "line")
-            || !is_town && (is_numbered_road || is_any(word(name.end - 1), ROADS) || is_any(word(name.end - 1), LINES))
+            || !is_town
+                && (is_numbered_road
+                    || is_street_word(word(name.end - 1))
+                    || is_any(word(name.end - 1), english::LINES))
     }
 
     /// Where the name starts in "the town of Chico" and "downtown Chico".
@@ -134,9 +131,12 @@ impl Search<'_> {
             return Some(at + 1);
         }
         let first = at + usize::from(is_any(word(at), "the"));
-        let is_description = |&at: &usize| is_any(word(at), ADJECTIVES) || is_any(word(at), SETTLEMENTS);
-        let noun =
-            (first..first + 3).take_while(is_description).last().filter(|&noun| is_any(word(noun), SETTLEMENTS))?;
+        let is_description =
+            |&at: &usize| is_any(word(at), english::SETTLEMENT_ADJECTIVES) || is_any(word(at), english::SETTLEMENTS);
+        let noun = (first..first + 3)
+            .take_while(is_description)
+            .last()
+            .filter(|&noun| is_any(word(noun), english::SETTLEMENTS))?;
         // "Port of Spain" and "the Port Blair airport" are names from their first word.
         let is_in_name = self.listed(first).is_some_and(|listed| listed.end > noun + 1);
         let is_linked = is_any(word(noun + 1), "of ,");
@@ -172,7 +172,7 @@ impl Search<'_> {
         let is_town = self.scene.matched(name.clone()).is_some_and(|found| found.kind == Kind::Town);
         let is_word = name.len() == 1 && words[at].pieces.is_known_word() && self.tagged(at).is_none();
         let is_alone = words[self.bearing.start].token.gap >= Gap::Wide && name.end == words.len();
-        let is_street = (name.end..run.end).any(|at| is_any(self.scene.spelling(at), ROADS));
+        let is_street = (name.end..run.end).any(|at| is_street_word(self.scene.spelling(at)));
         let is_plain_bearing = self.joint == Joint::Direct || self.scene.spelling(self.bearing.end - 1).len() == 3;
         let is_sure = is_town && (!is_word || is_alone) || is_plain_bearing && (is_town || self.tagged(at).is_some());
         // Forecasters count from the three-letter codes of airfields, which are no names.
@@ -186,7 +186,7 @@ impl Search<'_> {
         let first =
             self.scene.block.words.get(at).filter(|first| at < self.limit && first.token.gap != Gap::Paragraph)?;
         let (tagged, listed) = (self.tagged(at), self.listed(at));
-        let is_never = is_any(self.scene.spelling(at), NEVER_NAMES) && first.token.case != Case::Title;
+        let is_never = is_any(self.scene.spelling(at), english::NEVER_NAMES) && first.token.case != Case::Title;
         let listed = listed.filter(|listed| {
             let is_rare = listed.len() > 1 || !first.pieces.is_known_word();
             (!is_never || listed.len() > 1)
@@ -240,13 +240,15 @@ impl Search<'_> {
             let (token, spelling) = (&word.token, self.scene.spelling(here));
             let is_glued = here > at && token.gap <= Gap::None;
             if here > at
-                && (token.gap > Gap::Space || word.starts_sentence || is_any(spelling, NEVER_NAMES) && !is_glued)
+                && (token.gap > Gap::Space
+                    || word.starts_sentence
+                    || is_any(spelling, english::NEVER_NAMES) && !is_glued)
             {
                 break;
             }
             match token.class {
                 Class::Latin if token.is_capitalised() || is_glued && spelling != "s" => end = here + 1,
-                Class::Latin if here > at && is_any(spelling, PARTICLES) => {}
+                Class::Latin if here > at && is_any(spelling, english::NAME_PARTICLES) => {}
                 Class::Symbol if matches!(spelling, "ʻ" | "‘") || is_glued && matches!(spelling, "-" | "'" | "’") =>
                     {}
                 Class::Symbol

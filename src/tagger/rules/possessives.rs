@@ -1,24 +1,19 @@
 //! Reads "Sylhet's team" as associative. The network has seen too few possessives to judge that for a small place.
 
-use super::{Scene, is_any};
+use super::Scene;
+use crate::language::{english, is_any};
 use crate::tagger::spans::Spans;
 use crate::text::{Class, Gap};
 
 /// Whether `noun`, in the singular or the plural, stands for people, who could be anywhere.
 fn is_people(noun: &str) -> bool {
-    const PEOPLE: &str = "team club squad coach player fan athlete runner mayor governor president minister leader \
-                          ambassador envoy delegation official spokesman spokeswoman spokesperson chief government \
-                          council administration parliament army police troop soldier firefighter rescuer volunteer \
-                          doctor resident citizen people voter";
     let singular = noun.strip_suffix(['s', 'S']).unwrap_or(noun);
-    is_any(singular, PEOPLE)
+    is_any(singular, english::PEOPLE)
 }
 
 /// "Sylhet's police station" is a building.
 fn is_site(noun: &str) -> bool {
-    const SITES: &str = "station building buildings office offices headquarters house hall base barracks camp hospital \
-                         school schools district area";
-    is_any(noun, SITES)
+    is_any(noun, english::SITES)
 }
 
 pub fn apply(scene: &Scene, spans: &mut Spans) {

@@ -1,6 +1,7 @@
 //! The common nouns that say what kind of place a name is, such as "County" and "River".
 
-use super::{Key, Token, Tokens, fold_letters};
+use super::is_any;
+use crate::text::{Key, Token, Tokens, fold_letters};
 
 /// The kind of place that a common noun stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +70,25 @@ pub fn strip_generic(name: &str) -> Option<(&str, Generic)> {
         return Some((name[..last.start].trim_end_matches(|c: char| !c.is_alphanumeric()), generic));
     }
     let generic = Generic::of(&name[first.range()])?;
-    let links =
-        ["of", "de", "del", "di", "do", "du"].iter().any(|link| name[second.range()].eq_ignore_ascii_case(link));
-    Some((&name[if links { third? } else { second }.start..], generic))
+    let start_of_name = if is_any(&name[second.range()], "of de del di do du") { third? } else { second };
+    Some((&name[start_of_name.start..], generic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_common_noun_comes_off_either_end_if_a_name_is_left() {
+        assert_eq!(strip_generic("Polk County"), Some(("Polk", Generic::District)));
+        assert_eq!(strip_generic("Département de la Drôme"), Some(("la Drôme", Generic::District)));
+        assert_eq!(strip_generic("Lake District"), Some(("Lake", Generic::District)));
+        assert_eq!(["County", "Province of", "New York"].map(strip_generic), [None; 3]);
+    }
+
+    #[test]
+    fn localities_are_the_compass_and_a_few_more() {
+        assert!(["Northeastern", "south", "NW", "Greater"].into_iter().all(is_locality));
+        assert!(!["Northampton", "Eastnorth", "ern", ""].into_iter().any(is_locality));
+    }
 }

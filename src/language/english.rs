@@ -1,0 +1,69 @@
+//! English words, by the part of the engine that reads them.
+
+// Written coordinates.
+
+/// Labels of a latitude.
+pub const LATITUDE: &str = "lat latitude";
+/// Labels of a longitude.
+pub const LONGITUDE: &str = "lon long lng longitude";
+/// Two bare numbers after one of these are a position.
+pub const POSITION_WORDS: &str = "gps geo coord coords coordinate coordinates position pos posn location loc latlon \
+                                  latlng latlong epicentre epicenter";
+/// Two bare numbers after one of these are likelier to be a position.
+pub const PLACE_PREPOSITIONS: &str = "at near from to";
+/// Two bare numbers beside one of these are no position.
+pub const MEASURE_WORDS: &str = "freq freqs frequency frequencies hz khz mhz ghz qrg qsy version versions v ver ci \
+                                 range rate rates price prices usd eur gbp score scores ratio mean respectively \
+                                 percent mm cm km kg mg ml ft mph kt kts psi bar mb hpa db volts amps inches feet \
+                                 metres meters";
+
+// Distances.
+
+/// What may introduce a range: "about 10 - 15 km".
+pub const HEDGES: &str = "about approx approximately around between roughly some";
+/// In order, from 1.
+pub const ONES: &str = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
+                        sixteen seventeen eighteen nineteen";
+/// In order, from 10.
+pub const TENS: &str = "ten twenty thirty forty fifty sixty seventy eighty ninety";
+
+// Bearings.
+
+/// A number after one of these is no distance: "I-35 N", "Exit 12 W".
+pub const NUMBERED_THINGS: &str = "i us sr highway hwy route rte interstate exit road rd block unit apt gate camp \
+                                   zone sector ward no number channel";
+
+// The names that offsets start from.
+
+/// What may stand before the name: "of the town of Chico".
+pub const SETTLEMENTS: &str = "town city village capital port island township municipality community";
+/// What may stand before those: "of the provincial capital, Lucca".
+pub const SETTLEMENT_ADJECTIVES: &str = "small coastal port capital provincial state regional national border nearby \
+                                         resort";
+/// The small words inside a name, of any language.
+pub const NAME_PARTICLES: &str = "de del della di do dos da das du des la las le les los el al es y am an der den \
+                                  sur upon";
+/// As in "I-80", "U.S. 90" and "M6".
+pub const ROAD_LETTERS: &str = "i us s sr fm cr m a n";
+/// A distance from one of these gives no point.
+pub const LINES: &str = "border borders frontier line coast coastline shore river circle";
+/// In capitals, these look like names or parts of names.
+pub const NEVER_NAMES: &str = "a an the this that these it its here there town where which our your my his her their \
+                               us and or at in on to from by with near for of as is was are were has had will moving \
+                               today tonight yesterday monday tuesday wednesday thursday friday saturday sunday";
+
+// Possessives.
+
+/// Nouns for people, in the singular: "Sylhet's team".
+pub const PEOPLE: &str = "team club squad coach player fan athlete runner mayor governor president minister leader \
+                          ambassador envoy delegation official spokesman spokeswoman spokesperson chief government \
+                          council administration parliament army police troop soldier firefighter rescuer volunteer \
+                          doctor resident citizen people voter";
+/// Nouns that make a site of those: "Sylhet's police station".
+pub const SITES: &str = "station building buildings office offices headquarters house hall base barracks camp \
+                         hospital school schools district area";
+
+// Looking names up.
+
+/// Endings that turn a place into its people: "Gazans", "Dubliners".
+pub const DEMONYM_ENDINGS: &str = "ns n ians ian ers ites is i";
