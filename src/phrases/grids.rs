@@ -58,7 +58,7 @@ fn military(cursor: &mut Cursor) -> Option<Coordinate> {
     // "59 49 40 13" and "594911 401311" go on, so what was read is not what was meant.
     let is_cut_short = following == Some(first.len()) && (len == 2 || second.is_none());
     let least_len = match is_one_word {
-        true if is_any(&letters, CALENDAR) => 5,
+        true if is_any(letters, CALENDAR) => 5,
         _ if is_announced(start) => 2,
         _ if letters.iter().any(u8::is_ascii_lowercase) => 4 + usize::from(is_band_apart),
         true => 3 + usize::from(is_band_apart),
