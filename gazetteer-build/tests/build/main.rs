@@ -5,5 +5,6 @@ mod download;
 mod files;
 mod filters;
 mod names;
+mod released;
 mod support;
 mod world;
