@@ -8,7 +8,6 @@ use crate::support::{data, parse, point};
 #[derive(Deserialize)]
 struct Case {
     id: String,
-    kind: String,
     text: String,
     expect: Vec<Expected>,
     forbid: Vec<String>,
@@ -40,24 +39,27 @@ impl Case {
     }
 }
 
-/// How many cases there are, and those that fail.
-fn run(file: &str) -> (usize, Vec<Case>) {
+/// A new failure is an error, and so is a listed one that now passes, so that the list stays true.
+#[track_caller]
+fn assert_only_these_fail(file: &str, known_failures: &[&str]) {
     let lines = std::fs::read_to_string(data(file)).unwrap();
     let cases = lines.lines().map(|line| serde_json::from_str::<Case>(line).unwrap());
     let failed: Vec<Case> = cases.filter(|case| !case.passes()).collect();
-    failed.iter().for_each(|case| println!("{}: {}\n  {:?}", case.id, case.text, parse(&case.text)));
-    (lines.lines().count(), failed)
+    for case in &failed {
+        println!("{}: {}\n  {:?}", case.id, case.text, parse(&case.text));
+    }
+    assert_eq!(Vec::from_iter(failed.iter().map(|case| &case.id)), known_failures);
 }
 
 #[test]
 fn reported_cases() {
-    let (count, failed) = run("cases.jsonl");
-    assert!(failed.iter().all(|case| !["relative-offset", "coordinates", "grid-reference"].contains(&&case.kind[..])));
-    assert!(count - failed.len() >= 33, "{} of {count} fail", failed.len());
+    assert_only_these_fail("cases.jsonl", &["demonym"]);
 }
 
 #[test]
 fn more_cases_of_each_kind() {
-    let (count, failed) = run("more-cases.jsonl");
-    assert!(failed.len() * 10 <= count, "{} of {count} fail", failed.len());
+    assert_only_these_fail(
+        "more-cases.jsonl",
+        &["document-context-2", "fragment-2", "demonym-2", "city-or-region-1", "non-latin-script-1", "misspelling-1"],
+    );
 }
