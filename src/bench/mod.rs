@@ -1,71 +1,68 @@
-//! `toposift bench`: how fast and how large toposift is on this machine.
+//! An engine and some [`Texts`] go in, and a [`Report`] of its speed, latency and memory on this machine comes out.
+//!
+//! With a board's profile, the report also says whether the profile's budgets hold.
 
+mod memory;
 mod report;
 mod texts;
-mod trials;
+mod timer;
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-
-use crate::cli::Outcome;
-use crate::cli::engine::EngineArguments;
-use crate::cli::input::InputArguments;
-use crate::cli::profile::ThreadsArgument;
-use report::{Budget, Latency, Memory, Report, Stage, milliseconds};
-use texts::Texts;
-use trials::Trials;
+use self::memory::Memory;
+use self::report::{Budget, Latency, Report, Stage, milliseconds};
+pub use self::texts::Texts;
+use self::timer::Timer;
+use crate::Engine;
+use crate::read::engine::EngineSettings;
 
 const FIRST_MESSAGE: &str = "Floods cut the road from Sylhet to Sunamganj.";
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// The text to time, in any format that `parse` reads; its first megabyte counts [default: a built-in sample]
-    file: Option<PathBuf>,
-    /// How long each of the measurements lasts, from 0 to 3600
-    #[arg(long, default_value = "2", value_parser = seconds)]
-    seconds: Duration,
-    /// Print a JSON object in place of the table
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    threads: ThreadsArgument,
-    #[command(flatten)]
-    input: InputArguments,
-    #[command(flatten)]
-    engine: EngineArguments,
+pub struct BenchSettings {
+    /// Of each of the measurements.
+    pub duration: Duration,
+    pub threads: usize,
+    /// What the engine was made from. Its profile has the budgets.
+    pub engine: EngineSettings,
 }
 
-fn seconds(spelling: &str) -> Result<Duration, &'static str> {
-    let seconds = spelling.parse().ok().filter(|seconds| (0.0..=3600.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number from 0 to 3600, such as 0.5")
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] crate::read::Error),
+    #[error("{file}: has no text to time")]
+    NoText { file: String },
+    #[error(transparent)]
+    Thread(io::Error),
+    #[error("over the profile's budget for {}", .0.join(" and "))]
+    OverBudget(Vec<&'static str>),
 }
 
-pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let start = Instant::now();
-    let (engine, outcome) = arguments.engine.build()?;
+/// `start` is when the building of the engine began.
+pub fn time_to_first_result(engine: &Engine, start: Instant) -> Duration {
     engine.parser().parse(FIRST_MESSAGE, |_| {});
-    let start_up = start.elapsed();
+    start.elapsed()
+}
 
-    let texts = match &arguments.file {
-        Some(file) => Texts::read(file, &arguments.input.settings())?,
-        None => Texts::sample(),
-    };
-    let profile = arguments.engine.profile();
-    let threads = arguments.threads.count(profile);
-    let trials = Trials { engine: &engine, texts: &texts, duration: arguments.seconds };
-    // Memory comes first, before the other trials leave anything behind.
-    let (on_all_threads, memory) = trials.speed(threads, || Memory::now(texts.held_bytes()))?;
-    let on_one_thread = if threads == 1 { on_all_threads } else { trials.speed(1, || ())?.0 };
+pub fn measure<'a>(
+    engine: &'a Engine,
+    texts: &'a Texts,
+    settings: &'a BenchSettings,
+    start_up: Duration,
+) -> Result<Report<'a>, Error> {
+    let (threads, profile) = (settings.threads, settings.engine.profile.as_ref());
+    let timer = Timer { engine, texts, duration: settings.duration };
+    // Memory comes first, before the other measurements leave anything behind.
+    let (on_all_threads, memory) = timer.speed(threads, || Memory::now(texts.held_bytes())).map_err(Error::Thread)?;
+    let on_one_thread = if threads == 1 { on_all_threads } else { timer.speed_of_this_thread().0 };
 
     let mut budgets = Vec::new();
     if let Some(profile) = profile {
         budgets.extend(memory.map(|used| Budget::new("memory", used.anonymous_bytes, profile.memory_budget)));
-        budgets.push(Budget::new("gazetteer", arguments.engine.settings().pack_bytes()?, profile.gazetteer_budget));
+        budgets.push(Budget::new("gazetteer", settings.engine.pack_bytes()?, profile.gazetteer_budget));
     }
-    let report = Report {
+    Ok(Report {
         version: env!("CARGO_PKG_VERSION"),
         architecture: std::env::consts::ARCH,
         profile: profile.map(|profile| profile.name.as_str()),
@@ -77,16 +74,9 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         words_per_second: on_one_thread.round() as u64,
         threads,
         words_per_second_on_all_threads: on_all_threads.round() as u64,
-        latency: Latency::of(trials.latencies()),
-        stages: Stage::all(trials.stages()),
+        latency: Latency::of(timer.latencies()),
+        stages: Stage::all(timer.stages()),
         memory,
         budgets,
-    };
-    let text = if arguments.json { serde_json::to_string_pretty(&report)? + "\n" } else { report.to_string() };
-    // A closed pipe must not turn a broken budget into success.
-    let written = io::stdout().write_all(text.as_bytes());
-    let broken: Vec<_> = report.budgets.iter().filter(|budget| !budget.holds).map(|budget| budget.name).collect();
-    ensure!(broken.is_empty(), "over the profile's budget for {}", broken.join(" and "));
-    written?;
-    Ok(if outcome == Outcome::Done { texts.outcome } else { outcome })
+    })
 }

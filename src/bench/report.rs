@@ -1,4 +1,4 @@
-//! What `bench` found, as JSON and in words.
+//! Measured times and sizes go in, and a [`Report`] comes out, which serialises as JSON and displays in words.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::Error;
+use super::memory::Memory;
 use super::texts::MESSAGE_BYTES;
 use crate::write::grid::Facts;
 
@@ -26,6 +28,13 @@ pub struct Report<'a> {
     pub stages: Vec<Stage>,
     pub memory: Option<Memory>,
     pub budgets: Vec<Budget>,
+}
+
+impl Report<'_> {
+    pub fn check_budgets(&self) -> Result<(), Error> {
+        let broken: Vec<_> = self.budgets.iter().filter(|budget| !budget.holds).map(|budget| budget.name).collect();
+        if broken.is_empty() { Ok(()) } else { Err(Error::OverBudget(broken)) }
+    }
 }
 
 pub fn milliseconds(time: Duration) -> f64 {
@@ -70,31 +79,12 @@ impl Stage {
     }
 }
 
-#[derive(Clone, Copy, Serialize)]
-pub struct Memory {
-    /// What no file backs, so that the system cannot drop it.
-    pub anonymous_bytes: u64,
-    peak_resident_bytes: u64,
-}
-
-impl Memory {
-    /// Leaves out the `held` bytes of text. Only Linux tells.
-    pub fn now(held: u64) -> Option<Memory> {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        let bytes = |key| {
-            let kib = status.lines().find_map(|line| line.strip_prefix(key))?.trim().strip_suffix(" kB")?;
-            Some((kib.parse::<u64>().ok()? * 1024).saturating_sub(held))
-        };
-        Some(Memory { anonymous_bytes: bytes("RssAnon:")?, peak_resident_bytes: bytes("VmHWM:")? })
-    }
-}
-
 #[derive(Serialize)]
 pub struct Budget {
-    pub name: &'static str,
+    name: &'static str,
     used_bytes: u64,
     budget_bytes: u64,
-    pub holds: bool,
+    holds: bool,
 }
 
 impl Budget {
@@ -144,5 +134,31 @@ impl fmt::Display for Report<'_> {
             ("Budgets", self.budgets.iter().map(budget).collect()),
         ])
         .fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let percentiles = |count: u64| {
+            let latency = Latency::of((1..=count).rev().map(Duration::from_millis).collect());
+            [latency.p50_ms, latency.p90_ms, latency.p99_ms, latency.max_ms]
+        };
+        assert_eq!(percentiles(1), [1.0; 4]);
+        assert_eq!(percentiles(5), [3.0, 5.0, 5.0, 5.0]);
+        assert_eq!(percentiles(200), [100.0, 180.0, 198.0, 200.0]);
+    }
+
+    #[test]
+    fn a_stage_has_its_time_a_word_and_its_share() {
+        let times = vec![("tokens", Duration::from_micros(1)), ("network", Duration::from_micros(2))];
+        let stages = Stage::all((times, 10));
+        assert_eq!(
+            Vec::from_iter(stages.iter().map(|stage| (stage.ns_per_word, stage.share))),
+            [(100, 0.333), (200, 0.667)]
+        );
     }
 }

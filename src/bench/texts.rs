@@ -1,12 +1,10 @@
-//! The text that is timed, held in memory so that reading it is not.
+//! A file or the built-in sample goes in, and the [`Texts`] to time come out, held in memory so that reading is not timed.
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-
-use crate::cli::{Outcome, warn};
+use super::Error;
 use crate::read::InputSettings;
-use crate::read::files::{Inputs, Paths};
+use crate::read::files::{Inputs, Paths, Report};
 use crate::record::Record;
 
 /// Invented reports, a paragraph to each.
@@ -18,7 +16,8 @@ pub const MESSAGE_BYTES: usize = 160;
 pub struct Texts {
     pub source: String,
     pub records: Vec<Box<str>>,
-    pub outcome: Outcome,
+    /// Whether a record of the file could not be read.
+    pub has_skipped: bool,
 }
 
 pub fn words(text: &str) -> usize {
@@ -28,12 +27,13 @@ pub fn words(text: &str) -> usize {
 impl Texts {
     pub fn sample() -> Texts {
         let records = SAMPLE.split("\n\n").map(Box::from).collect();
-        Texts { source: "built-in sample".into(), records, outcome: Outcome::Done }
+        Texts { source: "built-in sample".into(), records, has_skipped: false }
     }
 
-    pub fn read(file: &Path, arguments: &InputSettings) -> Result<Texts> {
+    /// Takes the first megabyte of text. `report` hears of each record that is skipped.
+    pub fn read(file: &Path, settings: &InputSettings, report: impl FnMut(Report)) -> Result<Texts, Error> {
         let paths = Paths::new(&[file.into()]);
-        let mut inputs = Inputs::open(&paths, arguments, warn)?;
+        let mut inputs = Inputs::open(&paths, settings, report)?;
         let (mut records, mut room) = (Vec::new(), MAX_BYTES);
         for Record { text, .. } in &mut inputs {
             let kept = &text[..text.floor_char_boundary(room)];
@@ -44,9 +44,11 @@ impl Texts {
                 break;
             }
         }
-        ensure!(!records.is_empty(), "{}: has no text to time", file.display());
+        if records.is_empty() {
+            return Err(Error::NoText { file: file.display().to_string() });
+        }
         records.shrink_to_fit();
-        Ok(Texts { source: file.display().to_string(), records, outcome: Outcome::Done.or_skipped(inputs.has_skipped) })
+        Ok(Texts { source: file.display().to_string(), records, has_skipped: inputs.has_skipped })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
@@ -74,5 +76,22 @@ impl Texts {
                 (!message.is_empty()).then_some(message)
             })
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn message_lengths(text: &str) -> Vec<usize> {
+        let texts = Texts { records: vec![text.into()], ..Texts::sample() };
+        texts.messages().map(str::len).collect()
+    }
+
+    #[test]
+    fn messages_are_cut_between_words_or_else_characters() {
+        assert_eq!(message_lengths(" Fire in Lisbon\n"), [14]);
+        assert_eq!(message_lengths(&"Lisbon ".repeat(30)), [22 * 7 - 1, 8 * 7 - 1]);
+        assert_eq!(message_lengths(&"東".repeat(60)), [53 * 3, 7 * 3]);
     }
 }

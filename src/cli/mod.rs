@@ -1,8 +1,11 @@
 //! The command line. Nothing in the library knows of it.
 
+mod bench;
 mod choices;
+mod compare;
 mod decode;
 pub mod engine;
+mod eval;
 pub mod input;
 mod inspect;
 mod manual;
@@ -11,6 +14,7 @@ mod parse;
 pub mod profile;
 mod progress;
 mod query;
+mod scoring;
 pub mod search;
 
 use std::io::{self, ErrorKind, Write};
@@ -20,7 +24,6 @@ use clap::{Parser, Subcommand};
 
 #[cfg(feature = "station")]
 use crate::station;
-use crate::{bench, eval};
 
 /// Finds the place names in text, and gives each its GeoNames entry and coordinates. Works offline.
 #[derive(Parser)]
@@ -58,7 +61,7 @@ pub enum Command {
     /// Score toposift, or another geoparser, against annotated text
     Eval(eval::Arguments),
     /// Test whether two systems' scores really differ
-    Compare(eval::compare::Arguments),
+    Compare(compare::Arguments),
     /// Measure speed, latency and memory on this machine; the exit status is 2 if a profile's budget is broken
     Bench(bench::Arguments),
     /// Print a shell's completion script
@@ -87,6 +90,12 @@ pub fn warn(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "toposift: {message}");
 }
 
+/// On standard output, as JSON or as the table that it displays as.
+fn print_report(report: &(impl serde::Serialize + std::fmt::Display), as_json: bool) -> anyhow::Result<()> {
+    let text = if as_json { serde_json::to_string_pretty(report)? + "\n" } else { report.to_string() };
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
 /// Runs the `toposift` command with the arguments of this process.
 pub fn run() -> ExitCode {
     let outcome = match Arguments::parse_from(search::with_southern_walls(std::env::args_os())).command {
@@ -99,8 +108,8 @@ pub fn run() -> ExitCode {
         Command::Near(arguments) => query::near(&arguments),
         Command::Info(arguments) => inspect::info(&arguments),
         Command::Verify(arguments) => inspect::verify(&arguments),
-        Command::Eval(arguments) => eval::run(&arguments),
-        Command::Compare(arguments) => eval::compare::run(&arguments),
+        Command::Eval(arguments) => eval::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Decode(arguments) => decode::run(&arguments),
         Command::Completions(arguments) => manual::completions(&arguments),

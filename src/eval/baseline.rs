@@ -1,15 +1,14 @@
-//! The population baseline: the most populous namesake of each true positive.
+//! The population baseline: a system's true positives go in, and the most populous namesake of each comes out.
 
 use std::collections::HashMap;
 
-use crate::{Options, Parser, Resolver};
-use anyhow::Result;
-
 use super::corpus::{Document, Toponym};
+use super::error::Error;
 use super::judge::Judged;
+use crate::{Options, Parser, Resolver};
 
 /// It uses no context, so each name is resolved once and alone, which spares the tagger a second pass over the corpus.
-pub fn of(documents: &[Judged], parser: &mut Parser) -> Result<Vec<Document>> {
+pub fn predict(documents: &[Judged], parser: &mut Parser) -> Result<Vec<Document>, Error> {
     let options = Options::default().resolver(Resolver::Population);
     let mut known = HashMap::new();
     let mut answers = Vec::new();

@@ -1,11 +1,12 @@
-//! Estimates where each document's source is, from the source's other documents.
+//! A corpus goes in, and a home for each document comes out: where its source is, by the source's other documents.
+//!
+//! A document's own gold places never count towards its home, as that would give the answer away.
 
 use std::collections::BTreeMap;
 
-use crate::Point;
-use anyhow::{Result, ensure};
-
 use super::corpus::{Corpus, Document};
+use super::error::Error;
+use crate::Point;
 
 /// A place supports a centre less with distance, and not at all from here.
 const REACH_KM: f64 = 100.0;
@@ -13,30 +14,39 @@ const REACH_KM: f64 = 100.0;
 const MAX_CENTRES: usize = 500;
 
 /// For each document: of the places that others with the same `field` name, the one with most of the rest around it.
-pub fn estimate(corpus: &Corpus, field: &str) -> Result<Vec<Option<Point>>> {
+pub fn estimate(corpus: &Corpus, field: &str) -> Result<Vec<Option<Point>>, Error> {
     let mut sources: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, document) in corpus.documents.iter().enumerate() {
         if let Some(source) = document.fields.get(field).filter(|source| !source.is_empty()) {
             sources.entry(source).or_default().push(index);
         }
     }
-    let known = corpus.documents[0].fields.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-    ensure!(!sources.is_empty(), "--home-by: no document of {} has {field:?}; the first has [{known}]", corpus.path);
+    if sources.is_empty() {
+        let known = corpus.documents[0].fields.keys().cloned().collect();
+        return Err(Error::UnknownField { corpus: corpus.path.clone(), field: field.into(), known });
+    }
 
     let mut homes = vec![None; corpus.documents.len()];
     for members in sources.values() {
         let named: Vec<_> = members.iter().map(|&index| local_points(&corpus.documents[index])).collect();
-        let centres = most_named(&named);
-        let totals: Vec<u64> =
-            centres.iter().map(|&(centre, _)| named.iter().map(|points| support(centre, points)).sum()).collect();
-        for (&index, own) in members.iter().zip(&named) {
-            let others =
-                centres.iter().zip(&totals).filter(|((centre, times), _)| *times > own.contains(centre).into());
-            let best = others.max_by_key(|&(&(centre, _), total)| (total - support(centre, own), key(centre)));
-            homes[index] = best.map(|(&(centre, _), _)| centre);
+        for (&index, home) in members.iter().zip(homes_in_source(&named)) {
+            homes[index] = home;
         }
     }
     Ok(homes)
+}
+
+/// `named` has the places that each of one source's documents names.
+fn homes_in_source(named: &[Vec<Point>]) -> Vec<Option<Point>> {
+    let centres = most_named(named);
+    let totals: Vec<u64> =
+        centres.iter().map(|&(centre, _)| named.iter().map(|points| support(centre, points)).sum()).collect();
+    let home = |own: &Vec<Point>| {
+        let others = centres.iter().zip(&totals).filter(|((centre, times), _)| *times > own.contains(centre).into());
+        let best = others.max_by_key(|&(&(centre, _), total)| (total - support(centre, own), key(centre)));
+        best.map(|(&(centre, _), _)| centre)
+    };
+    named.iter().map(home).collect()
 }
 
 fn key(point: Point) -> (u64, u64) {
@@ -66,4 +76,27 @@ fn most_named(named: &[Vec<Point>]) -> Vec<(Point, usize)> {
 /// In whole metres, so that taking a document's share from the total leaves no trace of it.
 fn support(centre: Point, points: &[Point]) -> u64 {
     points.iter().map(|&point| ((REACH_KM - centre.distance_km(point)).max(0.0) * 1000.0) as u64).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For documents that name these latitudes.
+    fn homes(documents: &[&[f64]]) -> Vec<Option<f64>> {
+        let points = |lats: &&[f64]| lats.iter().map(|&lat| Point::new(lat, 0.0).unwrap()).collect();
+        let named: Vec<Vec<Point>> = documents.iter().map(points).collect();
+        homes_in_source(&named).into_iter().map(|home| home.map(|point| point.lat())).collect()
+    }
+
+    #[test]
+    fn a_documents_own_places_never_count() {
+        assert_eq!(homes(&[&[10.0, 10.25, 10.5], &[50.0]]), [Some(50.0), Some(10.25)]);
+        assert_eq!(homes(&[&[10.0], &[]]), [None, Some(10.0)]);
+    }
+
+    #[test]
+    fn a_cluster_outweighs_a_place_that_is_named_more_often() {
+        assert_eq!(homes(&[&[], &[10.0, 50.0], &[10.25, 50.0], &[10.5]])[0], Some(10.25));
+    }
 }

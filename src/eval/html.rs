@@ -1,16 +1,17 @@
-//! The report as one page, with no scripts and nothing to fetch.
+//! A report and its mistakes go in, and one HTML page comes out, with plots, no scripts and nothing to fetch.
 
 use std::io::{self, Write};
 
 use quick_xml::escape::escape;
 
-use super::mistakes::{Answer, Mistake};
-use super::report::{Report, figure};
+use super::mistakes::{Answer, Kind, Mistake};
+use super::report::Report;
 use super::scores::{Calibration, Resolution, log_error};
+use super::tables::figure;
 use crate::write::grid::Grid;
 
-const MOST_ROWS: usize = 25;
-const MOST_CURVE_POINTS: usize = 1000;
+const MAX_ROWS: usize = 25;
+const MAX_CURVE_POINTS: usize = 1000;
 
 pub fn write(report: &Report, mistakes: &[Mistake], out: &mut dyn Write) -> io::Result<()> {
     let names: Vec<_> = report.corpora.iter().map(|corpus| corpus.preparation.name.as_str()).collect();
@@ -26,7 +27,7 @@ pub fn write(report: &Report, mistakes: &[Mistake], out: &mut dyn Write) -> io::
     }
     writeln!(out, "</dl>")?;
     for warning in &report.warnings {
-        writeln!(out, r#"<p class="warning">{}</p>"#, escape(warning))?;
+        writeln!(out, r#"<p class="warning">{}</p>"#, escape(warning.to_string()))?;
     }
     writeln!(out, r#"<div class="row">"#)?;
     error_curve(report, out)?;
@@ -34,7 +35,7 @@ pub fn write(report: &Report, mistakes: &[Mistake], out: &mut dyn Write) -> io::
     writeln!(out, r#"</div><div class="row">"#)?;
     report.grids().iter().try_for_each(|grid| table(grid, |cell| escape(cell).into(), out))?;
     writeln!(out, "</div>")?;
-    worst(mistakes, out)?;
+    worst_mistakes(mistakes, out)?;
     writeln!(out, "</html>")
 }
 
@@ -88,7 +89,7 @@ fn error_curve(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     axes("Log-error curve", "Resolved toponyms, by error", &ticks.map(|(km, label)| (log_error(km), label)), out)?;
     for (class, Resolution { errors_km, .. }) in curves {
         let Some(last) = errors_km.len().checked_sub(1) else { continue };
-        let steps = last.clamp(1, MOST_CURVE_POINTS);
+        let steps = last.clamp(1, MAX_CURVE_POINTS);
         let point = |step| (step as f64 / steps as f64, log_error(errors_km[step * last / steps]));
         line(class, (0..=steps).map(point), out)?;
     }
@@ -131,36 +132,36 @@ fn place(answer: &Option<Answer>) -> String {
     format!("{} <small>{},&nbsp;{}</small>", escape(name.unwrap_or_default()), figure(*lat, 2), figure(*lon, 2))
 }
 
-fn worst(mistakes: &[Mistake], out: &mut dyn Write) -> io::Result<()> {
-    for (error, heading) in [
-        ("misplaced", "Worst errors of place"),
-        ("unresolved", "Found but not resolved"),
-        ("missed", "Missed"),
-        ("spurious", "Spurious"),
-        ("boundary", "Wrong boundaries"),
-        ("usage", "Wrong usage"),
+fn worst_mistakes(mistakes: &[Mistake], out: &mut dyn Write) -> io::Result<()> {
+    for (kind, heading) in [
+        (Kind::Misplaced, "Worst errors of place"),
+        (Kind::Unresolved, "Found but not resolved"),
+        (Kind::Missed, "Missed"),
+        (Kind::Spurious, "Spurious"),
+        (Kind::Boundary, "Wrong boundaries"),
+        (Kind::Usage, "Wrong usage"),
     ] {
-        let mut made: Vec<_> = mistakes.iter().filter(|mistake| mistake.error == error).collect();
+        let mut made: Vec<_> = mistakes.iter().filter(|mistake| mistake.kind == kind).collect();
         let total = made.len();
         // One row for each name, so that a name that is repeated does not fill the table.
         made.sort_by(|a, b| a.text.cmp(b.text).then(b.km.unwrap_or(0.0).total_cmp(&a.km.unwrap_or(0.0))));
         let mut names: Vec<_> = made.chunk_by(|a, b| a.text == b.text).map(|same| (same[0], same.len())).collect();
-        let weight = |&(mistake, times): &(&Mistake, usize)| match error {
-            "misplaced" => mistake.km.unwrap_or(0.0),
+        let weight = |&(mistake, times): &(&Mistake, usize)| match kind {
+            Kind::Misplaced => mistake.km.unwrap_or(0.0),
             _ => times as f64,
         };
         names.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        let mut grid = Grid::new(match error {
-            "misplaced" => &[">Times", "In context", "Gold", "Predicted", ">km"],
-            "boundary" | "usage" => &[">Times", "In context", "Predicted"],
+        let mut grid = Grid::new(match kind {
+            Kind::Misplaced => &[">Times", "In context", "Gold", "Predicted", ">km"],
+            Kind::Boundary | Kind::Usage => &[">Times", "In context", "Predicted"],
             _ => &[">Times", "In context"],
         });
-        for &(mistake, times) in names.iter().take(MOST_ROWS) {
+        for &(mistake, times) in names.iter().take(MAX_ROWS) {
             let predicted = mistake.predicted.as_ref();
-            let details = match error {
-                "misplaced" => vec![place(&mistake.gold), place(&mistake.predicted), figure(mistake.km, 0)],
-                "boundary" => Vec::from_iter(predicted.map(|answer| escape(answer.text).into())),
-                "usage" => Vec::from_iter(predicted.and_then(|answer| answer.usage).map(Into::into)),
+            let details = match kind {
+                Kind::Misplaced => vec![place(&mistake.gold), place(&mistake.predicted), figure(mistake.km, 0)],
+                Kind::Boundary => Vec::from_iter(predicted.map(|answer| escape(answer.text).into())),
+                Kind::Usage => Vec::from_iter(predicted.and_then(|answer| answer.usage).map(Into::into)),
                 _ => Vec::new(),
             };
             grid.push([times.to_string(), quotation(mistake)].into_iter().chain(details));

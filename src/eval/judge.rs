@@ -1,4 +1,4 @@
-//! Pairs a document's predictions with its gold toponyms.
+//! A document's gold toponyms and a system's predictions go in, and a [`Verdict`] on each comes out.
 
 use std::collections::HashMap;
 
@@ -98,4 +98,47 @@ pub fn judge_all<'d>(gold: &'d [Document], predicted: &'d [Document], unannotate
 
 pub fn verdicts<'d>(documents: &[Judged<'d>]) -> impl Iterator<Item = Verdict<'d>> + Clone {
     documents.iter().flat_map(|document| document.verdicts.iter().copied())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Point;
+
+    const TEXT: &str = "Lima, New York and Kenyan hope";
+
+    /// The starts of the gold and the predicted span of each verdict, and whether it is exact.
+    fn pairs(judged: &Judged) -> Vec<(Option<usize>, Option<usize>, bool)> {
+        let start = |toponym: &Toponym| toponym.span.start;
+        let pair = |verdict: &Verdict| (verdict.gold().map(start), verdict.predicted().map(start), verdict.is_exact());
+        judged.verdicts.iter().map(pair).collect()
+    }
+
+    #[test]
+    fn each_toponym_has_one_partner_at_most() {
+        let gold = Document::with_spans(TEXT, &[(0, 4), (6, 14), (19, 25)]);
+        let predicted = Document::with_spans(TEXT, &[(0, 3), (0, 4), (6, 9), (10, 14), (25, 30)]);
+        let (exact, overlap, missed) = ((Some(0), Some(0), true), (Some(6), Some(6), false), (Some(19), None, false));
+        let spurious = [0, 10, 25].map(|start| (None, Some(start), false));
+        assert_eq!(pairs(&judge(&gold, &predicted, &[])), [[exact, overlap, missed], spurious].concat());
+    }
+
+    #[test]
+    fn an_unannotated_kind_is_excused_unless_the_gold_has_it() {
+        let adjective = Document::with_spans(TEXT, &[(19, 25)]);
+        let unmarked = Document::with_spans(TEXT, &[]);
+        for (gold, verdicts, excused) in [(&unmarked, 0, 1), (&adjective, 1, 0)] {
+            let judged = judge(gold, &adjective, &[Unannotated::Adjectives]);
+            assert_eq!((judged.verdicts.len(), judged.excused), (verdicts, excused));
+        }
+    }
+
+    #[test]
+    fn the_same_id_is_no_error_wherever_its_point_is() {
+        let at = |lat, geonameid| Toponym { point: Point::new(lat, 0.0).ok(), geonameid, ..Toponym::default() };
+        let error = |gold, predicted| Verdict::Exact { gold: &gold, predicted: &predicted }.error_km().map(f64::round);
+        assert_eq!(error(at(0.0, Some(1)), at(1.0, Some(1))), Some(0.0));
+        assert_eq!(error(at(0.0, None), at(1.0, None)), Some(111.0));
+        assert_eq!(error(Toponym::default(), at(1.0, None)), None);
+    }
 }

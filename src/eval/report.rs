@@ -1,112 +1,17 @@
-//! What an evaluation found, and under which conditions.
+//! What an evaluation found, and under which conditions. It serialises as JSON, and displays as facts and tables.
 
 use std::fmt;
 
-use crate::Engine;
-use anyhow::Result;
 use serde::Serialize;
 
-use super::corpus::{Corpus, Format};
-use super::database::{AlignArguments, Alignment, Side, locate_ids};
-use super::judge::{Judged, Verdict};
-use super::scores::{FScore, Resolution, Scores, Tagging};
-use super::unannotated::Unannotated;
-use crate::record::words::printable;
+use super::preparation::Preparation;
+use super::scores::{Resolution, Scores};
+use super::tables::{Fact, figure, resolution_grid, tagging_grid, write_facts};
+use super::warning::Warning;
 use crate::write::grid::Grid;
 
-/// How a corpus was read.
 #[derive(Serialize)]
-pub struct Preparation {
-    pub name: String,
-    path: String,
-    format: Format,
-    pub unannotated: Vec<Unannotated>,
-    counts_from_one: bool,
-    moved: usize,
-    dropped: usize,
-    gold_aligned: Option<Alignment>,
-    pub predictions_aligned: Option<Alignment>,
-    pub documents_with_home: Option<usize>,
-}
-
-impl Preparation {
-    /// Ties `gold` to the gazetteer, as far as it needs and was asked.
-    pub fn of(
-        gold: &mut Corpus,
-        unannotated: Vec<Unannotated>,
-        align: &AlignArguments,
-        engine: &Engine,
-        warnings: &mut Vec<String>,
-    ) -> Result<Preparation> {
-        warnings.extend_from_slice(&gold.repairs.dropped);
-        warnings.extend(gold.repairs.off_globe.iter().map(|fault| format!("{fault}; only its span is scored")));
-        let (unlabelled, all) = (gold.toponyms().filter(|each| each.usage.is_none()).count(), gold.toponyms().count());
-        if (1..all).contains(&unlabelled) {
-            let name = gold.name();
-            warnings.push(format!(
-                "{name}: {unlabelled} of {all} toponyms have no known type, so there is no two-label F1"
-            ));
-        }
-        warnings.extend(locate_ids(gold, engine)?);
-        let texts = gold.texts();
-        Ok(Preparation {
-            gold_aligned: align.apply(Side::Gold, &mut gold.documents, &texts, engine),
-            name: gold.name().into(),
-            path: gold.path.clone(),
-            format: gold.format,
-            unannotated,
-            counts_from_one: gold.repairs.counts_from_one,
-            moved: gold.repairs.moved,
-            dropped: gold.repairs.dropped.len(),
-            predictions_aligned: None,
-            documents_with_home: None,
-        })
-    }
-
-    pub fn in_words(&self, documents: usize, toponyms: usize) -> Vec<(&'static str, String)> {
-        let mut facts = vec![("Gold", format!("{}: {documents} documents, {toponyms} toponyms", self.path))];
-        if self.format != Format::Jsonl {
-            let base = if self.counts_from_one { " (they count from one)" } else { "" };
-            facts.push(("  offsets", format!("{} moved{base}, {} dropped", self.moved, self.dropped)));
-        }
-        let kinds: Vec<_> = self.unannotated.iter().map(|kind| kind.in_words()).collect();
-        facts.push(("  unannotated", if kinds.is_empty() { "nothing declared".into() } else { kinds.join("; ") }));
-        for (side, alignment) in [("gold", self.gold_aligned), ("predicted", self.predictions_aligned)] {
-            facts.extend(alignment.map(|alignment| ("  aligned", alignment.in_words(side))));
-        }
-        facts.extend(self.documents_with_home.map(|count| ("  home areas", format!("for {count} documents"))));
-        facts
-    }
-}
-
-/// What would make a corpus's scores misleading.
-pub fn cautions(name: &str, documents: &[Judged]) -> Vec<String> {
-    let mut cautions = Vec::new();
-    let tagging = Tagging::of(documents).exact;
-    if let Some(recall) = tagging.recall.filter(|&recall| recall < 50.0) {
-        cautions.push(format!("{name}: recall is {recall:.1}%, under 50%, so those resolved may not be a fair sample"));
-    }
-    let adjectives = |is_spurious: bool| {
-        let in_document = |document: &Judged| {
-            let toponyms = document.verdicts.iter().filter_map(|&verdict| match verdict {
-                Verdict::Spurious { predicted } => Some(predicted).filter(|_| is_spurious),
-                _ => verdict.gold().filter(|_| !is_spurious),
-            });
-            toponyms.filter(|toponym| Unannotated::Adjectives.covers(document.gold.text(), &toponym.span)).count()
-        };
-        documents.iter().map(in_document).sum::<usize>()
-    };
-    let (spurious, annotated) = (adjectives(true), adjectives(false));
-    if spurious >= 10 * annotated.max(1) {
-        cautions.push(format!(
-            "{name}: {spurious} false positives are adjectives, and the gold marks {annotated}; see --unannotated"
-        ));
-    }
-    cautions
-}
-
-#[derive(Serialize)]
-pub struct Setting {
+pub struct Conditions {
     /// Empty if the engine made them.
     pub predictions: Vec<String>,
     pub oracle_spans: bool,
@@ -117,58 +22,34 @@ pub struct Setting {
 }
 
 #[derive(Serialize)]
-pub struct CorpusReport<'p> {
+pub struct CorpusReport {
     #[serde(flatten)]
-    pub preparation: &'p Preparation,
+    pub preparation: Preparation,
     #[serde(flatten)]
     pub scores: Scores,
 }
 
 #[derive(Serialize)]
-pub struct Report<'p> {
+pub struct Report {
     #[serde(flatten)]
     pub pooled: Scores,
-    pub setting: Setting,
-    pub corpora: Vec<CorpusReport<'p>>,
-    pub warnings: Vec<String>,
+    #[serde(rename = "setting")]
+    pub conditions: Conditions,
+    pub corpora: Vec<CorpusReport>,
+    pub warnings: Vec<Warning>,
 }
 
-pub fn figure(value: Option<f64>, decimals: usize) -> String {
-    value.map_or("-".into(), |value| format!("{value:.decimals$}"))
-}
-
-pub fn write_facts(facts: &[(&str, String)], f: &mut fmt::Formatter) -> fmt::Result {
-    facts.iter().try_for_each(|(label, words)| writeln!(f, "{label:14} {}", printable(words)))
-}
-
-pub fn tagging_grid<'s>(rows: impl IntoIterator<Item = (&'s str, &'s FScore)>) -> Grid {
-    let mut grid = Grid::new(&["Geotagging", ">Precision", ">Recall", ">F1", ">Right", ">Spurious", ">Missed"]);
-    for (name, score) in rows {
-        let shares = [score.precision, score.recall, score.f1].map(|share| figure(share, 1));
-        let counts = [score.true_positives, score.false_positives, score.false_negatives].map(|n| n.to_string());
-        grid.push([name.into()].into_iter().chain(shares).chain(counts));
-    }
-    grid
-}
-
-pub fn resolution_grid(rows: [(&str, &Resolution); 2]) -> Grid {
-    let mut grid = Grid::new(&["Resolution", ">Placed", ">Acc@161", ">AUC", ">Mean km", ">Resolved"]);
-    for (name, of) in rows {
-        let figures = [figure(of.placed, 1), figure(of.acc161, 1), figure(of.auc, 3), figure(of.mean_km, 0)];
-        grid.push([name.into()].into_iter().chain(figures).chain([format!("{} of {}", of.resolved, of.placeable)]));
-    }
-    grid
-}
-
-impl Report<'_> {
+impl Report {
     pub fn system(&self) -> &'static str {
-        if self.setting.predictions.is_empty() { "toposift" } else { "predictions" }
+        if self.conditions.predictions.is_empty() { "toposift" } else { "predictions" }
     }
 
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
-        let Setting { predictions, oracle_spans, search, home_by, gazetteers, model_trained_on } = &self.setting;
-        let in_words = |each: &CorpusReport| each.preparation.in_words(each.scores.documents, each.scores.toponyms);
-        let mut facts: Vec<_> = self.corpora.iter().flat_map(in_words).collect();
+    pub fn facts(&self) -> Vec<Fact> {
+        let Conditions { predictions, oracle_spans, search, home_by, gazetteers, model_trained_on } = &self.conditions;
+        let mut facts = Vec::new();
+        for CorpusReport { preparation, scores } in &self.corpora {
+            facts.extend(preparation.facts(scores.documents, scores.toponyms));
+        }
         facts.extend(predictions.iter().map(|path| ("Predictions", path.clone())));
         if let Some(search) = search {
             let input = if *oracle_spans { "given the gold spans" } else { "on raw text" };
@@ -187,33 +68,58 @@ impl Report<'_> {
         facts
     }
 
+    /// The tables that have a row.
     pub fn grids(&self) -> Vec<Grid> {
-        let Scores { tagging, resolution, population_baseline, .. } = &self.pooled;
-        let spans = [("exact spans", &tagging.exact), ("overlapping spans", &tagging.overlap)];
-        // Given spans are right by construction.
-        let spans = spans.into_iter().filter(|_| !self.setting.oracle_spans);
-        let mut types = Grid::new(&["Type", ">Recall", ">Found", ">Gold"]);
-        for (name, of) in tagging.types.iter().filter(|_| !self.setting.oracle_spans) {
-            types.push([name.replace('_', " "), figure(of.recall, 1), of.found.to_string(), of.gold.to_string()]);
-        }
-        let mut corpora = Grid::new(&["Corpus", ">F1", ">Placed", ">Acc@161", ">AUC", ">Mean km", ">Baseline placed"]);
-        for CorpusReport { preparation, scores } in self.corpora.iter().filter(|_| self.corpora.len() > 1) {
-            let (f1, of) = (scores.tagging.exact.f1.filter(|_| !self.setting.oracle_spans), &scores.resolution);
-            let baseline = scores.population_baseline.placed;
-            let figures = [(f1, 1), (of.placed, 1), (of.acc161, 1), (of.auc, 3), (of.mean_km, 0), (baseline, 1)];
-            corpora.push([preparation.name.clone()].into_iter().chain(figures.map(|(x, digits)| figure(x, digits))));
-        }
-        let grids = [
-            tagging_grid(spans.chain(tagging.two_label.as_ref().map(|score| ("two labels", score)))),
-            resolution_grid([(self.system(), resolution), ("population baseline", population_baseline)]),
-            types,
-            corpora,
-        ];
+        let Scores { resolution, population_baseline, .. } = &self.pooled;
+        let resolution = resolution_grid([(self.system(), resolution), ("population baseline", population_baseline)]);
+        let grids = [self.spans_grid(), resolution, self.types_grid(), self.corpora_grid()];
         grids.into_iter().filter(|grid| !grid.rows.is_empty()).collect()
+    }
+
+    /// Given spans are right by construction, so their scores are not shown.
+    fn shows_tagging(&self) -> bool {
+        !self.conditions.oracle_spans
+    }
+
+    fn spans_grid(&self) -> Grid {
+        let tagging = &self.pooled.tagging;
+        let spans = [("exact spans", &tagging.exact), ("overlapping spans", &tagging.overlap)];
+        let labels = tagging.two_label.as_ref().map(|score| ("two labels", score));
+        tagging_grid(spans.into_iter().filter(|_| self.shows_tagging()).chain(labels))
+    }
+
+    fn types_grid(&self) -> Grid {
+        let mut grid = Grid::new(&["Type", ">Recall", ">Found", ">Gold"]);
+        for (name, score) in self.pooled.tagging.types.iter().filter(|_| self.shows_tagging()) {
+            grid.push([
+                name.replace('_', " "),
+                figure(score.recall, 1),
+                score.found.to_string(),
+                score.gold.to_string(),
+            ]);
+        }
+        grid
+    }
+
+    fn corpora_grid(&self) -> Grid {
+        let mut grid = Grid::new(&["Corpus", ">F1", ">Placed", ">Acc@161", ">AUC", ">Mean km", ">Baseline placed"]);
+        for CorpusReport { preparation, scores } in self.corpora.iter().filter(|_| self.corpora.len() > 1) {
+            let Resolution { placed, acc161, auc, mean_km, .. } = scores.resolution;
+            grid.push([
+                preparation.name.clone(),
+                figure(scores.tagging.exact.f1.filter(|_| self.shows_tagging()), 1),
+                figure(placed, 1),
+                figure(acc161, 1),
+                figure(auc, 3),
+                figure(mean_km, 0),
+                figure(scores.population_baseline.placed, 1),
+            ]);
+        }
+        grid
     }
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write_facts(&self.facts(), f)?;
         self.grids().iter().try_for_each(|grid| write!(f, "\n{grid}"))

@@ -1,4 +1,6 @@
-//! The metrics of Gritta, Pilehvar and Collier (2019), section 5, and calibration. Shares are in percent.
+//! Verdicts go in, and the metrics of Gritta, Pilehvar and Collier (2019), section 5, come out, with calibration.
+//!
+//! Shares are in percent. A figure that is not defined, such as the precision of no predictions, is `None`.
 
 use serde::{Serialize, Serializer};
 
@@ -74,16 +76,17 @@ impl Tagging {
             golds.clone().all(|gold| gold.usage.is_some()) && predictions.clone().any(|each| each.usage.is_some());
         let is_labelled_right =
             |verdict: &Verdict| matches!(verdict, Verdict::Exact { gold, predicted } if gold.usage == predicted.usage);
-        let types = TYPES.map(|(of, _)| {
-            let typed = all.clone().filter(|verdict| verdict.gold().is_some_and(|gold| gold.toponym_type == Some(of)));
+        let types = TYPES.map(|(wanted, _)| {
+            let typed =
+                all.clone().filter(|verdict| verdict.gold().is_some_and(|gold| gold.toponym_type == Some(wanted)));
             let (gold, found) = (typed.clone().count(), typed.filter(|verdict| verdict.is_exact()).count());
-            (of.as_str(), TypeRecall { gold, found, recall: percent(found, gold) })
+            (wanted.as_str(), TypeRecall { gold, found, recall: percent(found, gold) })
         });
         Tagging {
             exact: score(|verdict| verdict.is_exact()),
             overlap: score(|verdict| verdict.gold().is_some() && verdict.predicted().is_some()),
             two_label: has_labels.then(|| score(is_labelled_right)),
-            types: if types.iter().any(|(_, of)| of.gold > 0) { types.into() } else { Vec::new() },
+            types: if types.iter().any(|(_, recall)| recall.gold > 0) { types.into() } else { Vec::new() },
             excused: documents.iter().map(|document| document.excused).sum(),
         }
     }
@@ -201,5 +204,40 @@ impl Scores {
             // A confidence includes doubt about the span, which a given span does not have.
             calibration: if has_given_spans { Calibration::default() } else { Calibration::of(documents) },
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::eval::corpus::Document;
+    use crate::eval::judge::judge;
+
+    #[test]
+    fn a_share_of_nothing_is_not_defined() {
+        let shares = |score: FScore| [score.precision, score.recall, score.f1];
+        assert_eq!(shares(FScore::new(1, 1, 4)), [Some(100.0), Some(25.0), Some(40.0)]);
+        assert_eq!(shares(FScore::new(0, 0, 4)), [None, Some(0.0), Some(0.0)]);
+        assert_eq!(shares(FScore::new(0, 0, 0)), [None; 3]);
+    }
+
+    #[test]
+    fn the_area_runs_from_nought_to_one() {
+        let worst = MAX_ERROR_KM - 1.0;
+        for (errors_km, area) in [(&[0.0, 0.0][..], 0.0), (&[worst], 1.0), (&[0.0, 0.0, worst], 0.25)] {
+            assert!((area_under_curve(errors_km).unwrap() - area).abs() < 1e-12, "{errors_km:?}");
+        }
+        assert_eq!(area_under_curve(&[]), None);
+    }
+
+    #[test]
+    fn a_confidence_of_one_is_in_the_last_bin() {
+        let gold = Document::with_spans("abc", &[(0, 1)]);
+        let mut predicted = Document::with_spans("abc", &[(0, 1), (1, 2), (2, 3)]);
+        predicted.toponyms[0].confidence = Some(1.0);
+        predicted.toponyms[1].confidence = Some(0.25);
+        let calibration = Calibration::of(&[judge(&gold, &predicted, &[])]);
+        let counts: Vec<_> = calibration.bins.iter().map(|bin| bin.predictions).collect();
+        assert_eq!((counts, calibration.ece), (vec![0, 0, 1, 0, 0, 0, 0, 0, 0, 1], Some(0.125)));
     }
 }

@@ -1,4 +1,4 @@
-//! The significance tests of Gritta et al., section 5.4. All are two-tailed.
+//! Two systems' paired results go in, and the two-tailed significance tests of Gritta et al., section 5.4, come out.
 
 use serde::Serialize;
 use statrs::function::beta::beta_reg;

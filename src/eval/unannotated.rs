@@ -1,16 +1,18 @@
 //! What a corpus never marks, so that a system is not blamed for finding it.
+//!
+//! The user's [`Declaration`]s go in, and for each corpus the kinds of span that are no false positives come out.
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
-use clap::ValueEnum;
 use serde::Serialize;
 
 use super::corpus::Corpus;
+use super::error::Error;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Unannotated {
     Adjectives,
@@ -50,44 +52,92 @@ fn is_part_of_hashtag(text: &str, span: &Range<usize>) -> bool {
     before_tag.ends_with('#') && text[span.clone()].chars().all(is_word) && has_more
 }
 
-/// One `--unannotated`: kinds, and the corpus that they are for if not all.
-#[derive(Clone)]
+/// Kinds that one corpus never marks, or every corpus. It is spelt `[NAME=]KIND[,KIND]`.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Declaration {
     corpus: Option<String>,
     kinds: Vec<Unannotated>,
 }
 
-#[derive(clap::Args)]
-pub struct UnannotatedArguments {
-    /// What the corpus never marks, and so is no false positive: "adjectives" (and demonyms), "hashtags" (names inside
-    /// compound ones). NAME=KINDS, as in geovirus=adjectives, says it of one GOLD among several; may be repeated
-    #[arg(long, value_name = "KINDS", value_parser = declaration)]
-    unannotated: Vec<Declaration>,
-}
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("expected adjectives, hashtags, or both with a comma")]
+pub struct UnknownKind;
 
-fn declaration(spelling: &str) -> Result<Declaration, &'static str> {
-    let (corpus, kinds) =
-        spelling.rsplit_once('=').map_or((None, spelling), |(name, kinds)| (Some(name.into()), kinds));
-    let kinds = kinds.split(',').map(|kind| Unannotated::from_str(kind.trim(), true)).collect::<Result<_, _>>();
-    Ok(Declaration { corpus, kinds: kinds.or(Err("expected adjectives, hashtags, or both with a comma"))? })
-}
+impl FromStr for Declaration {
+    type Err = UnknownKind;
 
-impl UnannotatedArguments {
-    /// The kinds for each corpus.
-    pub fn of(&self, corpora: &[Corpus]) -> Result<Vec<Vec<Unannotated>>> {
-        let is_named = |corpus: &Corpus, name: &str| corpus.path == name || corpus.name().eq_ignore_ascii_case(name);
-        for name in self.unannotated.iter().filter_map(|each| each.corpus.as_deref()) {
-            let names = corpora.iter().map(Corpus::name).collect::<Vec<_>>().join(", ");
-            ensure!(corpora.iter().any(|corpus| is_named(corpus, name)), "--unannotated: {name:?} is none of {names}");
-        }
-        let kinds_of = |corpus| {
-            let own =
-                self.unannotated.iter().filter(|each| each.corpus.as_ref().is_none_or(|name| is_named(corpus, name)));
-            let mut kinds: Vec<_> = own.flat_map(|each| each.kinds.clone()).collect();
-            kinds.sort();
-            kinds.dedup();
-            kinds
+    fn from_str(spelling: &str) -> Result<Declaration, UnknownKind> {
+        let (corpus, kinds) = match spelling.rsplit_once('=') {
+            Some((name, kinds)) => (Some(name.into()), kinds),
+            None => (None, spelling),
         };
-        Ok(corpora.iter().map(kinds_of).collect())
+        let kind = |name: &str| match name.trim().to_ascii_lowercase().as_str() {
+            "adjectives" => Ok(Unannotated::Adjectives),
+            "hashtags" => Ok(Unannotated::Hashtags),
+            _ => Err(UnknownKind),
+        };
+        Ok(Declaration { corpus, kinds: kinds.split(',').map(kind).collect::<Result<_, _>>()? })
+    }
+}
+
+impl Declaration {
+    fn applies_to(&self, corpus: &Corpus) -> bool {
+        self.corpus.as_ref().is_none_or(|name| corpus.path == *name || corpus.name().eq_ignore_ascii_case(name))
+    }
+}
+
+/// A misspelt name would otherwise declare nothing, and say nothing.
+pub fn check_names(declarations: &[Declaration], corpora: &[Corpus]) -> Result<(), Error> {
+    let unused = declarations.iter().find(|declaration| !corpora.iter().any(|corpus| declaration.applies_to(corpus)));
+    match unused.and_then(|declaration| declaration.corpus.clone()) {
+        Some(name) => {
+            Err(Error::UnknownCorpus { name, known: corpora.iter().map(|each| each.name().into()).collect() })
+        }
+        None => Ok(()),
+    }
+}
+
+pub fn kinds_for(declarations: &[Declaration], corpus: &Corpus) -> Vec<Unannotated> {
+    let own = declarations.iter().filter(|declaration| declaration.applies_to(corpus));
+    let mut kinds: Vec<_> = own.flat_map(|declaration| declaration.kinds.clone()).collect();
+    kinds.sort();
+    kinds.dedup();
+    kinds
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Unannotated::{Adjectives, Hashtags};
+    use super::*;
+
+    #[test]
+    fn adjectives_are_known_in_any_case_and_number() {
+        assert_eq!(["Kenyan", "KENYANS", "Kenya", "s"].map(is_adjective), [true, true, false, false]);
+    }
+
+    #[test]
+    fn only_a_part_of_a_longer_hashtag_is_covered() {
+        for (text, is_covered) in [
+            ("#KeralaFloods", true),
+            ("#Help_Kerala", true),
+            ("#Kerala floods", false),
+            ("KeralaFloods", false),
+            ("#Help Kerala2018", false),
+        ] {
+            let start = text.find("Kerala").unwrap();
+            assert_eq!(Hashtags.covers(text, &(start..start + 6)), is_covered, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_declaration_may_name_its_corpus() {
+        assert_eq!("Hashtags, adjectives".parse(), Ok(Declaration { corpus: None, kinds: vec![Hashtags, Adjectives] }));
+        assert_eq!(
+            "k=2.xml=hashtags".parse(),
+            Ok(Declaration { corpus: Some("k=2.xml".into()), kinds: vec![Hashtags] })
+        );
+        for spelling in ["", "verbs", "lgl=", "adjectives,"] {
+            assert_eq!(spelling.parse::<Declaration>(), Err(UnknownKind), "{spelling}");
+        }
     }
 }

@@ -9,17 +9,7 @@ use std::path::Path;
 use rules::{Files, faults};
 
 /// Faults that are still to be mended. One that is gone must leave the list.
-const KNOWN_FAULTS: &[&str] = &[
-    "bench imports cli, which is above it",
-    "bench uses anyhow",
-    "bench uses clap",
-    "eval imports cli, which is above it",
-    "eval uses anyhow",
-    "eval uses clap",
-    "station imports cli, which is above it",
-    "station uses anyhow",
-    "station uses clap",
-];
+const KNOWN_FAULTS: &[&str] = &["station imports cli, which is above it", "station uses anyhow", "station uses clap"];
 
 fn read_rust(root: &Path, folder: &Path, files: &mut Files) {
     for entry in folder.read_dir().unwrap() {

@@ -1,15 +1,14 @@
-//! JSON Lines: documents with `toponyms`, or toposift's own output with `mentions`.
+//! JSON Lines go in, with `toponyms` or, as toposift writes them, with `mentions`, and their documents come out.
 
 use std::collections::BTreeMap;
 use std::io::Cursor;
 
-use crate::Usage;
-use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Document, Repairs, Toponym};
+use super::{Cause, Document, Error, Repairs, Toponym};
+use crate::Usage;
 use crate::read::lines::Lines;
 
 #[derive(Deserialize)]
@@ -60,17 +59,17 @@ impl TryFrom<Value> for Number {
 }
 
 impl Number {
-    fn whole(self) -> Result<u32> {
-        ensure!(f64::from(self.0 as u32) == self.0, "{} is neither an offset nor an id", self.0);
-        Ok(self.0 as u32)
+    fn whole(self) -> Result<u32, Cause> {
+        let whole = self.0 as u32;
+        if f64::from(whole) == self.0 { Ok(whole) } else { Err(Cause::NotWhole(self.0)) }
     }
 }
 
-pub fn read(content: String, name: &str, repairs: &mut Repairs) -> Result<Vec<Document>> {
+pub fn read(content: String, name: &str, repairs: &mut Repairs) -> Result<Vec<Document>, Error> {
     let mut documents = Vec::new();
     for line in Lines::new(name.into(), Box::new(Cursor::new(content))) {
         let origin = format!("{name}:{}", line.number);
-        let text = line.text.map_err(|cause| anyhow!("{origin}: {cause}"))?;
+        let text = line.text.map_err(|cause| Cause::Line(cause).at(&origin))?;
         if !text.trim().is_empty() {
             documents.push(read_line(&text, &origin, repairs)?);
         }
@@ -78,20 +77,19 @@ pub fn read(content: String, name: &str, repairs: &mut Repairs) -> Result<Vec<Do
     Ok(documents)
 }
 
-pub fn read_line(line: &str, origin: &str, repairs: &mut Repairs) -> Result<Document> {
-    document(line, origin, repairs).with_context(|| origin.to_owned())
+pub fn read_line(line: &str, origin: &str, repairs: &mut Repairs) -> Result<Document, Error> {
+    document(line, origin, repairs).map_err(|cause| cause.at(origin))
 }
 
-fn document(line: &str, origin: &str, repairs: &mut Repairs) -> Result<Document> {
-    let at_column = |error: serde_json::Error| anyhow!(error.to_string().replace(" at line 1 column", " at column"));
-    let raw: BTreeMap<String, &RawValue> = serde_json::from_str(line).map_err(at_column)?;
-    let Line { text, toponyms, mentions, unplaced } = serde_json::from_str(line).map_err(at_column)?;
+fn document(line: &str, origin: &str, repairs: &mut Repairs) -> Result<Document, Cause> {
+    let raw: BTreeMap<String, &RawValue> = serde_json::from_str(line).map_err(Cause::Json)?;
+    let Line { text, toponyms, mentions, unplaced } = serde_json::from_str(line).map_err(Cause::Json)?;
     let spans: Vec<_> = match (mentions, toponyms) {
         (Some(all), _) => all.into_iter().filter(|span| span.kind.as_ref().is_none_or(|kind| kind == "name")).collect(),
         (None, Some(toponyms)) => toponyms,
-        (None, None) => bail!("expected a list of \"toponyms\" or of \"mentions\""),
+        (None, None) => return Err(Cause::NoSpanList),
     };
-    let toponyms = spans.into_iter().map(|span| toponym(span, origin, repairs)).collect::<Result<_>>()?;
+    let toponyms = spans.into_iter().map(|span| toponym(span, origin, repairs)).collect::<Result<_, _>>()?;
     let is_plain = |value: &str| !value.starts_with(['{', '[']) && value != "null";
     let mut fields: BTreeMap<_, String> = raw
         .into_iter()
@@ -102,12 +100,12 @@ fn document(line: &str, origin: &str, repairs: &mut Repairs) -> Result<Document>
     Ok(Document { id, text, toponyms, unplaced: unplaced.unwrap_or_default(), fields, origin: origin.into() })
 }
 
-fn toponym(span: Span, origin: &str, repairs: &mut Repairs) -> Result<Toponym> {
+fn toponym(span: Span, origin: &str, repairs: &mut Repairs) -> Result<Toponym, Cause> {
     let labelled = Toponym::labelled(span.r#type.as_deref().unwrap_or_default().trim());
     let usage = match (span.literal, span.usage.as_deref()) {
         (Some(true), _) | (None, Some("literal")) => Some(Usage::Literal),
         (Some(false), _) | (None, Some("associative")) => Some(Usage::Associative),
-        (None, Some(other)) => bail!("the usage {other:?} is neither \"literal\" nor \"associative\""),
+        (None, Some(other)) => return Err(Cause::UnknownUsage(other.into())),
         (None, None) => labelled.usage,
     };
     let position = span.place.unwrap_or(span.position);
@@ -122,4 +120,36 @@ fn toponym(span: Span, origin: &str, repairs: &mut Repairs) -> Result<Toponym> {
         usage,
         ..labelled
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(line: &str) -> Result<Document, Cause> {
+        document(line, "a.jsonl:1", &mut Repairs::default())
+    }
+
+    #[test]
+    fn only_names_are_taken_from_mentions() {
+        let line = r#"{"id": 7, "domain": "x", "tags": [], "mentions": [
+            {"start": 0, "end": 9, "kind": "offset"},
+            {"start": "5", "end": 9.0, "kind": "name", "usage": "literal", "place": {"lat": 1, "lon": 2}}]}"#;
+        let document = read(line).unwrap();
+        let [toponym] = &document.toponyms[..] else { panic!("{document:?}") };
+        assert_eq!((&toponym.span, toponym.usage), (&(5..9), Some(Usage::Literal)));
+        assert_eq!(toponym.point.map(|point| [point.lat(), point.lon()]), Some([1.0, 2.0]));
+        assert_eq!((document.id, Vec::from_iter(document.fields)), ("7".into(), vec![("domain".into(), "x".into())]));
+    }
+
+    #[test]
+    fn each_fault_has_its_cause() {
+        let cause = |fields: &str| read(&format!(r#"{{"toponyms": [{{"start": 0, {fields}}}]}}"#)).unwrap_err();
+        assert!(matches!(cause(r#""end": 1.5"#), Cause::NotWhole(1.5)));
+        assert!(matches!(cause(r#""end": -1"#), Cause::NotWhole(-1.0)));
+        assert!(matches!(cause(r#""end": 1, "lat": 2"#), Cause::HalfPoint));
+        assert!(matches!(cause(r#""end": 1, "usage": "both""#), Cause::UnknownUsage(_)));
+        assert!(matches!(cause(r#""end": "x""#), Cause::Json(_)));
+        assert!(matches!(read("{}"), Err(Cause::NoSpanList)));
+    }
 }

@@ -1,14 +1,55 @@
-//! The publishers' XML of GeoWebNews, LGL, TR-News, GeoVirus and WikToR, which differ mostly in their tags' names.
+//! The publishers' XML of GeoWebNews, LGL, TR-News, GeoVirus or WikToR goes in, and its documents come out.
+//!
+//! They differ mostly in their tags' names, so each value is sought under all the names that it goes by.
 
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use quick_xml::escape::resolve_xml_entity;
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::escape::{EscapeError, resolve_xml_entity, unescape};
+use quick_xml::events::attributes::AttrError;
+use quick_xml::events::{BytesRef, BytesStart, Event};
 
-use super::{Document, Repairs, Toponym, is_other_annotation};
+use super::document::is_other_annotation;
+use super::{Cause, Document, Error, Repairs, Toponym};
 
 const MAX_DEPTH: usize = 64;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("{0}")]
+    Syntax(quick_xml::Error),
+    #[error(transparent)]
+    Attribute(#[from] AttrError),
+    #[error(transparent)]
+    Escape(#[from] EscapeError),
+    #[error(transparent)]
+    CharacterReference(quick_xml::Error),
+    #[error("unknown entity &{0};")]
+    UnknownEntity(String),
+    #[error("elements nest beyond the limit of {MAX_DEPTH}")]
+    TooDeep,
+    #[error("an end tag closes no element")]
+    StrayEndTag,
+    #[error("the file ends inside this <{0}>")]
+    Unclosed(String),
+    #[error("it has no <article> or <page> under its root")]
+    NoDocuments,
+    #[error("this <{0}> has no <text>")]
+    NoText(String),
+    #[error("<text> holds other elements; expected plain text")]
+    MarkupInText,
+    #[error("a toponym has no name")]
+    NoName,
+    #[error("a toponym has no <{0}>")]
+    NoOffset(&'static str),
+    #[error("{text:?} is not a number fit for <{tag}>")]
+    NotNumber { text: String, tag: &'static str },
+}
+
+impl Fault {
+    fn at(self, file: &str, line: usize) -> Error {
+        Cause::Xml(self).at(format_args!("{file}:{line}"))
+    }
+}
 
 #[derive(Default)]
 struct Element {
@@ -20,12 +61,12 @@ struct Element {
 }
 
 impl Element {
-    fn new(tag: &BytesStart, line: usize) -> Result<Element> {
+    fn new(tag: &BytesStart, line: usize) -> Result<Element, Fault> {
         let attributes = tag.attributes().map(|pair| {
             let pair = pair?;
-            Ok((pair.key.as_ref().to_owned(), quick_xml::escape::unescape(&pair.value)?.into_owned()))
+            Ok((pair.key.as_ref().to_owned(), unescape(&pair.value)?.into_owned()))
         });
-        let attributes = attributes.collect::<Result<_>>()?;
+        let attributes = attributes.collect::<Result<_, Fault>>()?;
         Ok(Element { name: tag.local_name().as_ref().to_owned(), line, attributes, ..Element::default() })
     }
 
@@ -40,13 +81,13 @@ impl Element {
         self.all(names).map(|child| &child.text).chain(attributes).map(|text| text.trim()).find(|text| !text.is_empty())
     }
 
-    fn number<T: FromStr>(&self, names: &[&str]) -> Result<Option<T>> {
-        let parse = |text: &str| text.parse().map_err(|_| anyhow!("{text:?} is not a number fit for <{}>", names[0]));
+    fn number<T: FromStr>(&self, names: &[&'static str]) -> Result<Option<T>, Fault> {
+        let parse = |text: &str| text.parse().map_err(|_| Fault::NotNumber { text: text.into(), tag: names[0] });
         self.value(names).map(parse).transpose()
     }
 }
 
-pub fn read(content: &str, name: &str, repairs: &mut Repairs) -> Result<Vec<Document>> {
+pub fn read(content: &str, name: &str, repairs: &mut Repairs) -> Result<Vec<Document>, Error> {
     let mut documents = Vec::new();
     let mut reader = quick_xml::Reader::from_str(content);
     reader.config_mut().expand_empty_elements = true;
@@ -56,15 +97,15 @@ pub fn read(content: &str, name: &str, repairs: &mut Repairs) -> Result<Vec<Docu
         let position = (reader.buffer_position() as usize).clamp(counted, content.len());
         line += content.as_bytes()[counted..position].iter().filter(|&&byte| byte == b'\n').count();
         counted = position;
-        let here = || format!("{name}:{line}");
-        let text = match reader.read_event().map_err(|error| anyhow!("{}: {error}", here()))? {
+        let here = |fault: Fault| fault.at(name, line);
+        let text = match reader.read_event().map_err(|error| here(Fault::Syntax(error)))? {
+            Event::Start(_) if open.len() == MAX_DEPTH => return Err(here(Fault::TooDeep)),
             Event::Start(tag) => {
-                ensure!(open.len() < MAX_DEPTH, "{}: elements nest beyond the limit of {MAX_DEPTH}", here());
-                open.push(Element::new(&tag, line).with_context(here)?);
+                open.push(Element::new(&tag, line).map_err(here)?);
                 continue;
             }
             Event::End(_) => {
-                let element = open.pop().with_context(here)?;
+                let element = open.pop().ok_or_else(|| here(Fault::StrayEndTag))?;
                 // GeoVirus has a <page> inside each location.
                 if open.len() <= 1 && matches!(element.name.as_str(), "article" | "page") {
                     documents.push(document(&element, name, repairs)?);
@@ -75,15 +116,7 @@ pub fn read(content: &str, name: &str, repairs: &mut Repairs) -> Result<Vec<Docu
             }
             Event::Text(text) => text.xml10_content(),
             Event::CData(text) => text.xml10_content(),
-            Event::GeneralRef(entity) => match entity.resolve_char_ref().with_context(here)? {
-                Some(character) => character.to_string().into(),
-                None => {
-                    let entity = entity.xml10_content();
-                    resolve_xml_entity(&entity)
-                        .with_context(|| format!("{}: unknown entity &{entity};", here()))?
-                        .into()
-                }
-            },
+            Event::GeneralRef(reference) => resolve(&reference).map_err(here)?.into(),
             Event::Eof => break,
             _ => continue,
         };
@@ -92,17 +125,30 @@ pub fn read(content: &str, name: &str, repairs: &mut Repairs) -> Result<Vec<Docu
         }
     }
     if let Some(element) = open.last() {
-        bail!("{name}:{}: the file ends inside this <{}>", element.line, element.name);
+        return Err(Fault::Unclosed(element.name.clone()).at(name, element.line));
     }
-    ensure!(!documents.is_empty(), "{name}: it has no <article> or <page> under its root");
+    if documents.is_empty() {
+        return Err(Cause::Xml(Fault::NoDocuments).at(name));
+    }
     Ok(documents)
 }
 
-fn document(article: &Element, name: &str, repairs: &mut Repairs) -> Result<Document> {
-    let origin = format!("{name}:{}", article.line);
-    let text =
-        article.all(&["text"]).next().with_context(|| format!("{origin}: this <{}> has no <text>", article.name))?;
-    ensure!(text.children.is_empty(), "{name}:{}: <text> holds other elements; expected plain text", text.line);
+/// The text that `&amp;` or `&#252;` stands for.
+fn resolve(reference: &BytesRef) -> Result<String, Fault> {
+    if let Some(character) = reference.resolve_char_ref().map_err(Fault::CharacterReference)? {
+        return Ok(character.into());
+    }
+    let entity = reference.xml10_content();
+    resolve_xml_entity(&entity).map(String::from).ok_or_else(|| Fault::UnknownEntity(entity.into()))
+}
+
+fn document(article: &Element, name: &str, repairs: &mut Repairs) -> Result<Document, Error> {
+    let Some(text) = article.all(&["text"]).next() else {
+        return Err(Fault::NoText(article.name.clone()).at(name, article.line));
+    };
+    if !text.children.is_empty() {
+        return Err(Fault::MarkupInText.at(name, text.line));
+    }
     let mut toponyms = Vec::new();
     for list in article.all(&["toponyms", "locations", "toponymIndices"]) {
         // GeoVirus closes one <location> late, so that it holds the next few.
@@ -111,7 +157,7 @@ fn document(article: &Element, name: &str, repairs: &mut Repairs) -> Result<Docu
             // WikToR gives the name and the place once, for the whole page.
             let subject = if list.name == "toponymIndices" { article } else { entry };
             let origin = format!("{name}:{}", entry.line);
-            toponyms.push(toponym(entry, subject, &origin, repairs).context(origin)?);
+            toponyms.push(toponym(entry, subject, &origin, repairs).map_err(|cause| cause.at(origin))?);
         }
     }
     let plain = article.children.iter().filter(|child| child.children.is_empty() && child.name != "text");
@@ -121,17 +167,17 @@ fn document(article: &Element, name: &str, repairs: &mut Repairs) -> Result<Docu
         text: Some(text.text.clone()),
         toponyms,
         fields: fields.chain(article.attributes.clone()).collect(),
-        origin,
+        origin: format!("{name}:{}", article.line),
         ..Document::default()
     })
 }
 
-fn toponym(entry: &Element, subject: &Element, origin: &str, repairs: &mut Repairs) -> Result<Toponym> {
+fn toponym(entry: &Element, subject: &Element, origin: &str, repairs: &mut Repairs) -> Result<Toponym, Cause> {
     let gaztag = subject.all(&["gaztag"]).next();
     let place = gaztag.unwrap_or(subject);
-    let words = subject.value(&["phrase", "extractedName", "name", "toponymName"]).context("a toponym has no name")?;
+    let words = subject.value(&["phrase", "extractedName", "name", "toponymName"]).ok_or(Fault::NoName)?;
     let place_name = gaztag.map_or(subject.value(&["normalisedName", "pageTitle"]), |gaztag| gaztag.value(&["name"]));
-    let offset = |tag| entry.number(&[tag])?.with_context(|| format!("a toponym has no <{tag}>"));
+    let offset = |tag| entry.number(&[tag])?.ok_or(Fault::NoOffset(tag));
     Ok(Toponym {
         span: offset("start")?..offset("end")?,
         words: Some(words.into()),

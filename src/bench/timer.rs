@@ -1,4 +1,4 @@
-//! The timed runs.
+//! An engine and texts go in, and the times that it takes over them come out: in all, by message and by stage.
 
 use std::hint::black_box;
 use std::io;
@@ -7,14 +7,13 @@ use std::sync::mpsc::channel;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::{Engine, Parser};
-
 use super::texts::{Texts, words};
+use crate::{Engine, Parser};
 
 /// Enough for any percentile that is reported.
 const MAX_LATENCIES: usize = 100_000;
 
-pub struct Trials<'a> {
+pub struct Timer<'a> {
     pub engine: &'a Engine,
     pub texts: &'a Texts,
     pub duration: Duration,
@@ -26,7 +25,7 @@ fn timed(parser: &mut Parser, text: &str) -> Duration {
     start.elapsed()
 }
 
-impl<'a> Trials<'a> {
+impl<'a> Timer<'a> {
     /// Goes round the texts until the time is up, after one text at least, and returns the last parser.
     ///
     /// Each round has a new parser. One that remembered every word of a short text would flatter the figures.
@@ -46,7 +45,8 @@ impl<'a> Trials<'a> {
         }
     }
 
-    fn speed_of_this_thread(&self) -> (f64, Parser<'a>) {
+    /// Words a second, and the parser, which still holds its memory.
+    pub fn speed_of_this_thread(&self) -> (f64, Parser<'a>) {
         let (mut count, mut time) = (0, Duration::ZERO);
         let step = |parser: &mut Parser<'a>, text| {
             time += timed(parser, text);
@@ -62,9 +62,10 @@ impl<'a> Trials<'a> {
             let (speed, _parser) = self.speed_of_this_thread();
             return Ok((speed, inspect()));
         }
+        // Each thread waits for this lock before it ends, and so keeps its parser until `inspect` has run.
         let exit = &RwLock::new(());
         thread::scope(|scope| {
-            let _shut = exit.write();
+            let _held = exit.write();
             let (report, speeds) = channel();
             for report in std::iter::repeat_n(report, threads) {
                 thread::Builder::new().spawn_scoped(scope, move || {

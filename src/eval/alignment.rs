@@ -1,20 +1,21 @@
-//! Ties coordinates and ids from elsewhere to the gazetteer.
+//! Toponyms with coordinates or ids from another database go in, and come out with the gazetteer's points.
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Engine, NameMatch, Place, Point};
-use anyhow::Result;
 use serde::Serialize;
 
 use super::corpus::{Corpus, Document, Format};
+use super::error::Error;
 use super::judge::NEAR_KM;
+use super::warning::Warning;
+use crate::{Engine, NameMatch, Place, Point};
 
-/// BRAT's notes give only ids. Returns a warning for each way in which that changes the scores.
-pub fn locate_ids(corpus: &mut Corpus, engine: &Engine) -> Result<Vec<String>> {
+/// BRAT's notes give only ids. There is a warning for each way in which that changes the scores.
+pub fn locate_ids(corpus: &mut Corpus, engine: &Engine, warnings: &mut Vec<Warning>) -> Result<(), Error> {
     let ids: HashSet<_> =
         corpus.toponyms().filter(|each| each.point.is_none()).filter_map(|each| each.geonameid).collect();
     if corpus.format != Format::Brat || ids.is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
     let is_wanted = |place: &Place| place.geonameid.is_some_and(|id| ids.contains(&id));
     let places = engine.near(Point::new(0.0, 0.0)?, ids.len(), is_wanted);
@@ -30,38 +31,13 @@ pub fn locate_ids(corpus: &mut Corpus, engine: &Engine) -> Result<Vec<String>> {
         unknown += usize::from(place.is_none());
         wide += usize::from(place.is_some_and(|place| f64::from(place.radius_km) > NEAR_KM));
     }
-    let consequences = [
-        (
-            unknown,
-            "the gazetteer lacks, so only the same id counts as placed; add a fuller pack with --gazetteer, or use",
-        ),
-        (
-            wide,
-            "is a wide area's, whose centre differs between databases; for a system without ids, add --align, or use",
-        ),
-    ];
-    let warning = |(count, rest)| {
-        format!(
-            "{}: {count} toponyms have only an id, which {rest} a form of the corpus with coordinates",
-            corpus.name()
-        )
-    };
-    Ok(consequences.into_iter().filter(|&(count, _)| count > 0).map(warning).collect())
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Side {
-    Predictions,
-    Gold,
-}
-
-#[derive(clap::Args)]
-pub struct AlignArguments {
-    /// Move each point to the nearest gazetteer entry of its name, for a system or corpus built on another database
-    /// [default: predictions]
-    #[arg(long, value_enum, value_name = "SIDES", value_delimiter = ',', num_args = 0..=1, require_equals = true,
-          default_missing_value = "predictions")]
-    align: Vec<Side>,
+    if unknown > 0 {
+        warnings.push(Warning::UnknownIds { corpus: corpus.name().into(), count: unknown });
+    }
+    if wide > 0 {
+        warnings.push(Warning::WideAreaIds { corpus: corpus.name().into(), count: wide });
+    }
+    Ok(())
 }
 
 /// What the database alignment of section 5.4 did.
@@ -81,20 +57,8 @@ impl Alignment {
     }
 }
 
-impl AlignArguments {
-    /// Aligns `documents`, if that was asked for their side. They have `texts`, in order.
-    pub fn apply(
-        &self,
-        side: Side,
-        documents: &mut [Document],
-        texts: &[String],
-        engine: &Engine,
-    ) -> Option<Alignment> {
-        self.align.contains(&side).then(|| align(documents, texts, engine))
-    }
-}
-
-fn align(documents: &mut [Document], texts: &[String], engine: &Engine) -> Alignment {
+/// Moves each point to the nearest gazetteer entry of its name. The documents have `texts`, in order.
+pub fn align(documents: &mut [Document], texts: &[String], engine: &Engine) -> Alignment {
     let mut alignment = Alignment::default();
     let mut candidates = HashMap::new();
     for (document, text) in documents.iter_mut().zip(texts) {
