@@ -41,6 +41,10 @@ impl Filter {
         self.max_size.or(self.profile.as_ref().map(|profile| profile.gazetteer_budget))
     }
 
+    pub fn profile_file(&self) -> Option<&std::path::Path> {
+        self.profile.as_ref()?.file()
+    }
+
     /// The index in `REASONS` of the first filter that drops a place.
     pub fn objection(&self, countries: [&str; 2], point: Point, class: char, population: u64) -> Option<u8> {
         let mut countries = countries.into_iter().flat_map(|list| list.split(','));

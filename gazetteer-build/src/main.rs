@@ -74,10 +74,14 @@ fn main() -> ExitCode {
 impl Build {
     fn run(&self) -> Result<ExitCode> {
         let cannot_write = || format!("cannot write {}", self.output.display());
-        self.check_output().with_context(cannot_write)?;
+        let pack = output::destination(&self.output).with_context(cannot_write)?;
+        let own_files = self.files.iter().map(PathBuf::as_path).chain(self.filter.profile_file());
+        output::check_inputs(&pack, own_files).with_context(cannot_write)?;
         // The user's own files are checked before a long download, and win over it.
         let given = input::sources(&self.files)?;
-        let mut sources = input::sources(&self.download.files()?)?;
+        let downloads = self.download.files()?;
+        output::check_inputs(&pack, downloads.iter().map(PathBuf::as_path)).with_context(cannot_write)?;
+        let mut sources = input::sources(&downloads)?;
         sources.extend(given);
         let has = |format| sources.iter().any(|source| source.format == format);
         ensure!(
@@ -89,7 +93,7 @@ impl Build {
             "--languages needs alternateNamesV2.zip or a country's part of it, as only that gives each name's language"
         );
 
-        let scratch = output::folder_of(&self.output);
+        let scratch = output::folder_of(&pack);
         let dump = Dump::read(&sources, &self.filter, scratch)?;
         let compiler = Compiler { dump: &dump, about: self.about(&sources), scratch };
         let Draft { file, size, report } = match self.filter.budget() {
@@ -101,19 +105,11 @@ impl Build {
         if places == 0 {
             bail!("no place is left, so no pack was written\n{}", report.to_string().trim_end());
         }
-        output::publish(file.as_file(), file.path(), &self.output).with_context(cannot_write)?;
+        output::publish(file.as_file(), file.path(), &pack).with_context(cannot_write)?;
 
         let (path, each) = (self.output.display(), size as f64 / places as f64);
         let _ = writeln!(std::io::stdout(), "{report}Wrote {path}: {} bytes, {each:.1} a place", grouped(size));
         Ok(ExitCode::from(u8::from(report.bad_rows > 0)))
-    }
-
-    fn check_output(&self) -> Result<()> {
-        tempfile::tempfile_in(output::folder_of(&self.output))?;
-        let Ok(output) = self.output.canonicalize() else { return Ok(()) };
-        ensure!(output.is_file(), "it is a folder or a device");
-        ensure!(!self.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)), "it is an input");
-        Ok(())
     }
 
     fn about(&self, sources: &[Source]) -> About {

@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use super::engine::EngineArguments;
 use super::output::OutputArguments;
 use super::{Outcome, warn};
-use crate::read::Cause;
-use crate::read::files::{self, Paths};
-use crate::read::frames::Frames;
+use crate::read::files::Paths;
+use crate::read::frames::FrameInputs;
 use crate::write::OutputFormat;
 use crate::write::destination::Pace;
+use crate::write::writer::write_frames;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,30 +25,19 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let (engine, mut outcome) = arguments.engine.build()?;
+    let (engine, outcome) = arguments.engine.build()?;
     let paths = Paths::new(&arguments.files);
     let output = arguments.output.settings();
     let format = output.format(OutputFormat::Jsonl)?;
-    let mut map = format.map(&output).context("decode writes jsonl, geojson, csv, kml, cot or postcard")?;
-    let inputs: Vec<_> = paths.iter().map(|path| files::open(path)).collect::<Result<_, _>>()?;
+    let map = format.map(&output).context("decode writes jsonl, geojson, csv, kml, cot or postcard")?;
+    let mut frames = FrameInputs::open(&paths, &engine, warn)?;
     let protected: Vec<_> = paths.real().collect();
-    let mut out = output.open(format, &protected, Pace::for_input_size(paths.size()))?;
-    out.truncate()?;
-    map.header(&mut out)?;
-    for frame in inputs.into_iter().flat_map(|(name, bytes)| Frames::new(name.display().to_string(), bytes, &engine)) {
-        match frame {
-            Ok(frame) => {
-                map.frame(&frame, &mut out)?;
-                out.publish(map.closing())?;
-            }
-            Err(error) if matches!(error.cause, Cause::Io(_)) => return Err(error.into()),
-            Err(error) => {
-                warn(error);
-                outcome = Outcome::SomeSkipped;
-            }
-        }
+    let out = output.open(format, &protected, Pace::for_input_size(paths.size()))?;
+    if let Some(file) = out.old_file()
+        && frames.are_all_unreadable()
+    {
+        return Ok(Outcome::old_file_kept(file));
     }
-    map.footer(&mut out)?;
-    out.finish()?;
-    Ok(outcome)
+    write_frames(frames.by_ref().map(|frame| frame.map_err(anyhow::Error::from)), map, out)?;
+    Ok(outcome.or_skipped(frames.has_skipped))
 }

@@ -6,8 +6,11 @@ mod compare;
 mod decode;
 pub mod engine;
 mod eval;
+mod files;
 pub mod input;
 mod inspect;
+#[cfg(unix)]
+mod interrupt;
 mod manual;
 pub mod output;
 mod parse;
@@ -20,7 +23,7 @@ pub mod search;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 #[cfg(feature = "station")]
 use crate::station;
@@ -78,6 +81,12 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// Says that an old output file is not replaced by nothing.
+    fn old_file_kept(file: &str) -> Outcome {
+        warn(format_args!("{file}: left as it was, since no record could be read"));
+        Outcome::SomeSkipped
+    }
+
     /// The same, or worse if something has been skipped since.
     pub fn or_skipped(self, has_skipped: bool) -> Outcome {
         if has_skipped { Outcome::SomeSkipped } else { self }
@@ -96,9 +105,31 @@ fn print_report(report: &(impl serde::Serialize + std::fmt::Display), as_json: b
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
+/// The command that this process was given, once its output is known to be safe.
+fn checked_command() -> Result<Command, crate::write::Error> {
+    let mut root = Arguments::command();
+    let matches = root.try_get_matches_from_mut(search::with_southern_walls(std::env::args_os()));
+    let matches = matches.unwrap_or_else(|error| error.exit());
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.format(&mut root).exit());
+    files::check(&root, &matches)?;
+    // The station has its own answers to signals.
+    #[cfg(unix)]
+    if matches!(matches.subcommand_name(), Some("parse" | "decode" | "export" | "eval")) {
+        interrupt::keep_output_whole();
+    }
+    Ok(arguments.command)
+}
+
 /// Runs the `toposift` command with the arguments of this process.
 pub fn run() -> ExitCode {
-    let outcome = match Arguments::parse_from(search::with_southern_walls(std::env::args_os())).command {
+    let command = match checked_command() {
+        Ok(command) => command,
+        Err(error) => {
+            warn(error);
+            return ExitCode::from(2);
+        }
+    };
+    let outcome = match command {
         Command::Parse(arguments) => parse::run(&arguments),
         #[cfg(feature = "station")]
         Command::Watch(arguments) => station::configured(*arguments).and_then(station::watch::run),

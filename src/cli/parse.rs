@@ -56,9 +56,13 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     };
     let paths = Paths::new(&arguments.files);
     let protected: Vec<_> = paths.real().collect();
-    let mut out = output.open(format, &protected, Pace::for_input_size(paths.size()))?;
+    let out = output.open(format, &protected, Pace::for_input_size(paths.size()))?;
     let mut inputs = Inputs::open(&paths, &input, warn)?;
-    out.truncate()?;
+    if let Some(file) = out.old_file()
+        && inputs.are_all_unreadable()
+    {
+        return Ok(Outcome::old_file_kept(file));
+    }
 
     let mut progress = Progress::new(inputs.bytes_read.clone(), paths.size(), out.is_file());
     let records = inputs.by_ref().inspect(|_| progress.count_record());

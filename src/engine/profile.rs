@@ -57,6 +57,12 @@ impl Profile {
         }
     }
 
+    /// The file that it was read from, unless it is built in.
+    pub fn file(&self) -> Option<&Path> {
+        let is_built_in = OF_THIS_BUILD.into_iter().chain(BUILT_IN).any(|(name, _)| name == self.name);
+        (!is_built_in).then(|| Path::new(&self.name))
+    }
+
     /// The name of the board that this program was built for, if there is one.
     pub fn of_this_build() -> Option<&'static str> {
         OF_THIS_BUILD.map(|(name, _)| name)

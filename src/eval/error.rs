@@ -11,8 +11,6 @@ pub enum Error {
     PredictionCount { predictions: usize, gold: usize },
     #[error("--save-predictions takes one GOLD at a time")]
     SavesSeveralCorpora,
-    #[error("{file}: writing it would overwrite another file of this run")]
-    WouldOverwrite { file: String },
     #[error("--unannotated: {name:?} is none of {}", known.join(", "))]
     UnknownCorpus { name: String, known: Vec<String> },
     #[error("--home-by: no document of {corpus} has {field:?}; the first has [{}]", known.join(", "))]

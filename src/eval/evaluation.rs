@@ -54,7 +54,6 @@ impl<'s> Evaluation<'s> {
         if settings.outputs.predictions.is_some() && gold != 1 {
             return Err(Error::SavesSeveralCorpora);
         }
-        settings.outputs.check(settings.gold.iter().chain(&settings.predictions))?;
         let corpora = settings.gold.iter().map(|path| Corpus::read_gold(path)).collect::<Result<Vec<_>, _>>()?;
         unannotated::check_names(&settings.scoring.unannotated, &corpora)?;
         Ok(Evaluation { settings, corpora })

@@ -114,6 +114,8 @@ pub struct Inputs<'a> {
     report: Box<dyn FnMut(Report) + 'a>,
     source: Option<Source>,
     seen: Seen,
+    /// The first record, if it was read ahead.
+    first: Option<Record>,
     /// Of all inputs so far.
     pub bytes_read: Rc<Cell<u64>>,
     pub has_skipped: bool,
@@ -132,6 +134,7 @@ impl<'a> Inputs<'a> {
             report: Box::new(report),
             source: None,
             seen: Seen::default(),
+            first: None,
             bytes_read: Rc::default(),
             has_skipped: false,
         };
@@ -143,6 +146,12 @@ impl<'a> Inputs<'a> {
             }
         }
         Ok(inputs)
+    }
+
+    /// Whether they hold faults and no record. Ask before taking a record; it waits for a stream's first.
+    pub fn are_all_unreadable(&mut self) -> bool {
+        self.first = self.next();
+        self.first.is_none() && self.has_skipped
     }
 
     fn source(&self, path: &Path) -> Result<Source, Error> {
@@ -161,6 +170,9 @@ impl Iterator for Inputs<'_> {
     type Item = Record;
 
     fn next(&mut self) -> Option<Record> {
+        if let Some(first) = self.first.take() {
+            return Some(first);
+        }
         loop {
             let is_feed = self.source.as_ref().is_some_and(|source| source.is_feed);
             match self.source.as_mut().and_then(Source::next) {

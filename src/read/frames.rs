@@ -1,9 +1,10 @@
 //! Reads back the radio format: bytes go in, and each [frame](crate::record::frame) comes out with its places named.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::error::Fault;
+use super::files::{self, Paths};
 use super::{Cause, Error};
 use crate::engine::Engine;
 use crate::gazetteer::Place;
@@ -23,50 +24,110 @@ impl Fault for BadFrame {
     }
 }
 
-/// The frames of one input. After an error the next frame is read, unless its cause is [`Cause::Io`].
-pub struct Frames<'e, R> {
-    name: String,
-    bytes: BufReader<R>,
-    offset: usize,
+/// The frames of all a run's inputs. A bad frame is reported and skipped. An error is an input that cannot be read on.
+pub struct FrameInputs<'e> {
+    inputs: VecDeque<(String, Frames<Box<dyn Read>>)>,
     names: Names<'e>,
+    report: Box<dyn FnMut(Error) + 'e>,
+    /// The first frame, if it was read ahead.
+    first: Option<Result<Frame<'e>, Error>>,
+    pub has_skipped: bool,
 }
 
-impl<'e, R: Read> Frames<'e, R> {
-    pub fn new(name: String, bytes: R, engine: &'e Engine) -> Self {
-        Frames { name, bytes: BufReader::new(bytes), offset: 0, names: Names { engine, recent: HashMap::new() } }
+impl<'e> FrameInputs<'e> {
+    /// Fails if any of them cannot be opened.
+    pub fn open(paths: &Paths, engine: &'e Engine, report: impl FnMut(Error) + 'e) -> Result<Self, Error> {
+        let opened = paths.iter().map(|path| files::open(path));
+        let inputs = opened.map(|input| input.map(|(name, bytes)| (name.display().to_string(), Frames::new(bytes))));
+        Ok(FrameInputs {
+            inputs: inputs.collect::<Result<_, _>>()?,
+            names: Names { engine, recent: HashMap::new() },
+            report: Box::new(report),
+            first: None,
+            has_skipped: false,
+        })
     }
 
-    /// The bytes up to the next delimiter and with it, or the first of them if they are too many for a frame.
-    fn delimited(&mut self) -> io::Result<Vec<u8>> {
-        let mut frame = Vec::new();
-        self.offset += (&mut self.bytes).take(MAX_FRAME_BYTES as u64).read_until(0, &mut frame)?;
-        if frame.len() == MAX_FRAME_BYTES && frame.last() != Some(&0) {
-            self.offset += self.bytes.skip_until(0)?;
+    /// Whether they hold bad frames and no good one. Ask before taking a frame; it waits for a stream's first.
+    pub fn are_all_unreadable(&mut self) -> bool {
+        self.first = self.next();
+        self.first.is_none() && self.has_skipped
+    }
+}
+
+impl<'e> Iterator for FrameInputs<'e> {
+    type Item = Result<Frame<'e>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if let Some(first) = self.first.take() {
+            return Some(first);
         }
-        Ok(frame)
-    }
-
-    fn read(&mut self) -> Result<Option<Frame<'e>>, Cause> {
         loop {
-            let offset = self.offset;
-            match &self.delimited()?[..] {
-                [] => return Ok(None),
-                [0] => {}
-                bytes => {
-                    let Frame { record, markers } = frame::decode(bytes).map_err(|cause| BadFrame { offset, cause })?;
+            let (name, frames) = self.inputs.front_mut()?;
+            match frames.read() {
+                Ok(Some(Frame { record, markers })) => {
                     let markers = markers.into_iter().map(|marker| self.names.add_to(marker)).collect();
-                    return Ok(Some(Frame { record, markers }));
+                    return Some(Ok(Frame { record, markers }));
+                }
+                Ok(None) => drop(self.inputs.pop_front()),
+                Err(cause @ Cause::Io(_)) => return Some(Err(Error::in_file(name, cause))),
+                Err(cause) => {
+                    (self.report)(Error::in_file(name, cause));
+                    self.has_skipped = true;
                 }
             }
         }
     }
 }
 
-impl<'e, R: Read> Iterator for Frames<'e, R> {
-    type Item = Result<Frame<'e>, Error>;
+/// The frames of one input.
+struct Frames<R> {
+    bytes: BufReader<R>,
+    offset: usize,
+    /// A whole frame that followed a cut one, with no delimiter between them.
+    after_cut: Option<Frame<'static>>,
+}
 
-    fn next(&mut self) -> Option<Self::Item> {
-        self.read().map_err(|cause| Error::in_file(&self.name, cause)).transpose()
+impl<R: Read> Frames<R> {
+    fn new(bytes: R) -> Self {
+        Frames { bytes: BufReader::new(bytes), offset: 0, after_cut: None }
+    }
+
+    /// The bytes up to the next delimiter and with it, or the last of them if they are too many for a frame.
+    fn delimited(&mut self) -> io::Result<Vec<u8>> {
+        let mut frame = Vec::new();
+        loop {
+            let length = (&mut self.bytes).take(MAX_FRAME_BYTES as u64).read_until(0, &mut frame)?;
+            self.offset += length;
+            frame.drain(..frame.len().saturating_sub(MAX_FRAME_BYTES));
+            if length == 0 || frame.ends_with(&[0]) {
+                return Ok(frame);
+            }
+        }
+    }
+
+    fn read(&mut self) -> Result<Option<Frame<'static>>, Cause> {
+        if let Some(frame) = self.after_cut.take() {
+            return Ok(Some(frame));
+        }
+        loop {
+            let offset = self.offset;
+            let bytes = self.delimited()?;
+            let is_too_long = self.offset - offset > bytes.len();
+            let cause = match &bytes[..] {
+                [] => return Ok(None),
+                [0] => continue,
+                _ if is_too_long => FrameError::CutShort,
+                bytes => match frame::decode(bytes) {
+                    Ok(frame) => return Ok(Some(frame)),
+                    Err(cause) => cause,
+                },
+            };
+            // Its stuffing, checksum, version and length must all fit, so other bytes hardly ever pass for a frame.
+            self.after_cut = (0..bytes.len()).find_map(|start| frame::decode(&bytes[start..]).ok());
+            let cause = if self.after_cut.is_some() { FrameError::CutShort } else { cause };
+            return Err(BadFrame { offset, cause }.into());
+        }
     }
 }
 

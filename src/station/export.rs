@@ -52,7 +52,6 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let mut reader = Reader::open(&store).with_context(name)?;
     let (engine, outcome) = engine.build()?;
     let mut out = output.open(format, std::slice::from_ref(&store), Pace::Batch)?;
-    out.truncate()?;
     let mut writer = format.writer(&engine, Detail::drawing_all(all_mentions), &output);
     writer.header(&mut out)?;
     let before = reader.snapshot().with_context(name)?.totals.latest + 1;
@@ -62,6 +61,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         let page = snapshot.select(&filter, part, PAGE).with_context(name)?;
         for number in page.numbers {
             snapshot.replay(number, min_confidence, format, &mut *writer, &mut out)?;
+            out.publish(writer.closing())?;
         }
         range = page.rest;
     }

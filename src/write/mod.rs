@@ -13,6 +13,7 @@ pub mod html;
 pub mod jsonl;
 mod kml;
 pub mod map;
+pub mod overwrite;
 mod postcard;
 mod settings;
 mod table;
@@ -35,6 +36,10 @@ pub enum Error {
     BinaryOnTerminal(OutputFormat),
     #[error("{file}: is an input too, and writing would destroy it")]
     IsInput { file: String },
+    #[error("{file}: writing it would overwrite another file of this run")]
+    IsAnotherFile { file: String },
+    #[error("{file}: is both an input and {stream}; redirect to another file")]
+    RedirectedToInput { file: String, stream: &'static str },
     #[error("{file}: {cause}")]
     Io { file: String, cause: io::Error },
 }
@@ -48,12 +53,12 @@ pub trait Output: Send {
     fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()>;
     fn mention(&mut self, record: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()>;
     fn end(&mut self, record: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()>;
-    /// The footer, if it is always the same. It lets a file that a stream is still writing be whole after each record.
+    /// The footer, if it is always the same. It lets the output be whole after each record, however the run ends.
     fn closing(&self) -> &'static str {
         ""
     }
     /// Called once, after the last record.
-    fn footer(&mut self, _out: &mut dyn Write) -> io::Result<()> {
-        Ok(())
+    fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(self.closing().as_bytes())
     }
 }

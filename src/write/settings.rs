@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::destination::{Destination, Pace};
-use super::{Error, OutputFormat};
+use super::{Error, OutputFormat, overwrite};
 
 #[derive(Clone, Debug, Default)]
 pub struct OutputSettings {
@@ -49,8 +49,9 @@ impl OutputSettings {
 
     /// Refuses to write over any of `protected`, which are the files that the command reads or must keep.
     pub fn open(&self, format: OutputFormat, protected: &[PathBuf], pace: Pace) -> Result<Destination, Error> {
+        overwrite::check_redirections(protected)?;
         match self.file() {
-            Some(path) => Destination::file(path, protected, pace),
+            Some(path) => overwrite::check_output(path, protected).and_then(|()| Destination::file(path, pace)),
             None if format.row().is_binary && io::stdout().is_terminal() => Err(Error::BinaryOnTerminal(format)),
             None => Ok(Destination::standard_output(pace)),
         }

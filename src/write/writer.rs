@@ -1,10 +1,12 @@
-//! A whole run of `parse`: records go in, each is parsed, and the results come out at a destination in their order.
+//! Whole runs: records or decoded frames go in, and their results come out at a destination, in their order.
 
 use std::io;
 
 use super::destination::Destination;
+use super::map::Map;
 use super::{Output, threads};
 use crate::record::Record;
+use crate::record::frame::Frame;
 use crate::record::job::Job;
 
 /// A format and its destination.
@@ -44,4 +46,19 @@ impl Writer<'_> {
     pub(super) fn publish(&mut self) -> io::Result<()> {
         self.out.publish(self.output.closing())
     }
+}
+
+/// The first error among the frames ends the run.
+pub fn write_frames<'e, E: From<io::Error>>(
+    frames: impl Iterator<Item = Result<Frame<'e>, E>>,
+    mut map: Box<dyn Map>,
+    mut out: Destination,
+) -> Result<(), E> {
+    map.header(&mut out)?;
+    for frame in frames {
+        map.frame(&frame?, &mut out)?;
+        out.publish(map.closing())?;
+    }
+    map.footer(&mut out)?;
+    Ok(out.finish()?)
 }

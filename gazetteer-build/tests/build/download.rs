@@ -96,6 +96,15 @@ fn a_country_comes_with_its_names_and_tables_and_is_fetched_once() {
     assert_eq!((mirror.site().log.len(), folder.pack()), (6, first));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_pack_does_not_replace_a_download() {
+    let (mirror, folder) = (Mirror::start(), Folder::new());
+    std::os::unix::fs::symlink("NP.zip", folder.path("out.pack")).unwrap();
+    folder.refuses(&format!("--cache . {}", mirror.download("NP")), "it is an input");
+    assert_eq!(folder.pack(), mirror.site().files["NP.zip"]);
+}
+
 #[test]
 fn all_fetches_the_whole_dump_and_a_given_file_wins_over_it() {
     let (mirror, folder) = (Mirror::start(), Folder::new().with("mine", row("2;Jakmèl;;18;-72;P.PPL;HT;0")));

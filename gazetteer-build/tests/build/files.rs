@@ -143,6 +143,33 @@ fn a_failed_build_names_the_cause_and_leaves_the_old_pack_alone() {
 }
 
 #[test]
+fn no_output_goes_into_an_input() {
+    let profile = "format_version = 1\nthreads = 1\nmemory_budget = '9MB'\ngazetteer_budget = '9MB'\n";
+    let folder = Folder::new().with("good", villages()).with("out.pack", profile);
+    folder.refuses("good --profile out.pack", "it is an input");
+    assert_eq!(folder.pack(), profile.as_bytes());
+
+    let appended = std::fs::File::options().append(true).open(folder.path("good")).unwrap();
+    let output = folder.command("good").stdout(appended).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("good is an input, and messages are redirected to it"));
+    assert_eq!((output.status.code(), std::fs::read_to_string(folder.path("good")).unwrap()), (Some(2), villages()));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pack_is_written_through_a_link_and_keeps_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::new().with("good", villages());
+    symlink("real.pack", folder.path("out.pack")).unwrap();
+    folder.build("good");
+    std::fs::set_permissions(folder.path("real.pack"), PermissionsExt::from_mode(0o640)).unwrap();
+    folder.build("good");
+    assert!(folder.path("out.pack").is_symlink() && folder.ids().contains(&30));
+    assert_eq!(folder.path("real.pack").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    folder.refuses("good real.pack", "it is an input");
+}
+
+#[test]
 fn an_engine_keeps_its_pack_while_a_build_replaces_it() {
     let folder = Folder::new().with("a", villages()).with("b", row("1;Elsewhere;;0;0;P.PPL;FR;0"));
     folder.build("a");

@@ -59,14 +59,19 @@ impl Folder {
         self.0.path().join(name)
     }
 
-    pub fn run(&self, arguments: &str) -> Outcome {
+    pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toposift-gazetteer"));
         command.current_dir(self.0.path()).args(["build", "-o", "out.pack"]).args(arguments.split(' '));
         // No proxy may carry a test's requests off the machine, and no test may touch the user's cache.
         for proxy in ["http_proxy", "https_proxy", "all_proxy"] {
             command.env_remove(proxy).env_remove(proxy.to_uppercase());
         }
-        let output = command.env("XDG_CACHE_HOME", self.path("cache")).output().unwrap();
+        command.env("XDG_CACHE_HOME", self.path("cache"));
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Outcome {
+        let output = self.command(arguments).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Outcome { status: output.status.code().unwrap(), report: text(output.stdout), errors: text(output.stderr) }
     }

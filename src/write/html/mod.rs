@@ -96,7 +96,7 @@ impl Output for Html<'_> {
         self.0.end(record, focus, &mut InScript(out))
     }
 
-    fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(b"</script>\n</body>\n</html>\n")
+    fn closing(&self) -> &'static str {
+        "</script>\n</body>\n</html>\n"
     }
 }
