@@ -202,7 +202,10 @@ fn changed_bytes_never_cause_a_panic() {
         }
         let outcome = folder.run("a b c");
         assert!(outcome.status <= 2, "{}", outcome.errors);
-        built += usize::from(outcome.status < 2 && FileInfo::read(folder.path("out.pack")).is_ok());
+        if outcome.status < 2 {
+            FileInfo::read(folder.path("out.pack")).unwrap();
+            built += 1;
+        }
     }
-    assert!(built > 90, "{built}");
+    assert!(built > 90, "the changes no longer reach the pack's writer: {built}");
 }
