@@ -44,6 +44,9 @@ SMALL_INPUTS = {
     "brat/a.txt": b"Canada and Lima",
     "brat/a.ann": b"T1\tLiteral 0 6\tCanada\n#1\tNote T1\t6251999\nT2\tLiteral 10 14\tLima\n#2\tNote T2\t1\n",
     "bad-brat/a.ann": b"T1\tLiteral\n",
+    "drifted.xml": f"<a><article><text>No such town.</text><toponyms><t>{LIMA}</t></toponyms></article></a>".encode(),
+    "entity.xml": b"<a><article><text>&#0;",
+    "off-globe.jsonl": b'{"text": "Lima", "toponyms": [{"start": 0, "end": 4, "lat": 95, "lon": 0}]}\n',
     "bad-gold.jsonl": b'{"id": "a", "text": "Lima", "toponyms": [{"start": 0, "end": 9}]}\n',
 }
 
