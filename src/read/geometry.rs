@@ -3,8 +3,8 @@
 use serde_json::value::RawValue;
 
 use super::degrees::{Axis, DegreesError, degrees, point};
-use super::georss::GeorssError;
-use super::json_value::List;
+use super::json::value::List;
+use super::xml::GeorssError;
 use crate::geo::Point;
 use crate::pack::Error;
 use crate::record::geometry::{Geometry, Shape, ShapeError};

@@ -14,6 +14,9 @@ pub const MAX_RECORD_BYTES: usize = 16 << 20;
 
 pub type Decoded = Box<dyn BufRead>;
 
+/// Makes text of bytes that are not UTF-8, where their format can tell what happened to them.
+pub type Mend = fn(&[u8]) -> Option<String>;
+
 /// As UTF-8. A byte-order mark wins over `encoding`; with neither, the bytes pass unchecked.
 pub fn decoded(bytes: impl Read + 'static, encoding: Option<&'static Encoding>) -> Decoded {
     let mut builder = DecodeReaderBytesBuilder::new();
@@ -34,6 +37,7 @@ pub struct Lines {
     pub name: String,
     reader: Option<Decoded>,
     not_utf8: Cause,
+    mend: Mend,
     number: u64,
     follows_cr: bool,
     is_in_refused_line: bool,
@@ -41,13 +45,24 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(name: String, reader: Decoded) -> Lines {
-        let reader = Some(reader);
-        Lines { name, reader, not_utf8: Cause::NotUtf8, number: 0, follows_cr: false, is_in_refused_line: false }
+        Lines {
+            name,
+            reader: Some(reader),
+            not_utf8: Cause::NotUtf8,
+            mend: |_| None,
+            number: 0,
+            follows_cr: false,
+            is_in_refused_line: false,
+        }
     }
 
     /// For text that has so many lines of its file before it.
     pub fn after(self, lines: u64) -> Lines {
         Lines { number: lines, ..self }
+    }
+
+    pub fn mending(self, mend: Mend) -> Lines {
+        Lines { mend, ..self }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -102,7 +117,8 @@ impl Iterator for Lines {
     fn next(&mut self) -> Option<Line> {
         let text = match self.read().transpose()? {
             Ok(bytes) if bytes.len() > MAX_RECORD_BYTES => Err(Cause::TooLarge),
-            Ok(bytes) => String::from_utf8(bytes).map_err(|_| self.not_utf8.clone()),
+            Ok(bytes) => String::from_utf8(bytes)
+                .or_else(|error| (self.mend)(error.as_bytes()).ok_or_else(|| self.not_utf8.clone())),
             Err(error) => {
                 self.reader = None;
                 Err(error.into())

@@ -3,25 +3,19 @@
 //! [`Source`] reads one input in one of the [`formats`], and [`files::Inputs`] all the inputs of a run.
 //! [`frames`] reads back the radio format, and [`engine`] the files that an engine is made of.
 
-mod cap;
+mod csv;
 pub mod degrees;
-mod element;
 pub mod engine;
 mod error;
-mod feed;
 pub mod files;
 mod formats;
 pub mod frames;
 pub mod geometry;
-mod georss;
 mod html;
 mod json;
-mod json_document;
-mod json_value;
 pub mod lines;
 mod places;
 mod plain;
-mod rows;
 mod settings;
 mod source;
 mod table;

@@ -6,7 +6,7 @@ use std::path::Path;
 use chrono::NaiveDateTime;
 
 use super::error::{Fault, Position};
-use super::lines::{Decoded, MAX_RECORD_BYTES};
+use super::lines::{Decoded, MAX_RECORD_BYTES, Mend};
 use super::source::Input;
 use super::{Cause, Error, Item, Source};
 use crate::record::{Alert, Record};
@@ -23,15 +23,16 @@ impl Fault for FileTooLarge {
     }
 }
 
-pub fn read_all(name: &str, text: Decoded, limit_mib: usize) -> Result<String, Error> {
+pub fn read_all(name: &str, text: Decoded, limit_mib: usize, mend: Mend) -> Result<String, Error> {
     let mut bytes = Vec::new();
     text.take((limit_mib as u64) << 20 | 1).read_to_end(&mut bytes).map_err(|cause| Error::in_file(name, cause))?;
     if bytes.len() > limit_mib << 20 {
         return Err(Error::in_file(name, FileTooLarge { limit_mib }));
     }
-    String::from_utf8(bytes).map_err(|error| {
+    String::from_utf8(bytes).or_else(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        Position { file: name, line: 1 + memchr::memchr_iter(b'\n', valid).count() as u64 }.error(Cause::NotUtf8)
+        let line = 1 + memchr::memchr_iter(b'\n', valid).count() as u64;
+        mend(error.as_bytes()).ok_or_else(|| Position { file: name, line }.error(Cause::NotUtf8))
     })
 }
 
@@ -41,7 +42,7 @@ pub fn open_whole(input: Input) -> Result<Source, Error> {
 
 fn whole(input: Input) -> Result<Record, Error> {
     let (name, time) = (input.name(), sms_time(&input.path));
-    let text = read_all(&name, input.text(), MAX_RECORD_BYTES >> 20)?;
+    let text = read_all(&name, input.text(), MAX_RECORD_BYTES >> 20, |_| None)?;
     let id = match &time {
         // The checksum tells apart two messages of one second.
         Some(time) => format!("sms:{time}:{:08x}", crc32fast::hash(text.as_bytes())),

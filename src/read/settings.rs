@@ -5,7 +5,8 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use super::error::Fault;
-use super::{Cause, InputFormat, xml};
+use super::xml::opening::{declared_encoding, is_xml, is_xml_after_a_cut, may_become_xml};
+use super::{Cause, InputFormat};
 
 #[derive(Clone, Debug, Default)]
 pub struct InputSettings {
@@ -35,19 +36,32 @@ impl InputSettings {
         head: &[u8],
     ) -> Result<(Option<InputFormat>, Option<&'static Encoding>), Cause> {
         let (opening, ..) = self.encoding.unwrap_or(encoding_rs::UTF_8).decode(head);
-        let format = self.format_of(path, opening.trim_start());
-        if format.is_some_and(|format| !format.row().is_text) {
+        let opening = opening.trim_start();
+        let opens_as_xml = is_xml(opening) || is_xml_after_a_cut(head);
+        let format = self.format_of(path, opening, opens_as_xml);
+        let row = format.map(InputFormat::row);
+        if row.is_some_and(|row| !row.is_text) {
             return Ok((format, None));
         }
-        check_is_text(head, &opening)?;
+        let declares_encoding = row.is_some_and(|row| row.declares_encoding);
+        // Its second document may be in UTF-16.
+        if !(declares_encoding && opens_as_xml) {
+            check_is_text(head, opening)?;
+        }
         let encoding = match self.encoding {
-            None => xml::declared_encoding(opening.trim_start())?,
+            None if !declares_encoding => declared_encoding(opening)?,
             named => named,
         };
         Ok((format, encoding))
     }
 
-    fn format_of(&self, path: &Path, opening: &str) -> Option<InputFormat> {
+    /// Whether a stream's format is to be told from these first bytes, since they may be all of its first record.
+    pub(super) fn has_enough_of(&self, head: &[u8]) -> bool {
+        let has_line = memchr::memchr2(b'\n', b'\r', head).is_some();
+        self.format.is_some() || is_xml_after_a_cut(head) || has_line && !may_become_xml(head)
+    }
+
+    fn format_of(&self, path: &Path, opening: &str, opens_as_xml: bool) -> Option<InputFormat> {
         let is_array = opening.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
         let by_extension = match path.extension().and_then(|extension| extension.to_str()?.parse().ok()) {
             // An array saved under the name of JSON Lines.
@@ -58,7 +72,7 @@ impl InputSettings {
         let is_json = is_array || opening.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
         let has_fields = !self.text_fields.is_empty() || is_json && opening.contains("\"text\"");
         self.format.or(by_extension).or(match opening.chars().next() {
-            _ if xml::is_opening(opening) => Some(InputFormat::Cap),
+            _ if opens_as_xml => Some(InputFormat::Cap),
             Some('{') if has_fields && opening.lines().next().is_none_or(|line| line.trim() != "{") => {
                 Some(InputFormat::Jsonl)
             }

@@ -1,6 +1,6 @@
 //! One input: its bytes go to a format's reader as an [`Input`], and come out of a [`Source`] as [`Item`]s.
 
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
@@ -76,10 +76,7 @@ impl Source {
         usual: InputFormat,
         settings: &InputSettings,
     ) -> Result<Source, Error> {
-        // One read, since a stream may have no more to give yet.
-        let mut head = vec![0; 1024];
-        let length = bytes.read(&mut head).map_err(|cause| Error::in_file(path.display(), cause))?;
-        head.truncate(length);
+        let head = read_head(&mut bytes, settings).map_err(|cause| Error::in_file(path.display(), cause))?;
         let (format, encoding) =
             settings.recognise(path, &head).map_err(|cause| Error::in_file(path.display(), cause))?;
         Source::of(path, Cursor::new(head).chain(bytes), format.unwrap_or(usual), encoding, 0, settings)
@@ -102,6 +99,20 @@ impl Source {
     pub(super) fn with(items: impl Iterator<Item = Item> + 'static) -> Source {
         Source { items: Box::new(items), strips_html: false, is_feed: false, header_lines: 0 }
     }
+}
+
+/// The bytes that tell an input's format, and no more, since a stream may have no more to give yet.
+fn read_head(bytes: &mut impl Read, settings: &InputSettings) -> io::Result<Vec<u8>> {
+    let (mut head, mut length) = ([0; 1024], 0);
+    while length == 0 || length < head.len() && !settings.has_enough_of(&head[..length]) {
+        match bytes.read(&mut head[length..]) {
+            Ok(0) => break,
+            Ok(more) => length += more,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(head[..length].into())
 }
 
 impl Iterator for Source {

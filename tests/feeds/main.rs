@@ -1,5 +1,6 @@
 //! Feeds in and maps out, through the real binary. The samples are model-written look-alikes of real feeds.
 
+mod cuts;
 #[path = "../folder/mod.rs"]
 mod folder;
 mod fuzz;

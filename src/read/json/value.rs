@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Cause, MAX_DEPTH};
+use crate::read::{Cause, MAX_DEPTH};
 
 /// Of an object or an array that is looked into.
 const MAX_MEMBERS: usize = 100_000;

@@ -1,6 +1,6 @@
 //! The tree of one alert or feed item. Names are matched without their prefix and in any case.
 
-use super::html;
+use crate::read::html;
 
 #[derive(Default)]
 pub struct Element {
@@ -19,7 +19,7 @@ impl Element {
     pub const ATTRIBUTES: [&str; 3] = ["href", "rel", "type"];
 
     pub fn local_name(&self) -> &str {
-        self.name.rsplit(':').next().unwrap_or_default()
+        super::local_name(&self.name)
     }
 
     fn prefix(&self) -> &str {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::element::Element;
 use super::georss;
-use super::source::Findings;
+use crate::read::source::Findings;
 use crate::record::geometry::Geometry;
 use crate::record::{Alert, Record, time};
 

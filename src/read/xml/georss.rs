@@ -1,8 +1,8 @@
 //! Shapes as CAP, GeoRSS (simple and GML) and W3C Geo write them. All put the latitude first.
 
 use super::element::Element;
-use super::geometry::GeometryError;
 use crate::geo::Point;
+use crate::read::geometry::GeometryError;
 use crate::record::geometry::Shape;
 
 /// In one line or ring.

@@ -1,13 +1,12 @@
-//! Records from JSON objects: the lines of JSON Lines, or the objects that [`json_document`](super::json_document) finds.
+//! Makes a record of a JSON object, from the fields that the user named or from the usual ones.
 
 use std::borrow::Cow;
 
-use super::error::{Fault, NoticeCause};
-use super::json_value::{Object, check_depth, spelling};
-use super::lines::Line;
-use super::source::{Findings, Input};
-use super::{Cause, Error, InputSettings, Item, Source, geometry};
-use super::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, TIME_FIELDS};
+use super::value::{Object, check_depth, spelling};
+use crate::read::error::{Fault, NoticeCause};
+use crate::read::source::Findings;
+use crate::read::{Cause, InputSettings, Item, geometry};
+use crate::read::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, TIME_FIELDS};
 use crate::record::{Alert, Record, time};
 
 #[derive(Debug, thiserror::Error)]
@@ -36,30 +35,6 @@ impl Fault for JsonFault {
     }
 }
 
-pub fn open(input: Input) -> Result<Source, Error> {
-    let (name, settings) = (input.name(), input.settings);
-    Ok(source(name, input.lines(), settings))
-}
-
-/// For a series of objects, each given as a [`Line`].
-pub fn source(name: String, objects: impl Iterator<Item = Line> + 'static, settings: &InputSettings) -> Source {
-    let mut fields = Fields::new(settings);
-    let objects_then_end = objects.map(Some).chain([None]);
-    Source::with(objects_then_end.flat_map(move |object| match object {
-        Some(Line { number, text }) => {
-            let mut findings = Findings::at(&name, number);
-            if let Err(cause) = text.and_then(|json| fields.read(&json, &mut findings)) {
-                findings.skip(cause);
-            }
-            findings.items
-        }
-        None if fields.has_passed_over && !fields.has_found_text => {
-            vec![Item::Skipped(Error::in_file(&name, Cause::NoRecordHasField(fields.text_fields.join(","))))]
-        }
-        None => Vec::new(),
-    }))
-}
-
 fn parse_object(json: &str) -> Result<Object<'_>, Cause> {
     if json.starts_with('[') || json == "{" {
         return Err(JsonFault::Document.into());
@@ -75,8 +50,14 @@ fn parse_object(json: &str) -> Result<Object<'_>, Cause> {
     })
 }
 
+/// A GeoJSON feature keeps its fields one level down.
+fn properties<'a>(object: &Object<'a>) -> Object<'a> {
+    object.get("properties").and_then(|value| serde_json::from_str(value.get()).ok()).unwrap_or_default()
+}
+
 /// The fields to read, and which of them the input has turned out to lack.
-struct Fields {
+#[derive(Clone)]
+pub struct Fields {
     settings: InputSettings,
     text_fields: Vec<String>,
     has_found_text: bool,
@@ -85,7 +66,7 @@ struct Fields {
 }
 
 impl Fields {
-    fn new(settings: &InputSettings) -> Fields {
+    pub fn new(settings: &InputSettings) -> Fields {
         let named = settings.text_fields.iter().flat_map(|names| names.split(',')).map(|name| name.trim().to_owned());
         Fields {
             settings: settings.clone(),
@@ -96,16 +77,26 @@ impl Fields {
         }
     }
 
-    fn read(&mut self, json: &str, findings: &mut Findings) -> Result<(), Cause> {
+    pub fn has_text(&self, json: &str) -> bool {
+        let Ok(object) = parse_object(json) else { return false };
+        let levels = [properties(&object), object];
+        self.text_fields.iter().any(|path| levels.iter().any(|level| level.at(path).is_some()))
+    }
+
+    /// The fault of an input that has been read to its end, if all its objects were passed over.
+    pub fn take_final_fault(&mut self) -> Option<Cause> {
+        let is_misspelt = std::mem::take(&mut self.has_passed_over) && !self.has_found_text;
+        is_misspelt.then(|| Cause::NoRecordHasField(self.text_fields.join(",")))
+    }
+
+    pub fn read(&mut self, json: &str, findings: &mut Findings) -> Result<(), Cause> {
         // Files joined end to end keep their byte-order marks.
         let json = json.trim_start_matches('\u{feff}').trim();
         if json.is_empty() {
             return Ok(());
         }
         let object = parse_object(json)?;
-        // A GeoJSON feature keeps its fields one level down.
-        let properties = object.get("properties").and_then(|value| serde_json::from_str(value.get()).ok());
-        let properties: Object = properties.unwrap_or_default();
+        let properties = properties(&object);
         let find = |path: &str| object.at(path).or_else(|| properties.at(path));
 
         let texts: Vec<_> = self.text_fields.iter().filter_map(|path| Some((path, find(path)?))).collect();

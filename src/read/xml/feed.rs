@@ -1,14 +1,16 @@
 //! Records from the alerts of CAP, the items of RSS and the entries of Atom.
 
 use super::element::Element;
-use super::source::{Findings, Input};
-use super::{Error, Item, Source, cap, georss, xml};
+use super::elements::Elements;
+use super::{cap, georss};
+use crate::read::source::{Findings, Input};
+use crate::read::{Error, Item, Source};
 use crate::record::geometry::Geometry;
 use crate::record::{Alert, Record, time};
 
 pub fn open(input: Input) -> Result<Source, Error> {
     let name = input.name();
-    let elements = xml::Elements::new(name.clone(), input.text())?;
+    let elements = Elements::new(name.clone(), input.bytes, input.settings.encoding)?;
     let is_feed = elements.is_feed();
     let mut source = Source::with(elements.flat_map(move |element| match element {
         Ok(element) => {

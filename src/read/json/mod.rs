@@ -1,0 +1,91 @@
+//! JSON Lines, JSON and GeoJSON: text goes in, and a record comes out for each object.
+//!
+//! The objects are the lines of the input, or those that [`document`] finds. [`fields`] makes a record of each, and
+//! [`cuts`] finds the objects after one that was cut short.
+
+mod cuts;
+mod document;
+mod fields;
+pub mod value;
+
+use super::lines::Line;
+use super::source::{Findings, Input};
+use super::{Error, Item, Source, plain};
+use document::Document;
+use fields::Fields;
+
+const MAX_DOCUMENT_MIB: usize = 64;
+
+pub fn open_lines(input: Input) -> Result<Source, Error> {
+    let (name, fields) = (input.name(), Fields::new(input.settings));
+    Ok(source(name, input.lines().mending(cuts::line_with_cut_characters), fields))
+}
+
+pub fn open_document(input: Input) -> Result<Source, Error> {
+    let (name, fields) = (input.name(), Fields::new(input.settings));
+    let json = plain::read_all(&name, input.text(), MAX_DOCUMENT_MIB, cuts::text_with_cut_characters)?;
+    Ok(source(name, Document::new(json, fields.clone()), fields))
+}
+
+fn source(name: String, objects: impl Iterator<Item = Line> + 'static, fields: Fields) -> Source {
+    Source::with(Objects { name, lines: objects.fuse(), fields, joined: None }.flatten())
+}
+
+/// The items of each object in turn, and at the end those of the input as a whole.
+struct Objects<L> {
+    name: String,
+    lines: L,
+    fields: Fields,
+    joined: Option<JoinedLine>,
+}
+
+/// A line that holds several objects, since a line's end was lost.
+struct JoinedLine {
+    number: u64,
+    text: String,
+    /// How much of it has been read.
+    offset: usize,
+}
+
+impl<L> Objects<L> {
+    fn read_line(&mut self, Line { number, text }: Line) -> Vec<Item> {
+        let mut findings = Findings::at(&self.name, number);
+        match text.map(|text| (self.fields.read(&text, &mut findings), text)) {
+            Ok((Ok(()), _)) => {}
+            Ok((Err(_), text)) if self.split(&text).is_some() => {
+                self.joined = Some(JoinedLine { number, text, offset: 0 })
+            }
+            Ok((Err(cause), _)) | Err(cause) => findings.skip(cause),
+        }
+        findings.items
+    }
+
+    fn read_joined(&mut self, line: JoinedLine) -> Vec<Item> {
+        let (mut findings, unread) = (Findings::at(&self.name, line.number), &line.text[line.offset..]);
+        let (object, rest) = self.split(unread).unwrap_or((unread, ""));
+        if let Err(cause) = self.fields.read(object, &mut findings) {
+            findings.skip(cause);
+        }
+        let offset = line.text.len() - rest.len();
+        self.joined = (offset < line.text.len()).then_some(JoinedLine { offset, ..line });
+        findings.items
+    }
+
+    fn split<'t>(&self, line: &'t str) -> Option<(&'t str, &'t str)> {
+        cuts::split_line(cuts::trim_gap(line), |object| self.fields.has_text(object))
+    }
+}
+
+impl<L: Iterator<Item = Line>> Iterator for Objects<L> {
+    type Item = Vec<Item>;
+
+    fn next(&mut self) -> Option<Vec<Item>> {
+        if let Some(line) = self.joined.take() {
+            return Some(self.read_joined(line));
+        }
+        match self.lines.next() {
+            Some(line) => Some(self.read_line(line)),
+            None => Some(vec![Item::Skipped(Error::in_file(&self.name, self.fields.take_final_fault()?))]),
+        }
+    }
+}
