@@ -3,6 +3,7 @@
 //!
 //! A world gazetteer and a model are built in, so there is nothing to download. Once a [`Parser`] is made, parsing
 //! allocates nothing, does no I/O and cannot fail. The price is that mentions come to a visitor, not in a list.
+//! [`Parser::parse_record`] gathers them into one owned value, which serialises as the command line's JSON.
 //!
 //! ```
 //! let engine = toposift::Engine::new()?;
@@ -44,6 +45,11 @@ mod eval;
 mod read;
 #[cfg(feature = "cli")]
 mod record;
+/// The library alone has only the owned result of it.
+#[cfg(not(feature = "cli"))]
+mod record {
+    pub mod parsed;
+}
 #[cfg(feature = "station")]
 mod station;
 #[cfg(feature = "cli")]
@@ -67,5 +73,6 @@ pub use engine::{
 pub use gazetteer::{OwnPlace, Place, PointSource};
 pub use geo::Point;
 pub use pack::{Defect, Error};
+pub use record::parsed::{Alternative, Evidence, Extras, ParsedMention, ParsedPlace, ParsedRecord};
 pub use resolver::{Area, Options, Reason, Resolver};
 pub use tagger::{ToponymType, Usage};

@@ -215,3 +215,44 @@ fn writes_completions_and_manual_pages() {
     assert!(folder.read("man1/toposift-parse.1").contains(r"\-\-text\-field"));
     folder.assert_refuses("man nothing", "no command");
 }
+
+#[test]
+fn the_librarys_owned_result_is_the_binarys_line() {
+    use toposift::{Area, Engine, Extras, Options, OwnPlace, Point};
+
+    let cases = [include_str!("data/cases.jsonl"), include_str!("data/more-cases.jsonl")].concat();
+    let texts = cases.lines().map(|case| serde_json::from_str::<Value>(case).unwrap()["text"].clone());
+    let more = ["", "¡Alerta! \"Camp Four\"\n", "At 1.50N 30.50E, 12 km NNE of Chico, and in the Middle East."];
+    let texts: Vec<_> = texts.chain(more.map(Value::from)).collect();
+    let lines: String =
+        texts.iter().enumerate().map(|(id, text)| format!("{}\n", json!({"id": id, "text": text}))).collect();
+    let folder = Folder::new();
+    folder.write("in.jsonl", lines).write("own.csv", "name,lat,lon,code\nCamp Four,24.9,91.8,C4\n");
+    let camp = OwnPlace::new("Camp Four", Point::new(24.9, 91.8).unwrap()).unwrap().code("C4");
+    let engine = Engine::builder().places([camp]).build().unwrap();
+    let mut parser = engine.parser();
+
+    let (home, extras) = (Options::default().near(Area::countries(["CA"]).unwrap()), Extras::default());
+    for flags in ["", " --country CA --alternatives 3 --explain"] {
+        let parse = |(id, text): (usize, &Value)| match (id.to_string(), text.as_str().unwrap()) {
+            (id, text) if flags.is_empty() => parser.parse_record(id, text),
+            (id, text) => parser.parse_record_with(id, text, &home, extras.alternatives(3).explanation(true)),
+        };
+        let records: Vec<_> = texts.iter().enumerate().map(parse).collect();
+        let run = folder.run(&format!("parse in.jsonl --places own.csv{flags}"));
+        assert!(
+            ["\"code\":\"C4\"", "\"offset\"", "\"coordinate\"", "\"associative\""]
+                .iter()
+                .all(|part| run.out.contains(part))
+        );
+        assert_eq!(run.lines().len(), records.len());
+        // On another thread, which only an owned value can reach.
+        let compare = move || {
+            for (record, line) in records.iter().zip(run.out.lines()) {
+                assert_eq!(serde_json::to_string(record).unwrap(), line);
+                assert_eq!(serde_json::to_value(record).unwrap(), serde_json::from_str::<Value>(line).unwrap());
+            }
+        };
+        std::thread::spawn(compare).join().unwrap();
+    }
+}

@@ -113,6 +113,17 @@ pub enum PointSource {
     Approximate,
 }
 
+impl PointSource {
+    /// Its name in toposift's output.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            PointSource::Own => "own",
+            PointSource::Parent => "parent",
+            PointSource::Approximate => "approximate",
+        }
+    }
+}
+
 /// The areas that a place lies in, by their codes, so that containment holds across packs. Zero is "none".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Region {

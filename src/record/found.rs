@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::parsed::rounded;
 use crate::engine::{Mention, NameMatch};
-use crate::gazetteer::{Place, PointSource};
+use crate::gazetteer::Place;
 use crate::resolver::Reason;
 
 /// What is said of each mention, beyond the usual.
@@ -29,6 +30,7 @@ impl Detail {
     }
 }
 
+/// A place as the output has it. Unlike a [`Place`], it can be made from a stored row or a frame.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PlaceJson<'a> {
     pub geonameid: Option<u32>,
@@ -86,18 +88,10 @@ impl<'a> From<Place<'a>> for PlaceJson<'a> {
             admin2: place.admin2,
             population: place.population,
             radius_km: place.radius_km,
-            point_source: match place.point_source {
-                PointSource::Own => "own",
-                PointSource::Parent => "parent",
-                _ => "approximate",
-            },
+            point_source: place.point_source.as_str(),
             code: place.code,
         }
     }
-}
-
-pub fn rounded(value: f32) -> f32 {
-    (value * 1000.0).round() / 1000.0
 }
 
 #[derive(Serialize)]
@@ -112,7 +106,7 @@ pub struct Weight {
     pub weight: f32,
 }
 
-/// It serialises as the output contract's mention.
+/// It serialises as the output contract's mention, as [`ParsedMention`](super::parsed::ParsedMention) must too.
 #[derive(Serialize)]
 pub struct Found<'a> {
     pub kind: &'a str,

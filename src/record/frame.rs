@@ -4,9 +4,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::found::rounded;
 use super::geometry::{Geometry, Shape};
 use super::marker::Marker;
+use super::parsed::rounded;
 use super::{Alert, PlaceJson, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,7 +1,8 @@
 //! What readers, writers and the station exchange.
 //!
 //! A [`Record`] is a message with its envelope: id, time, link, alert fields and geometry. A [`Job`](job::Job) parses
-//! one, and gives each mention as plain data, a [`Found`].
+//! one, and gives each mention as plain data, a [`Found`]. [`parsed`] has the same result in the owned form that the
+//! library gives out, and is the only public part.
 
 pub mod choices;
 pub mod found;
@@ -10,6 +11,7 @@ pub mod geometry;
 pub mod header;
 pub mod job;
 pub mod marker;
+pub mod parsed;
 pub mod search;
 pub mod time;
 pub mod words;

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::Output;
 use crate::record::frame::Frame;
 use crate::record::marker::Marker;
+use crate::record::parsed::widened;
 use crate::record::words::printable;
 use crate::record::{Detail, Found, PlaceJson, Record};
 
@@ -44,18 +45,16 @@ impl Marker<'_> {
     pub fn properties(&self, record: &Record) -> [Value; PROPERTIES.len()] {
         let place = &self.place;
         let text = |text: &str| Some(text).filter(|text| !text.is_empty()).into();
-        // By way of its digits, or 0.1 would become 0.10000000149.
-        let number = |number: f32| number.to_string().parse::<f64>().ok();
         [
             record.id.as_str().into(),
             self.label(record).into(),
             self.kind.into(),
             self.words(record).map(printable).into(),
             self.usage.into(),
-            self.confidence.and_then(number).into(),
+            self.confidence.map(widened).into(),
             place.lat.into(),
             place.lon.into(),
-            number(place.radius_km).into(),
+            widened(place.radius_km).into(),
             place.point_source.into(),
             text(place.name),
             place.geonameid.into(),
