@@ -12,10 +12,11 @@ use crate::pack::Defect;
 pub use crate::pack::{Content, encode, write};
 pub use crate::resolver::{FEATURES as RANKER_FEATURES, RANKER_SECTION, StoredRanker};
 pub use crate::tagger::Arithmetic;
-use crate::tagger::probe;
 pub use crate::tagger::probe::{
     BLOCK, Described, FEATURES, Features, Logits, NOWHERE, OUTPUTS, TAGGER_SECTIONS, TaggerMeta,
 };
+pub use crate::tagger::reference::{TRIALS, Trial};
+use crate::tagger::{probe, reference};
 pub use crate::text::{Key, Tokens, fold_letters, fold_name};
 
 /// Chooses the network's kernels, in place of the fastest.
@@ -35,7 +36,13 @@ pub fn describe<'t>(
 
 /// The network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.
 pub fn run_network(engine: &Engine, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
-    probe::run_network(&engine.tagger, inputs, wanted, echoes)
+    let logits = engine.tagger.network.run_once(inputs, wanted, echoes);
+    logits.into_iter().zip(wanted).filter_map(|(logits, &wanted)| wanted.then_some(logits)).collect()
+}
+
+/// Runs the network's fast path beside tract's own plan, and says where they first differ.
+pub fn compare_with_tract(engine: &Engine, trials: &[Trial]) -> Result<(), String> {
+    reference::compare(&engine.tagger.network, &engine.tagger.onnx, trials).map_err(|cause| format!("{cause:#}"))
 }
 
 /// Each section of a container, with its name.

@@ -9,14 +9,16 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::Outcome;
+use crate::engine::verify;
 use crate::write::grid::{Facts, Grid};
+
+const WORLD: &str = "built-in world pack";
+const MODEL: &str = "built-in model";
 
 /// Each file with its name, or the built-in ones if there are none.
 fn open(files: &[PathBuf]) -> Vec<(String, Result<FileInfo, Error>)> {
     match files {
-        [] => {
-            vec![("built-in world pack".into(), FileInfo::of_world()), ("built-in model".into(), FileInfo::of_model())]
-        }
+        [] => vec![(WORLD.into(), FileInfo::of_world()), (MODEL.into(), FileInfo::of_model())],
         _ => files.iter().map(|path| (path.display().to_string(), FileInfo::read(path))).collect(),
     }
 }
@@ -122,8 +124,12 @@ struct Check {
 
 pub fn verify(arguments: &VerifyArguments) -> Result<Outcome> {
     let (mut checks, mut faults, mut grid) = (Vec::new(), Vec::new(), Grid::new(&["RESULT", "FILE"]));
-    for (file, info) in open(&arguments.files) {
-        let error = info.err().map(|error| error.to_string());
+    let results = match &arguments.files[..] {
+        [] => vec![(WORLD.into(), verify::built_in_world()), (MODEL.into(), verify::built_in_model())],
+        files => files.iter().map(|path| (path.display().to_string(), verify::file(path))).collect(),
+    };
+    for (file, result) in results {
+        let error = result.err().map(|error| error.to_string());
         grid.push([if error.is_none() { "ok" } else { "FAILED" }.into(), file.clone()]);
         faults.extend(error.clone());
         checks.push(Check { file, ok: error.is_none(), error });

@@ -62,7 +62,7 @@ impl FileInfo {
         MODEL.open(Checksums::Verify, FileInfo::of)
     }
 
-    fn of(pack: &Pack) -> Result<FileInfo, Defect> {
+    pub(super) fn of(pack: &Pack) -> Result<FileInfo, Defect> {
         let (about, gazetteer) = match pack.content {
             Content::Gazetteer => {
                 let layer = Layer::new(pack)?;

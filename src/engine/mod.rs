@@ -11,6 +11,8 @@ mod parser;
 pub mod profile;
 mod reporter;
 mod source;
+#[cfg(feature = "cli")]
+pub mod verify;
 
 use std::collections::HashSet;
 use std::fmt;

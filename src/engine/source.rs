@@ -32,7 +32,7 @@ impl Source {
         Source::Memory { name: name.into(), bytes: Bytes::from_owner(bytes) }
     }
 
-    fn name(&self) -> &Path {
+    pub fn name(&self) -> &Path {
         match self {
             Source::File(name) | Source::Memory { name, .. } => name,
             Source::BuiltIn { name, .. } => Path::new(name),

@@ -31,3 +31,24 @@ impl<'p> PackFile<'p> {
         mapped.map(Bytes::from_owner).map_err(|cause| Error::Io { path: self.path.into(), cause })
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    /// Otherwise one file could be checked, and another searched.
+    #[test]
+    fn every_map_shows_the_file_that_was_opened() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, newer] = ["pack", "newer"].map(|name| folder.path().join(name));
+        fs::write(&path, "old").unwrap();
+        fs::write(&newer, "new").unwrap();
+
+        let file = PackFile::open(&path).unwrap();
+        let first = file.map().unwrap();
+        fs::rename(&newer, &path).unwrap();
+        assert_eq!([first, file.map().unwrap()], ["old", "old"]);
+    }
+}

@@ -17,6 +17,8 @@ mod packing;
 pub mod probe;
 mod product;
 mod reader;
+#[cfg(any(feature = "cli", feature = "internals"))]
+pub mod reference;
 mod rules;
 mod spans;
 mod stopwatch;

@@ -1,4 +1,7 @@
-//! Runs the network only where a name could be: each layer computes just the tokens that the next one reads.
+//! The network's fast path: a block's embedded tokens go in, and the scores of the wanted ones come out.
+//!
+//! It runs only where a name could be: each layer computes just the tokens that the next one reads. `onnx` loads it, and
+//! `reference` holds it to what tract computes from the same file.
 
 use std::array::from_fn;
 
@@ -18,7 +21,9 @@ pub type Logits = [f32; OUTPUTS];
 type States = [Box<[i8]>; 2];
 
 struct Layer {
+    /// The offsets of the tokens that it reads.
     taps: Vec<isize>,
+    /// Whether it also reads the token's echo: another occurrence of the same word.
     reads_echo: bool,
     product: Product,
     bias: Vec<f32>,
@@ -48,14 +53,15 @@ impl Layer {
         self.taps.len() + usize::from(self.reads_echo)
     }
 
-    /// For each of `tokens`, of `echoes.len()`, visits the token that it reads as its input number `part`.
+    /// Visits each index of `tokens`, with the token that it reads as its input number `part`: `NOWHERE` if that is
+    /// outside the block. `echoes` has an item for each token of the block.
     #[inline(always)]
-    fn sources(&self, part: usize, tokens: &[u16], echoes: &[u16], visit: impl FnMut(usize)) {
-        let tokens = tokens.iter().map(|&at| usize::from(at));
+    fn sources(&self, part: usize, tokens: &[u16], echoes: &[u16], mut visit: impl FnMut(usize, usize)) {
+        let tokens = tokens.iter().map(|&token| usize::from(token)).enumerate();
         let inside = |source: usize| if source < echoes.len().min(BLOCK) { source } else { NOWHERE.into() };
         match self.taps.get(part) {
-            Some(&tap) => tokens.map(|at| inside(at.wrapping_add_signed(tap))).for_each(visit),
-            None => tokens.map(|at| inside(echoes[at].into())).for_each(visit),
+            Some(&tap) => tokens.for_each(|(at, token)| visit(at, inside(token.wrapping_add_signed(tap)))),
+            None => tokens.for_each(|(at, token)| visit(at, inside(echoes[token].into()))),
         }
     }
 
@@ -97,10 +103,7 @@ impl Network {
             Ok(Layer { taps, reads_echo, product: Product::new(&weights, arithmetic)?, bias, scale })
         };
         let layers = onnx::read(onnx, width, OUTPUTS)?.into_iter().map(layer).collect::<TractResult<_>>()?;
-        let network = Network { width, layers };
-        // A kernel that cannot run must fail here, as parsing has no way to.
-        network.layers.iter().try_for_each(|layer| layer.product.run(&mut layer.product.workspace(), 1).map(drop))?;
-        Ok(network)
+        Ok(Network { width, layers })
     }
 
     pub fn kernel_name(&self) -> &str {
@@ -135,7 +138,7 @@ impl Network {
     ) {
         let Activations { workspaces, states, depths, logits, pending } = activations;
         let (len, width) = (wanted.len(), self.width);
-        let zeros = logits.len();
+        let row_of_zeros = logits.len();
         self.plan(wanted, echoes, depths, pending);
         embed(deeper_than(0, &depths[..len], pending), &mut states[0]);
 
@@ -144,17 +147,12 @@ impl Network {
             for batch in deeper_than(depth, &depths[..len], pending).chunks(BATCH) {
                 let mut rows: [&[i8]; BATCH] = [&[]; BATCH];
                 for part in 0..layer.parts() {
-                    let mut slots = rows.iter_mut();
-                    layer.sources(part, batch, echoes, |source| {
-                        slots
-                            .next()
-                            .into_iter()
-                            .for_each(|slot| *slot = &states[0][source.min(zeros) * width..][..width]);
+                    layer.sources(part, batch, echoes, |at, source| {
+                        rows[at] = &states[0][source.min(row_of_zeros) * width..][..width];
                     });
                     layer.product.set(workspace, part * width, &rows[..batch.len()]);
                 }
-                // `load` has run each product, and nothing that can fail depends on the text.
-                let Ok(sums) = layer.product.run(workspace, batch.len()) else { continue };
+                let sums = layer.product.run(workspace, batch.len());
                 widest(
                     #[inline(always)]
                     || match sums {
@@ -169,6 +167,15 @@ impl Network {
         }
     }
 
+    /// `run` on buffers of its own. `inputs` has a row for each token, and so has the result: only the wanted ones count.
+    #[cfg(any(feature = "cli", feature = "internals"))]
+    pub fn run_once(&self, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
+        let mut activations = self.activations(BLOCK);
+        let len = wanted.len() * self.width;
+        self.run(&mut activations, wanted, echoes, |_, rows| rows[..len].copy_from_slice(&inputs[..len]));
+        activations.logits[..wanted.len()].to_vec()
+    }
+
     /// Works back from the wanted tokens. A depth of 1 means the input alone, and each layer adds one.
     fn plan(&self, wanted: &[bool], echoes: &[u16], depths: &mut [u8; BLOCK + 1], scratch: &mut [u16; BLOCK]) {
         let full = self.layers.len() as u8 + 1;
@@ -177,7 +184,7 @@ impl Network {
             let of_input = index as u8 + 1;
             let tokens = deeper_than(of_input, &depths[..wanted.len()], scratch);
             for part in 0..layer.parts() {
-                layer.sources(part, tokens, echoes, |source| depths[source] = of_input.max(depths[source]));
+                layer.sources(part, tokens, echoes, |_, source| depths[source] = of_input.max(depths[source]));
             }
         }
     }

@@ -6,7 +6,7 @@ pub use super::block::{BLOCK, NOWHERE};
 pub use super::features::{FEATURES, Features};
 pub use super::network::{Logits, OUTPUTS};
 pub use super::weights::{TAGGER_SECTIONS, TaggerMeta};
-use super::{Limits, Reader, Stopwatch, Tagger, Weights, is_taggable};
+use super::{Limits, Reader, Stopwatch, Tagger, is_taggable};
 
 /// A token as the network gets it.
 pub struct Described {
@@ -47,13 +47,4 @@ pub fn describe<'t>(
             }
         }
     }
-}
-
-/// The network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.
-pub fn run_network(weights: &Weights, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
-    let network = &weights.network;
-    let mut activations = network.activations(BLOCK);
-    let len = wanted.len() * network.width;
-    network.run(&mut activations, wanted, echoes, |_, rows| rows[..len].copy_from_slice(&inputs[..len]));
-    activations.logits.iter().zip(wanted).filter_map(|(logits, &wanted)| wanted.then_some(*logits)).collect()
 }

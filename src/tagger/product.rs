@@ -1,4 +1,6 @@
-//! One matrix product on a kernel of tract-linalg, over buffers that are allocated once.
+//! One matrix product on a kernel of tract-linalg: a batch of tokens' inputs goes in, and their sums come out.
+//!
+//! Its buffers are allocated once. All that tract can refuse is tried when it is made, so that running it cannot fail.
 #![allow(unsafe_code)]
 
 use std::sync::Arc;
@@ -100,7 +102,7 @@ impl Product {
         };
         let panel_tokens = input_format.r();
         let blank_input = input_format.prepare_one(&Tensor::zero_dt(operand, &[inputs, BATCH])?, 0, 1)?;
-        Ok(Product {
+        let product = Product {
             arithmetic,
             tokens_are_rows,
             panel_tokens,
@@ -111,7 +113,10 @@ impl Product {
             blank_sums: Tensor::zero_dt(sum, &[BATCH, outputs])?,
             kernel,
             packing,
-        })
+        };
+        // Batches differ only in their numbers, which a kernel never refuses, and in how many whole tiles they have.
+        product.try_run(&mut product.workspace(), panel_tokens).context("the kernel does not run on this CPU")?;
+        Ok(product)
     }
 
     pub fn kernel_name(&self) -> &str {
@@ -131,7 +136,8 @@ impl Product {
 
     /// Sets the inputs from `first` on. `rows` has one for each token of the batch.
     pub fn set(&self, workspace: &mut Workspace, first: usize, rows: &[&[i8]]) {
-        let Some(packed) = Arc::get_mut(&mut workspace.input.packed) else { return };
+        // A workspace never shares its buffer, so this copies nothing.
+        let packed = Arc::make_mut(&mut workspace.input.packed);
         let panels = packed.as_bytes_mut().chunks_mut(workspace.input.panel_bytes);
         for (rows, panel) in rows.chunks(self.panel_tokens).zip(panels) {
             (self.packer)(rows, first, self.layout, panel);
@@ -141,7 +147,12 @@ impl Product {
     /// Multiplies the first `tokens` of the batch, and returns their sums as `[tokens, outputs]`.
     ///
     /// The first call on a thread sizes tract's thread-local scratch. Later ones allocate nothing.
-    pub fn run<'w>(&self, workspace: &'w mut Workspace, tokens: usize) -> TractResult<Sums<'w>> {
+    pub fn run<'w>(&self, workspace: &'w mut Workspace, tokens: usize) -> Sums<'w> {
+        // Only a bug could make this fail. Going on with stale sums would then lose names in silence.
+        self.try_run(workspace, tokens).expect("this product ran when the model was loaded")
+    }
+
+    fn try_run<'w>(&self, workspace: &'w mut Workspace, tokens: usize) -> TractResult<Sums<'w>> {
         let whole_tiles = tokens.next_multiple_of(self.panel_tokens);
         ensure!(whole_tiles <= BATCH && workspace.sums.shape() == self.blank_sums.shape());
         ensure!(workspace.input.panel_bytes == self.blank_input.panel_bytes);

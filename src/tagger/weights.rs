@@ -39,6 +39,9 @@ pub struct TaggerMeta {
 pub struct Weights {
     pub vocabulary: Vocabulary,
     pub network: Network,
+    /// The graph that `network` was loaded from.
+    #[cfg(any(feature = "cli", feature = "internals"))]
+    pub onnx: Bytes,
     pub crf: Crf,
     pub gate_threshold: i32,
     /// For each of `FEATURES`, the row of its first value: one past the last where the model does not read it.
@@ -53,7 +56,8 @@ impl Weights {
     pub fn load(pack: &Pack, arithmetic: Arithmetic) -> Result<Weights, Defect> {
         let meta: TaggerMeta = pack.decode(TAGGER)?;
         let (rows, gate, width) = (pack.section(ROWS)?, pack.section(GATE)?, meta.width as usize);
-        let network = Network::load(&pack.section(NETWORK)?, width, arithmetic);
+        let onnx = pack.section(NETWORK)?;
+        let network = Network::load(&onnx, width, arithmetic);
         let network = network.map_err(|cause| Defect::malformed(NETWORK, format!("{cause:#}")))?;
         let row_count = gate.len() / 3;
         if rows.len() / width != row_count {
@@ -74,6 +78,8 @@ impl Weights {
         Ok(Weights {
             vocabulary: Vocabulary(Keys::of_section(pack, VOCABULARY)?),
             network,
+            #[cfg(any(feature = "cli", feature = "internals"))]
+            onnx,
             crf: Crf::new(meta.transitions.map(|row| row.map(|bits| f16::from_bits(bits).to_f32()))),
             gate_threshold: meta.gate_threshold,
             first_rows,

@@ -2,51 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use toposift::internals::{self, Arithmetic, BLOCK, Kernel, Keys, NOWHERE, OUTPUTS, Region, Tokens};
+use toposift::internals::{self, Arithmetic, BLOCK, Kernel, Keys, Region, TRIALS, Tokens, Trial};
 use toposift::{Engine, NameMatch, Point, PointSource};
-use tract_onnx::prelude::*;
 
 use crate::support::{ENGINE, jumble, point, town, write_pack};
 
 #[test]
 fn the_network_equals_tracts_own_plan_bit_for_bit() {
-    const PADDING: i64 = 16;
-    let sections = internals::sections(include_bytes!("../../models/english.model").into()).unwrap();
-    let (_, onnx) = sections.iter().find(|(name, _)| name == "network").unwrap();
-    let model = tract_onnx::onnx().model_for_read(&mut &onnx[..]).unwrap().into_typed().unwrap();
-    let width = model.input_fact(0).unwrap().shape[1].to_i64().unwrap() as usize;
-    let plan = model.into_optimized().unwrap().into_runnable().unwrap();
     let engines = [Arithmetic::Int8, Arithmetic::Widened];
     let engines = engines.map(|arithmetic| internals::with_arithmetic(Engine::builder(), arithmetic).build().unwrap());
     assert_ne!(format!("{:?}", engines[0]), format!("{:?}", engines[1]), "both have the same kernel");
 
-    let mut rng = fastrand::Rng::with_seed(7);
-    for (len, reach, one_in) in
-        [(1, 127, 1), (2, 20, 1), (7, 127, 2), (48, 30, 1), (49, 60, 1), (130, 127, 1), (BLOCK, 40, 12)]
-    {
-        let inputs: Vec<i8> = (0..len * width).map(|_| rng.i8(-reach..=reach)).collect();
-        let echoes: Vec<u16> = (0..len).map(|_| if rng.bool() { rng.u16(..len as u16) } else { NOWHERE }).collect();
-        let wanted: Vec<bool> = (0..len).map(|at| at == 0 || rng.u8(..one_in) == 0).collect();
-        let positions: Vec<i64> = (PADDING..).take(len).collect();
-        let sources: Vec<i64> =
-            echoes.iter().map(|&echo| if echo == NOWHERE { 0 } else { PADDING + i64::from(echo) }).collect();
-        let tensors = [
-            Tensor::from_shape(&[len, width], &inputs),
-            Tensor::from_shape(&[len, 1], &positions),
-            Ok(tensor1(&sources)),
-        ];
-        let outputs = plan.run(tensors.into_iter().map(|tensor| tensor.unwrap().into()).collect()).unwrap();
-        let rows = outputs[0].try_as_plain_ram().unwrap().as_slice::<f32>().unwrap().as_chunks::<OUTPUTS>().0;
-        let expected: Vec<_> =
-            rows.iter().zip(&wanted).filter(|(_, wanted)| **wanted).map(|(row, _)| row.map(f32::to_bits)).collect();
-        assert!(rows[0].iter().any(|&score| score != 0.0));
-        for engine in &engines {
-            let found = internals::run_network(engine, &inputs, &wanted, &echoes);
-            assert!(
-                found.iter().map(|row| row.map(f32::to_bits)).eq(expected.iter().copied()),
-                "{len} tokens on {engine:?}"
-            );
-        }
+    let whole_block = Trial { tokens: BLOCK, largest_input: 40, wanted_one_in: 12 };
+    for engine in &engines {
+        assert_eq!(internals::compare_with_tract(engine, &[&TRIALS[..], &[whole_block]].concat()), Ok(()));
     }
 }
 

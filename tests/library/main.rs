@@ -10,3 +10,4 @@ mod gazetteer;
 mod resolver;
 mod support;
 mod tagger;
+mod wiring;

@@ -42,7 +42,7 @@ def _head(network: Network, conventions: dict[str, float], caution: float) -> di
 
 
 def graph(network: Network, conventions: dict[str, float], caution: float) -> onnx.ModelProto:
-    """A complete ONNX graph, of just the operators that src/tagger/onnx.rs expects, in their order."""
+    """A complete ONNX graph, of just the nodes that src/tagger/onnx/wiring.rs expects, in their order."""
     width = network.shape.width
     nodes: list[onnx.NodeProto] = []
     constants: dict[str, Array] = {
