@@ -79,5 +79,5 @@ def run_cargo(profile: Profile, with_tests: bool, with_symbols: bool) -> str:
     command += [*rust.cargo_flags, "--message-format=json-render-diagnostics", "--bins"]
     command += [f"--package={program}" for program in PROGRAMS]
     command += [f"--config=profile.release.package.{crate}.opt-level=0" for crate in UNUSED_CRATES]
-    command += [f"--test={TESTS}"] if with_tests else []
+    command += [f"--test={TESTS}", "--features=toposift/internals"] if with_tests else []
     return subprocess.check_output(command, cwd=ROOT, env=environment, text=True)

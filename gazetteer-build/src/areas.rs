@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::f32::consts::PI;
 
-use toposift::Point;
-use toposift::internals::Region;
+use toposift_packs::{Point, Region};
 
 use crate::input::PlaceRow;
 

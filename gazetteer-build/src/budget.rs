@@ -1,7 +1,7 @@
 //! Keeps the most useful places that fit in a given size.
 
 use anyhow::{Context, Result};
-use toposift::internals::Row;
+use toposift_packs::Row;
 
 use crate::areas::scramble;
 use crate::compile::{Compiler, Draft};

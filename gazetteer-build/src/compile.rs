@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use tempfile::NamedTempFile;
-use toposift::internals::{About, NameKind, Posting, Row, Writer};
+use toposift_packs::{About, NameKind, Posting, Row, Writer};
 
 use crate::areas::levels;
 use crate::dump::Dump;

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use toposift::PointSource;
-use toposift::internals::Row;
+use toposift_packs::{PointSource, Row};
 
 use crate::filter::{Filter, REASONS};
 use crate::input::{AlternateRow, Feature, Format, PlaceRow, Source};

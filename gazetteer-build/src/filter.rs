@@ -1,8 +1,8 @@
 //! Which places and languages a pack keeps.
 
 use clap::Args;
-use toposift::Point;
-use toposift::profile::{Profile, size};
+use toposift_packs::Point;
+use toposift_packs::profile::{Profile, size};
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]

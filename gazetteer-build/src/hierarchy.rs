@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use toposift::internals::Region;
+use toposift_packs::Region;
 
 use crate::input::PlaceRow;
 

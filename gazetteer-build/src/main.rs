@@ -23,7 +23,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser};
-use toposift::internals::About;
+use toposift_packs::About;
 
 use compile::{Compiler, Draft};
 use download::Download;

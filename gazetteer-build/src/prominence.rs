@@ -2,7 +2,7 @@
 //!
 //! Zero is kept for obscure places: the engine never lets one of those turn a common word into a place.
 
-use toposift::PointSource;
+use toposift_packs::PointSource;
 
 use crate::input::{Feature, PlaceRow};
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use toposift::internals::{Key, NameKind, Region, fold_name};
+use toposift_packs::{Key, NameKind, Region, fold_name};
 
 use crate::areas::Areas;
 use crate::hierarchy::Hierarchy;

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use toposift::internals::{Key, fold_name, strip_generic};
-use toposift::{Point, PointSource};
+use toposift_packs::{Key, Point, PointSource, fold_name, strip_generic};
 
 use crate::input::{Feature, PlaceRow};
 

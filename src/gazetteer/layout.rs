@@ -143,7 +143,7 @@ impl Region {
     }
 
     /// The region of the country alone.
-    #[cfg(feature = "internals")]
+    #[allow(dead_code, reason = "toposift-gazetteer calls it")]
     pub fn of_country(self) -> Region {
         Region { admin1: 0, admin2: 0, ..self }
     }

@@ -83,7 +83,7 @@ impl Default for Writer {
 
 impl Writer {
     /// Gives a country, or a first- or second-level division, the name that its places show.
-    #[cfg(feature = "internals")]
+    #[allow(dead_code, reason = "toposift-gazetteer calls it")]
     pub fn name_region(&mut self, region: Region, name: &str) -> io::Result<()> {
         let offset = self.shared_name(name)?;
         self.region(region)?.1 = offset;

@@ -1,7 +1,6 @@
 //! The rows of a table of places that have no GeoNames id, such as Natural Earth's seas and rivers.
 
-use toposift::internals::Region;
-use toposift::{Point, PointSource};
+use toposift_packs::{Point, PointSource, Region};
 
 use super::{RowResult, rows};
 

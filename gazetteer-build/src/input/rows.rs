@@ -2,8 +2,7 @@
 
 use std::str::FromStr;
 
-use toposift::Point;
-use toposift::internals::Region;
+use toposift_packs::{Point, Region};
 
 use super::RowResult;
 

@@ -1,6 +1,6 @@
 //! The forms that English makes of a name: plurals of peoples, and names without their common noun.
 
-use toposift::internals::{Generic, strip_generic};
+use toposift_packs::{Generic, strip_generic};
 
 /// Words that name no area or town on their own: "Central Province", "Free State", "Old Town".
 const VAGUE: &[&str] = &[

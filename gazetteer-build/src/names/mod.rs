@@ -2,7 +2,7 @@
 
 mod english;
 
-use toposift::internals::{Key, NameKind, Region, Tokens, fold_name};
+use toposift_packs::{Key, NameKind, Region, Tokens, fold_name};
 
 use crate::filter::Filter;
 use crate::input::{AlternateRow, Feature, PlaceRow};

@@ -1,0 +1,27 @@
+//! The parts of toposift that write packs, compiled from the library's own source files.
+//!
+//! Depending on the library would link tract, which no linker can leave out: it registers itself at start-up. A Cargo
+//! feature cannot leave it out either, since a workspace's packages share their features. These modules import nothing
+//! from the tagger or above, so they compile alone.
+#![allow(dead_code, unused_imports, reason = "the rest of the library, which uses them, is not here")]
+
+#[path = "../../src/engine/capacities.rs"]
+mod capacities;
+#[path = "../../src/gazetteer/mod.rs"]
+mod gazetteer;
+#[path = "../../src/geo/mod.rs"]
+mod geo;
+#[path = "../../src/language/mod.rs"]
+mod language;
+#[path = "../../src/pack/mod.rs"]
+mod pack;
+#[path = "../../src/engine/profile.rs"]
+pub mod profile;
+#[path = "../../src/text/mod.rs"]
+mod text;
+
+use capacities::Capacities;
+pub use gazetteer::{About, NameKind, PointSource, Posting, Region, Row, Writer};
+pub use geo::Point;
+pub use language::{Generic, strip_generic};
+pub use text::{Key, Tokens, fold_name};
