@@ -142,6 +142,20 @@ impl<'t> Cursor<'t> {
         Some(number)
     }
 
+    /// Takes an unsigned number in any form that a program may write, such as "1E-5", and the white space around it.
+    ///
+    /// Its value is the nearest to its digits. It counts as one digit, with one decimal unless it is whole.
+    #[cfg(feature = "cli")]
+    pub fn exact_number(&mut self) -> Option<Number> {
+        let rest = str::from_utf8(self.rest()).ok()?;
+        let from_figures = rest.trim_start();
+        let after = from_figures.trim_start_matches(|c: char| c.is_ascii_digit() || ".E+-".contains(c));
+        let figures = &from_figures[..from_figures.len() - after.len()];
+        let value = figures.parse().ok().filter(|value: &f64| value.is_finite() && value.is_sign_positive())?;
+        self.at += rest.len() - after.trim_start().len();
+        Some(Number { value, whole_digits: 1, decimals: usize::from(value.fract() != 0.0) })
+    }
+
     /// The word that ends here or just before some of `signs`, and a cursor at its start.
     pub fn word_before(&self, signs: &[u8]) -> (&'t [u8], Self) {
         let gap = self.before().iter().rev().take(MAX_SPACE).take_while(|byte| signs.contains(byte)).count();

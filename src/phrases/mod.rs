@@ -2,6 +2,7 @@
 //!
 //! Each parser reads a bounded stretch around a number, so a text is read in linear time.
 
+pub mod angle;
 mod cursor;
 mod degrees;
 mod distance;

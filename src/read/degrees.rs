@@ -1,9 +1,9 @@
 //! A latitude or a longitude, as people type it into a cell or a command.
 
-use std::fmt;
-
 use crate::geo::Point;
 use crate::pack::Error;
+use crate::phrases::angle;
+pub use crate::phrases::angle::Axis;
 
 #[derive(Debug, thiserror::Error)]
 pub enum DegreesError {
@@ -18,50 +18,66 @@ pub enum DegreesError {
     Swapped(Error),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Axis {
-    Latitude,
-    Longitude,
-}
-
-impl fmt::Display for Axis {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(if *self == Axis::Latitude { "latitude" } else { "longitude" })
-    }
-}
-
 /// Reads `-12.5`, `-12,5`, `12.5 S` and `12°30'0"S`. No coordinate reaches 1,000, so a comma is always the decimal mark.
 pub fn degrees(spelling: &str, axis: Axis) -> Result<f64, DegreesError> {
     let plain =
         spelling.trim().trim_start_matches('\'').replace(',', ".").replace(['−', '–'], "-").to_ascii_uppercase();
-    let letters = ['N', 'S', 'E', 'W'];
-    let number = plain.strip_suffix(letters).or_else(|| plain.strip_prefix(letters));
-    let hemisphere =
-        number.and_then(|_| plain.chars().next_back().into_iter().chain(plain.chars()).find(|c| letters.contains(c)));
-    let number = number.unwrap_or(&plain).trim();
+    let (number, side) = split_hemisphere(&plain);
+    let number = number.trim();
     let unsigned = number.strip_prefix(['-', '+']).unwrap_or(number);
-    let magnitude = magnitude(unsigned).filter(|_| hemisphere.is_none() || unsigned == number);
+    let magnitude = angle::magnitude_of_field(unsigned).filter(|_| side.is_none() || unsigned == number);
     let magnitude = magnitude.ok_or_else(|| DegreesError::NotDegrees { axis, spelling: spelling.into() })?;
-    if hemisphere.is_some_and(|letter| matches!(letter, 'N' | 'S') != (axis == Axis::Latitude)) {
+    if side.is_some_and(|(of_letter, _)| of_letter != axis) {
         return Err(DegreesError::OtherAxis { axis, spelling: spelling.into() });
     }
-    Ok(if number.starts_with('-') || matches!(hemisphere, Some('S' | 'W')) { -magnitude } else { magnitude })
+    let sign = if number.starts_with('-') { -1.0 } else { side.map_or(1.0, |(_, sign)| sign) };
+    Ok(sign * magnitude)
 }
 
-fn magnitude(spelling: &str) -> Option<f64> {
-    let number = |part: &str| part.parse().ok().filter(|value: &f64| value.is_finite() && value.is_sign_positive());
-    let Some((whole, rest)) = spelling.split_once(['°', 'º']) else { return number(spelling) };
-    let (minutes, seconds) = rest.split_once(['\'', '′', '’']).unwrap_or((rest, ""));
-    let parts = [whole, minutes, seconds.trim_end_matches(['"', '″', '”', '\'', ' '])].map(str::trim);
-    let last = parts.iter().rposition(|part| !part.is_empty())?;
-    let share = |(at, part): (usize, &&str)| {
-        let value = number(part).filter(|value| (at == 0 || *value < 60.0) && (at == last || value.fract() == 0.0))?;
-        Some(value / [1.0, 60.0, 3600.0][at])
-    };
-    parts[..=last].iter().enumerate().map(share).sum()
+/// Takes a hemisphere's letter off either end, and gives its axis and sign.
+fn split_hemisphere(text: &str) -> (&str, Option<(Axis, f64)>) {
+    let bytes = text.as_bytes();
+    if let Some(side) = bytes.last().and_then(|&letter| angle::hemisphere(&[letter])) {
+        (&text[..text.len() - 1], Some(side))
+    } else if let Some(side) = bytes.first().and_then(|&letter| angle::hemisphere(&[letter])) {
+        (&text[1..], Some(side))
+    } else {
+        (text, None)
+    }
 }
 
 pub fn point(lat: f64, lon: f64) -> Result<Point, DegreesError> {
     let cause = if Point::new(lon, lat).is_ok() { DegreesError::Swapped } else { DegreesError::OffGlobe };
     Point::new(lat, lon).map_err(cause)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_keeps_every_digit_in_any_notation() {
+        for (spelling, expected) in [
+            ("27.123456789012345", 27.123456789012345),
+            ("'−12,5", -12.5),
+            ("1e-5", 0.00001),
+            (".5 n", 0.5),
+            ("S 12.3456°", -12.3456),
+            ("12°30'15\"", 12.0 + 30.0 / 60.0 + 15.0 / 3600.0),
+            ("12.0º  30.0′ 0.0″ S", -12.5),
+            ("12°30'0\"\"", 12.5),
+            ("95", 95.0),
+        ] {
+            assert_eq!(degrees(spelling, Axis::Latitude).ok(), Some(expected), "{spelling}");
+        }
+    }
+
+    #[test]
+    fn a_doubtful_field_is_refused() {
+        for spelling in ["", "N", "-12 S", "12 30", "12:30", "12.5°30'", "12°60'", "12°30\"", "1,234.5", "inf", "12 km"]
+        {
+            assert!(matches!(degrees(spelling, Axis::Latitude), Err(DegreesError::NotDegrees { .. })), "{spelling}");
+        }
+        assert!(matches!(degrees("12 W", Axis::Latitude), Err(DegreesError::OtherAxis { .. })));
+    }
 }
