@@ -1,4 +1,4 @@
-//! The names and sizes of countries and their divisions.
+//! Code tables and places' rows go in, and the name and radius of each country and division come out.
 
 use std::collections::HashMap;
 use std::f32::consts::PI;
@@ -47,7 +47,7 @@ impl Areas {
         (area.listed_name, area.area_km2) = ((!name.is_empty()).then(|| name.into()), area_km2);
     }
 
-    pub fn see(&mut self, row: &PlaceRow, at_parents_point: bool) {
+    pub fn add_row(&mut self, row: &PlaceRow, at_parents_point: bool) {
         if let Some(region) = row.area() {
             let area = self.0.entry(region).or_default();
             (area.row, area.at_parents_point) = (Some((row.name.into(), row.point)), at_parents_point);
@@ -89,5 +89,29 @@ impl Areas {
         distances.sort_by(f32::total_cmp);
         // Leaves out the farthest tenth, where miscoded places are, and allows for the land beyond the last village.
         Some((distances[(distances.len() - 1) * 9 / 10] * 1.15).max(2.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_region_is_followed_by_each_that_contains_it() {
+        let [district, province, country] = [("02", "11"), ("02", ""), ("", "")].map(|(a, b)| Region::new("KE", a, b));
+        assert_eq!(Vec::from_iter(levels(district)), [district, province, country]);
+        assert_eq!(levels(Region::default()).count(), 0);
+    }
+
+    #[test]
+    fn a_miscoded_member_does_not_widen_its_division() {
+        let mut areas = Areas::default();
+        let members = (2..20).map(|id| (id, "1", "P|PPL")).chain([(20, "40", "P|PPL")]);
+        for (id, lon, feature) in members.chain([(1, "0", "A|ADM1")]) {
+            let line = format!("{id}|Name|Name||0|{lon}|{feature}|KE||02||||0").replace('|', "\t");
+            areas.add_row(&PlaceRow::parse(&line).unwrap(), false);
+        }
+        // A degree is 111.2 km.
+        assert_eq!(areas.radius_km(Region::new("KE", "02", "")).map(f32::round), Some(128.0));
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps the most useful places that fit in a given size.
+//! A compiler and a size go in, and a pack of the most useful places that fit comes out.
 
 use anyhow::{Context, Result};
 use toposift_packs::Row;

@@ -1,4 +1,5 @@
-//! Feeds the places and their sorted names to the library's writer.
+//! The dump's places go in, and a finished pack comes out. Their names are sorted on disk on the way to the library's
+//! writer.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Fetches GeoNames' files into a cache, and resumes where a download broke off.
+//! Country codes go in, and the paths of GeoNames' files in a cache come out. A download resumes where it broke off.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -15,7 +15,7 @@ use crate::{filter, input, output};
 const TABLES: [&str; 4] = ["countryInfo.txt", "admin1CodesASCII.txt", "admin2Codes.txt", "hierarchy.zip"];
 /// allCountries.zip has about 400 MB.
 const MAX_FILE_BYTES: u64 = 8 << 30;
-const SILENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// The pauses between attempts that get no further than an earlier one.
 const PAUSES: [Duration; 3] = [Duration::from_millis(200), Duration::from_secs(1), Duration::from_secs(3)];
 
@@ -45,13 +45,13 @@ fn url(text: &str) -> Result<String, &'static str> {
 
 enum Failure {
     /// Another attempt may succeed.
-    Passing(anyhow::Error),
-    Lasting(anyhow::Error),
+    Temporary(anyhow::Error),
+    Permanent(anyhow::Error),
 }
 
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Failure {
-        Failure::Lasting(error.into())
+        Failure::Permanent(error.into())
     }
 }
 
@@ -68,8 +68,8 @@ impl Download {
         let agent: Agent = Agent::config_builder()
             .http_status_as_error(false)
             .user_agent(concat!("toposift-gazetteer/", env!("CARGO_PKG_VERSION")))
-            .timeout_connect(Some(SILENCE))
-            .timeout_per_read(Some(SILENCE))
+            .timeout_connect(Some(TIMEOUT))
+            .timeout_per_read(Some(TIMEOUT))
             .build()
             .into();
         let fetch = |name: String| {
@@ -119,9 +119,9 @@ fn fetch(agent: &Agent, url: &str, path: &Path) -> Result<()> {
             (pauses, farthest) = (PAUSES.iter(), len);
         }
         match (failure, pauses.next()) {
-            (Failure::Passing(_), Some(&pause)) => std::thread::sleep(pause),
-            (Failure::Passing(error), None) if len > 0 => return Err(anyhow!("{error}; run again to resume")),
-            (Failure::Passing(error) | Failure::Lasting(error), _) => return Err(error),
+            (Failure::Temporary(_), Some(&pause)) => std::thread::sleep(pause),
+            (Failure::Temporary(error), None) if len > 0 => return Err(anyhow!("{error}; run again to resume")),
+            (Failure::Temporary(error) | Failure::Permanent(error), _) => return Err(error),
         }
     }
     let _ = fs::remove_file(version_path);
@@ -141,7 +141,7 @@ fn attempt(agent: &Agent, url: &str, mut part: &File, version_path: &Path) -> Re
     if let Some(version) = fs::read_to_string(version_path).ok().filter(|version| len > 0 && !version.is_empty()) {
         request = request.header("Range", format!("bytes={len}-")).header("If-Range", version);
     }
-    let response = request.call().map_err(|error| Failure::Passing(error.into()))?;
+    let response = request.call().map_err(|error| Failure::Temporary(error.into()))?;
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
     let refusal = anyhow!("the server answered {}", response.status());
     let mut total = response.body().content_length();
@@ -160,20 +160,20 @@ fn attempt(agent: &Agent, url: &str, mut part: &File, version_path: &Path) -> Re
         }
         206 | 416 => {
             part.set_len(0)?;
-            return Err(Failure::Passing(refusal));
+            return Err(Failure::Temporary(refusal));
         }
-        408 | 429 | 500.. => return Err(Failure::Passing(refusal)),
-        _ => return Err(Failure::Lasting(refusal)),
+        408 | 429 | 500.. => return Err(Failure::Temporary(refusal)),
+        _ => return Err(Failure::Permanent(refusal)),
     }
     let mut progress = Progress::new("Downloading".into(), "bytes", total);
     progress.advance(part.seek(SeekFrom::Start(len))?);
     let (mut body, mut buffer) = (response.into_body().into_reader(), vec![0; 64 << 10]);
     loop {
         if total.unwrap_or(0).max(len) > MAX_FILE_BYTES {
-            return Err(Failure::Lasting(anyhow!("it is larger than the limit of 8 GiB")));
+            return Err(Failure::Permanent(anyhow!("it is larger than the limit of 8 GiB")));
         }
-        match body.read(&mut buffer).map_err(|error| Failure::Passing(error.into()))? {
-            0 if total.is_some_and(|total| len < total) => return Err(Failure::Passing(anyhow!("it ended early"))),
+        match body.read(&mut buffer).map_err(|error| Failure::Temporary(error.into()))? {
+            0 if total.is_some_and(|total| len < total) => return Err(Failure::Temporary(anyhow!("it ended early"))),
             0 => return Ok(()),
             read => {
                 part.write_all(&buffer[..read])?;

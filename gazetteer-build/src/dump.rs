@@ -8,12 +8,12 @@ use toposift_packs::{PointSource, Row};
 use crate::filter::{Filter, REASONS};
 use crate::input::{AlternateRow, Feature, Format, PlaceRow, Source};
 use crate::names::{NOT_A_NAME, Names};
+use crate::namesakes::Namesakes;
 use crate::progress::Progress;
 use crate::prominence;
 use crate::report::Report;
 use crate::spill::{Sorted, Sorter};
 use crate::tables::Tables;
-use crate::twins::Twins;
 
 /// A spilled record is an id, a serial number that keeps the input's order, a tag, and a line.
 const HEAD_LEN: usize = 4 + 8 + 1;
@@ -25,7 +25,7 @@ const ALTERNATE: u8 = 255;
 pub struct Dump<'a> {
     pub tables: Tables,
     filter: &'a Filter,
-    twins: Twins,
+    namesakes: Namesakes,
     records: Sorted,
     record_count: u64,
     /// What reading alone has found.
@@ -50,7 +50,7 @@ impl<'a> Dump<'a> {
         for source in small {
             report.bad_rows += source.rows(|line| Ok(tables.add(source.format, line)))?;
         }
-        let mut twins = Twins::new(tables.features.values());
+        let mut namesakes = Namesakes::new(tables.features.values());
         let (mut sorter, mut record_count) = (Sorter::new(scratch), 0u64);
         let mut spill = |id: u32, tag: u8, line: &str| {
             record_count += 1;
@@ -67,11 +67,15 @@ impl<'a> Dump<'a> {
                 Format::Places => match PlaceRow::parse(line) {
                     Ok(row) => {
                         // Places that are filtered out still name and measure their areas.
-                        tables.areas.see(&row, is_at_parents_point(&tables, &row));
-                        tables.hierarchy.see(&row);
-                        twins.see(&row);
-                        match filter.objection([row.country, row.other_countries], row.point, row.class, row.population)
-                        {
+                        tables.areas.add_row(&row, is_at_parents_point(&tables, &row));
+                        tables.hierarchy.add_row(&row);
+                        namesakes.add_row(&row);
+                        match filter.reason_to_drop(
+                            [row.country, row.other_countries],
+                            row.point,
+                            row.class,
+                            row.population,
+                        ) {
                             Some(reason) => spill(row.id, reason, ""),
                             None => spill(row.id, PLACE, line),
                         }
@@ -88,14 +92,14 @@ impl<'a> Dump<'a> {
                 },
             })?;
         }
-        Ok(Dump { tables, filter, twins, records: sorter.finish()?, record_count, report })
+        Ok(Dump { tables, filter, namesakes, records: sorter.finish()?, record_count, report })
     }
 
     /// Visits the places that pass the filters. `visit` says whether the size budget has room for each.
     pub fn places(&self, stage: &str, mut visit: impl FnMut(&Row, &mut Names) -> Result<bool>) -> Result<Report> {
         let mut report = self.report.clone();
         let mut names = Names::new(&self.tables, self.filter);
-        let mut offer = |row: &Row, names: &mut Names, report: &mut Report| {
+        let mut visit_place = |row: &Row, names: &mut Names, report: &mut Report| {
             if names.kept().is_empty() {
                 report.places_dropped.add("with no usable name", 1);
             } else if visit(row, names)? {
@@ -107,7 +111,7 @@ impl<'a> Dump<'a> {
             Ok(())
         };
         for feature in self.tables.features.values().filter(|feature| self.tables.id_of(feature).is_none()) {
-            self.feature(feature, 0, &mut names, &mut report, &mut offer)?;
+            self.visit_feature(feature, 0, &mut names, &mut report, &mut visit_place)?;
         }
         let mut progress = Progress::new(stage.into(), "rows", Some(self.record_count));
         let mut group = Group::default();
@@ -115,7 +119,7 @@ impl<'a> Dump<'a> {
             progress.advance(1);
             let (head, line) = record.split_at(HEAD_LEN);
             if head[..4] != group.id {
-                self.close(&mut group, &mut names, &mut report, &mut offer)?;
+                self.finish_group(&mut group, &mut names, &mut report, &mut visit_place)?;
                 group.id.copy_from_slice(&head[..4]);
             }
             match head[HEAD_LEN - 1] {
@@ -128,24 +132,24 @@ impl<'a> Dump<'a> {
             }
             Ok(())
         })?;
-        self.close(&mut group, &mut names, &mut report, &mut offer)?;
+        self.finish_group(&mut group, &mut names, &mut report, &mut visit_place)?;
         Ok(report)
     }
 
-    fn feature(
+    fn visit_feature(
         &self,
         feature: &Feature,
         geonameid: u32,
         names: &mut Names,
         report: &mut Report,
-        offer: &mut impl Offer,
+        visit_place: &mut impl VisitPlace,
     ) -> Result<()> {
-        if let Some(reason) = self.filter.objection([&feature.country, ""], feature.point, feature.class, 0) {
+        if let Some(reason) = self.filter.reason_to_drop([&feature.country, ""], feature.point, feature.class, 0) {
             report.places_dropped.add(REASONS[usize::from(reason)], 1);
-        } else if self.twins.is_an_area(feature) {
+        } else if self.namesakes.is_an_area(feature) {
             report.places_dropped.add("features that repeat a country or division", 1);
         } else {
-            let prominence = prominence::of_feature(feature).min(self.twins.ceiling(feature));
+            let prominence = prominence::of_feature(feature).min(self.namesakes.max_prominence(feature));
             names.gather_feature(feature, prominence);
             let row = Row {
                 geonameid,
@@ -161,13 +165,19 @@ impl<'a> Dump<'a> {
                 radius_km: feature.radius_km,
                 code: "",
             };
-            offer(&row, names, report)?;
+            visit_place(&row, names, report)?;
         }
         Ok(())
     }
 
-    /// Offers the group's place, if it has one, and empties the group.
-    fn close(&self, group: &mut Group, names: &mut Names, report: &mut Report, offer: &mut impl Offer) -> Result<()> {
+    /// Visits the group's place, if it has one, and empties the group.
+    fn finish_group(
+        &self,
+        group: &mut Group,
+        names: &mut Names,
+        report: &mut Report,
+        visit_place: &mut impl VisitPlace,
+    ) -> Result<()> {
         match group.tag.take() {
             Some(PLACE) => {
                 let damaged = |cause| anyhow!("a temporary file was damaged: {cause}");
@@ -176,11 +186,15 @@ impl<'a> Dump<'a> {
                 let alternates = alternates.map_err(damaged)?;
                 let row = self.row(&place, alternates.len());
                 names.gather_row(&place, &alternates, row.prominence > 0);
-                offer(&row, names, report)?;
+                visit_place(&row, names, report)?;
             }
-            Some(FEATURE) => {
-                self.feature(&self.tables.features[&group.place], u32::from_be_bytes(group.id), names, report, offer)?
-            }
+            Some(FEATURE) => self.visit_feature(
+                &self.tables.features[&group.place],
+                u32::from_be_bytes(group.id),
+                names,
+                report,
+                visit_place,
+            )?,
             Some(reason) => report.places_dropped.add(REASONS[usize::from(reason)], 1),
             None => report.names_dropped.add("of places that no file has", group.alternates.lines().count()),
         }
@@ -212,8 +226,8 @@ impl<'a> Dump<'a> {
     }
 }
 
-trait Offer: FnMut(&Row, &mut Names, &mut Report) -> Result<()> {}
-impl<F: FnMut(&Row, &mut Names, &mut Report) -> Result<()>> Offer for F {}
+trait VisitPlace: FnMut(&Row, &mut Names, &mut Report) -> Result<()> {}
+impl<F: FnMut(&Row, &mut Names, &mut Report) -> Result<()>> VisitPlace for F {}
 
 /// A row of GeoNames' own has its own point, whatever was flagged of a derived row with the same id.
 fn is_at_parents_point(tables: &Tables, row: &PlaceRow) -> bool {

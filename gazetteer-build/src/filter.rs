@@ -1,4 +1,5 @@
-//! Which places and languages a pack keeps.
+//! The flags that say which places and languages a pack keeps. A place goes in, and the reason to drop it comes out, if
+//! any.
 
 use clap::Args;
 use toposift_packs::Point;
@@ -46,7 +47,7 @@ impl Filter {
     }
 
     /// The index in `REASONS` of the first filter that drops a place.
-    pub fn objection(&self, countries: [&str; 2], point: Point, class: char, population: u64) -> Option<u8> {
+    pub fn reason_to_drop(&self, countries: [&str; 2], point: Point, class: char, population: u64) -> Option<u8> {
         let mut countries = countries.into_iter().flat_map(|list| list.split(','));
         let in_box = |[west, south, east, north]: [f64; 4]| {
             let (past_west, before_east) = (point.lon() >= west, point.lon() <= east);

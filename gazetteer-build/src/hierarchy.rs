@@ -1,4 +1,4 @@
-//! Fills in the admin codes that a row lacks from its parents.
+//! Links from parents to children go in, and a row's region comes out, with the admin codes that it lacks filled in.
 
 use std::collections::{HashMap, HashSet};
 
@@ -31,7 +31,7 @@ impl Hierarchy {
         self.regions.insert(id, region);
     }
 
-    pub fn see(&mut self, row: &PlaceRow) {
+    pub fn add_row(&mut self, row: &PlaceRow) {
         if matches!(row.class, 'A' | 'P') && self.parents.contains(&row.id) {
             self.locate(row.id, row.region);
         }
@@ -50,5 +50,28 @@ impl Hierarchy {
             }
         }
         region
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_takes_codes_only_from_a_sole_parent_that_agrees_with_it() {
+        let line = "7|Kalama|Kalama||-3.6|39.8|P|PPL|KE||02||||480".replace('|', "\t");
+        let row = PlaceRow::parse(&line).unwrap();
+        let district = Region::new("KE", "02", "11");
+        let region_under = |links: &[(u32, &str)]| {
+            let mut hierarchy = Hierarchy::default();
+            hierarchy.locate(1, district);
+            hierarchy.locate(2, Region::new("KE", "03", "11"));
+            links.iter().for_each(|&(parent, relation)| hierarchy.link(parent, row.id, relation));
+            hierarchy.region_of(&row)
+        };
+        assert_eq!(region_under(&[(1, "ADM"), (2, "tourism")]), district);
+        assert_eq!(region_under(&[(2, "ADM")]), row.region);
+        assert_eq!(region_under(&[(1, "ADM"), (2, "")]), row.region);
+        assert_eq!(region_under(&[(row.id, "ADM")]), row.region);
     }
 }

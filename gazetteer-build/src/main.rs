@@ -1,4 +1,7 @@
 //! `toposift-gazetteer`: GeoNames dump files in, a gazetteer pack out.
+//!
+//! `input` reads rows, which `download` may have fetched. `dump` sorts them by id and hands out each place with its
+//! `names`. `compile` feeds those to the library's writer, several times over if `budget` has a size to meet.
 
 mod areas;
 mod budget;
@@ -9,13 +12,13 @@ mod filter;
 mod hierarchy;
 mod input;
 mod names;
+mod namesakes;
 mod output;
 mod progress;
 mod prominence;
 mod report;
 mod spill;
 mod tables;
-mod twins;
 
 use std::io::Write;
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! Sorts more records than fit in memory.
+//! Sorts more records than fit in memory: byte strings go in, in any order, and come out sorted.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

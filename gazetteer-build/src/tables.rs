@@ -1,4 +1,5 @@
-//! The small tables, which are held in memory while the large ones stream past.
+//! The small tables, which are held in memory while the large ones stream past. Their lines go in, and names, areas and
+//! features come out, by id.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 

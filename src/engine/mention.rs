@@ -154,8 +154,8 @@ impl<'a> Mention<'a> {
         let extent_km = f64::from(self.engine.gazetteer.place(anchor).radius_km);
         // "300 km east of Japan" is counted from its edge, and "12 km east of Chico" from its centre.
         let is_wide = matches!(anchor.feature.kind, Kind::Expanse | Kind::Country | Kind::Admin1);
-        let (point, slack_km) = offset.displace(anchor.record.point(), if is_wide { extent_km } else { 0.0 });
-        Some(bare(point, slack_km + extent_km, PointSource::Approximate))
+        let (point, margin_km) = offset.displace(anchor.record.point(), if is_wide { extent_km } else { 0.0 });
+        Some(bare(point, margin_km + extent_km, PointSource::Approximate))
     }
 
     /// How its text fits the name of its [`place`](Self::place).

@@ -1,4 +1,4 @@
-//! Firmware profiles: what a board can afford.
+//! Firmware profiles, which say what a board can afford: a name or a TOML file goes in, and checked limits come out.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -166,4 +166,15 @@ pub fn size(text: &str) -> Result<u64, &'static str> {
     };
     let number = number.trim().parse().ok().filter(|&number: &f64| number > 0.0).ok_or(EXPECTED)?;
     Ok((number * unit as f64) as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_decimal_or_binary_and_above_zero() {
+        assert_eq!(["500", "1.5 kB", "20mb", "16MiB"].map(size), [500, 1500, 20_000_000, 16 << 20].map(Ok));
+        assert!(["", "0", "-1MB", "MB", "5 bits"].into_iter().all(|text| size(text).is_err()));
+    }
 }

@@ -38,11 +38,11 @@ impl<'a, 'r> Reporter<'a, 'r> {
         if !name.is_reported {
             return ControlFlow::Continue(());
         }
-        let lead = self.coordinates_before(name.span.start)?.filter(|_| name.is_anchor);
+        let offset_phrase = self.coordinates_before(name.span.start)?.filter(|_| name.is_anchor);
         let mut ranking = ranking.clone();
-        if let Some(lead) = &lead {
-            let whole = Name { span: lead.span.start..name.span.end, is_anchor: false, ..name.clone() };
-            let mut offset = self.mention(whole, ranking.clone(), Some(lead.meaning));
+        if let Some(offset_phrase) = &offset_phrase {
+            let whole = Name { span: offset_phrase.span.start..name.span.end, is_anchor: false, ..name.clone() };
+            let mut offset = self.mention(whole, ranking.clone(), Some(offset_phrase.meaning));
             if self.is_contradicted(&offset) {
                 offset.ranking.certainty = None;
                 ranking.certainty = None;
@@ -54,7 +54,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
         }
         let is_homonym = name.reading.toponym_type == ToponymType::Homonym && self.phrases.is_some();
         let ranking = if is_homonym { Ranking::default() } else { ranking };
-        let mention = self.mention(Name { is_anchor: lead.is_some(), ..name.clone() }, ranking, None);
+        let mention = self.mention(Name { is_anchor: offset_phrase.is_some(), ..name.clone() }, ranking, None);
         if let Some(entry) = mention.ranking.entry().filter(|_| mention.usage() == Usage::Literal) {
             self.focus.add(entry, mention.confidence());
             self.points.add_name();
@@ -85,11 +85,11 @@ impl<'a, 'r> Reporter<'a, 'r> {
 
     /// Visits the coordinates that start before `end`. If the last phrase there is an offset's, it is returned.
     fn coordinates_before(&mut self, end: usize) -> ControlFlow<(), Option<Phrase>> {
-        let mut lead = None;
+        let mut offset_phrase = None;
         while let Some(phrases) = &mut self.phrases
             && let Some(phrase) = phrases.next_if(self.text, |phrase| phrase.span.start < end)
         {
-            lead = match phrase.meaning {
+            offset_phrase = match phrase.meaning {
                 Meaning::Offset(_) => Some(phrase),
                 Meaning::Coordinate(_) => {
                     let mention = self.mention(plain(phrase.span), Ranking::default(), Some(phrase.meaning));
@@ -101,7 +101,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
                 }
             };
         }
-        ControlFlow::Continue(lead)
+        ControlFlow::Continue(offset_phrase)
     }
 
     fn mention(&mut self, name: Name, ranking: Ranking, phrase: Option<Meaning>) -> Mention<'a> {

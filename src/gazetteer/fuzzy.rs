@@ -1,4 +1,4 @@
-//! Finds the keys one edit away from a misspelt one, by walking the FST.
+//! Walks the FST for near misses: a misspelt key goes in, and the values of the keys one edit away come out.
 
 use super::keys::Cursor;
 

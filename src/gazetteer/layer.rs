@@ -1,4 +1,4 @@
-//! Reads one pack where it lies.
+//! Reads one pack where it lies: a key's value or a place's index goes in, and postings, records and names come out.
 
 use bytes::Bytes;
 

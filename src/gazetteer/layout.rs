@@ -301,3 +301,37 @@ impl Record {
 pub fn name_at(text: &[u8], offset: u32) -> &str {
     text.get(offset as usize..).and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_keeps_the_largest_value_of_each_field() {
+        let point = Point { lat: 90.0, lon: -179.99999 };
+        let record = Record::new(RecordFields {
+            geonameid: u32::MAX,
+            point,
+            feature_code: MAX_FEATURE_CODES - 1,
+            point_source: PointSource::Approximate,
+            has_details: false,
+            text_offset: u32::MAX - 1,
+            region: MAX_REGIONS - 1,
+            fame: 14,
+            size: 255,
+        });
+        assert_eq!((record.geonameid(), record.point(), record.text_offset()), (u32::MAX, point, u32::MAX - 1));
+        assert_eq!((record.feature_code(), record.region()), (MAX_FEATURE_CODES - 1, MAX_REGIONS - 1));
+        assert_eq!((record.point_source(), record.has_details()), (PointSource::Approximate, false));
+        assert_eq!((record.fame(), record.size()), (14, 255));
+    }
+
+    #[test]
+    fn regions_share_a_level_only_if_they_have_it_and_share_those_above() {
+        let butte = Region::new("US", "CA", "007");
+        let others =
+            [butte, Region::new("US", "CA", ""), Region::new("US", "OR", "007"), Region::new("MX", "CA", "007")];
+        assert_eq!(others.map(|other| butte.shared_levels(other)), [3, 2, 1, 0]);
+        assert_eq!([Region::new("US", "00", ""), Region::default()].map(|region| region.shared_levels(region)), [1, 0]);
+    }
+}

@@ -1,4 +1,7 @@
-//! Places and their names: the stored layout, its reader and writer, and packs stacked as layers.
+//! Places and their names: a key or a point goes in, and entries come out, which `place` turns into what users see.
+//!
+//! `layout` says how a pack is stored, `writer` writes one, and `layer` reads one where it lies. A `Gazetteer` stacks
+//! layers.
 
 mod fuzzy;
 mod keys;
@@ -88,15 +91,9 @@ impl Gazetteer {
     /// The place at `index` of `layer`, as that layer has it.
     #[inline(always)]
     fn stored_entry(&self, layer: usize, index: u32) -> Option<Entry> {
-        let holder = &self.layers[layer];
-        let record = holder.record(index)?;
-        Some(Entry {
-            layer: layer as u16,
-            index,
-            record,
-            feature: holder.feature(record),
-            region: holder.region(record),
-        })
+        let pack = &self.layers[layer];
+        let record = pack.record(index)?;
+        Some(Entry { layer: layer as u16, index, record, feature: pack.feature(record), region: pack.region(record) })
     }
 
     /// The place at `index` of `layer`, as the last layer with its id has it.

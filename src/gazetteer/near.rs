@@ -1,4 +1,4 @@
-//! Finds the places nearest to a point.
+//! A point goes in, and the nearest places come out. The pack's circles spare it a look at most records.
 
 use super::layout::{CIRCLE_LEN, PLACES_A_CIRCLE, Record};
 use super::{Entry, Gazetteer};

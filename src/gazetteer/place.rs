@@ -1,3 +1,5 @@
+//! A place as users get it.
+
 use super::{PointSource, Region};
 use crate::geo::Point;
 

@@ -1,4 +1,4 @@
-//! Writes the layout that `layer` reads.
+//! Places and their keys go in, and a pack comes out, in the layout that `layer` reads.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};

@@ -1,4 +1,4 @@
-//! The Maidenhead locators of amateur radio.
+//! The Maidenhead locators of amateur radio: a code goes in, and its cell's centre and radius come out.
 
 use super::{Point, cell_radius_km};
 
@@ -21,4 +21,19 @@ pub fn maidenhead(code: &[u8]) -> Option<(Point, f64)> {
     }
     let centre = Point::checked(lat + height / 2.0, lon + height)?;
     Some((centre, cell_radius_km(centre, height, 2.0 * height)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pair_narrows_the_cell() {
+        let (square, wide) = maidenhead(b"JJ00").unwrap();
+        let (subsquare, narrow) = maidenhead(b"jj00AA").unwrap();
+        assert_eq!([square.lat, square.lon], [0.5, 1.0]);
+        assert_eq!([subsquare.lat, subsquare.lon], [0.5 / 24.0, 1.0 / 24.0]);
+        assert!((wide / narrow - 24.0).abs() < 0.01);
+        assert!([&b"JJ"[..], b"JJ0", b"SS00", b"JJ00YY"].into_iter().all(|code| maidenhead(code).is_none()));
+    }
 }

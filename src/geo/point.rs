@@ -1,3 +1,5 @@
+//! A position, and the distances and bearings between positions, in double precision.
+
 use super::EARTH_RADIUS_KM;
 use crate::pack::Error;
 

@@ -1,4 +1,5 @@
-//! The versioned, checksummed container of gazetteer and model files. docs/formats.md has its layout.
+//! The versioned, checksummed container of gazetteer and model files: bytes go in, and named sections come out, or the
+//! reverse. docs/formats.md has its layout.
 
 mod error;
 mod map;

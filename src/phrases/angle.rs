@@ -227,3 +227,24 @@ fn packed(number: Number, mut after: Cursor) -> Option<Angle> {
         is_weak: false,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn degrees(text: &str) -> Option<(f64, Option<Axis>)> {
+        read(&mut Cursor::new(text, 0, 0)).map(|angle| ((angle.degrees * 1e6).round() / 1e6, angle.axis))
+    }
+
+    #[test]
+    fn every_notation_gives_the_same_angle() {
+        for text in ["27.75S", "S 27,75°", "27°45′S", "27 45 00 south", "27d45m00s S", "2745S", "lat: -27.75"] {
+            assert_eq!(degrees(text), Some((-27.75, Some(Axis::Latitude))), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_angle_that_contradicts_itself_is_none() {
+        assert_eq!(["-86.03E", "lat 86.03W", "27°60′N", "181.5"].map(degrees), [None; 4]);
+    }
+}

@@ -1,4 +1,5 @@
-//! A distance with its unit: "12 km", "1 1/2 miles", "10 to 15 nm", "twenty-five miles", "185 miles (298 km)".
+//! A distance with its unit goes in, and kilometres come out, with a margin for how it was rounded: "12 km", "1 1/2
+//! miles", "10 to 15 nm", "twenty-five miles", "185 miles (298 km)".
 
 use super::cursor::{Cursor, value_of};
 use crate::language::{english, is_any};
@@ -10,24 +11,24 @@ const LEAST_METRES: f64 = 50.0;
 
 /// A quantity, and how far from it the truth may be for the way in which it was rounded.
 #[derive(Clone, Copy, Debug)]
-pub struct Rough {
+pub struct Estimate {
     pub value: f64,
-    pub slack: f64,
+    pub margin: f64,
 }
 
-impl Rough {
+impl Estimate {
     /// A whole number that ends in a zero was probably rounded to tens, or more.
-    pub fn whole(value: f64) -> Rough {
-        Rough { value, slack: if value % 10.0 == 0.0 { (value / 20.0).max(5.0).min(value / 4.0) } else { 0.5 } }
+    pub fn whole(value: f64) -> Estimate {
+        Estimate { value, margin: if value % 10.0 == 0.0 { (value / 20.0).max(5.0).min(value / 4.0) } else { 0.5 } }
     }
 
-    pub fn times(self, factor: f64) -> Rough {
-        Rough { value: self.value * factor, slack: self.slack * factor }
+    pub fn times(self, factor: f64) -> Estimate {
+        Estimate { value: self.value * factor, margin: self.margin * factor }
     }
 }
 
 /// A distance in kilometres. Where it is given again in another unit, the first counts: the second is a conversion.
-pub fn read(cursor: &mut Cursor) -> Option<Rough> {
+pub fn read(cursor: &mut Cursor) -> Option<Estimate> {
     let km = measure(cursor)?;
     cursor.attempt(|ahead| {
         ahead.space();
@@ -47,7 +48,7 @@ pub fn read(cursor: &mut Cursor) -> Option<Rough> {
     Some(km)
 }
 
-fn measure(cursor: &mut Cursor) -> Option<Rough> {
+fn measure(cursor: &mut Cursor) -> Option<Estimate> {
     let start = *cursor;
     let low = amount(cursor)?;
     let high = cursor.attempt(|ahead| {
@@ -59,8 +60,8 @@ fn measure(cursor: &mut Cursor) -> Option<Rough> {
         amount(ahead).filter(|high| !is_parted && high.value > low.value && high.value <= low.value * 5.0)
     });
     let amount = high.map_or(low, |high| {
-        let slack = (high.value - low.value) / 2.0;
-        Rough { value: low.value + slack, slack }
+        let margin = (high.value - low.value) / 2.0;
+        Estimate { value: low.value + margin, margin }
     });
     cursor.eat(&["-"]);
     cursor.space();
@@ -88,21 +89,21 @@ fn measure(cursor: &mut Cursor) -> Option<Rough> {
     Some(amount.times(km))
 }
 
-fn amount(cursor: &mut Cursor) -> Option<Rough> {
+fn amount(cursor: &mut Cursor) -> Option<Estimate> {
     if let Some(part) = cursor.attempt(fraction) {
         cursor.attempt(|ahead| {
             ahead.eat_word("of");
             ahead.eat_word("a").then_some(())
         });
-        return Some(Rough { value: part, slack: part / 2.0 });
+        return Some(Estimate { value: part, margin: part / 2.0 });
     }
-    let whole = cursor.attempt(figures).or_else(|| spelled(cursor).map(Rough::whole))?;
+    let whole = cursor.attempt(figures).or_else(|| spelled(cursor).map(Estimate::whole))?;
     let part = cursor.attempt(|ahead| {
         ahead.eat_word("and");
         ahead.eat_blank();
         fraction(ahead)
     });
-    Some(part.map_or(whole, |part| Rough { value: whole.value + part, slack: 0.25 }))
+    Some(part.map_or(whole, |part| Estimate { value: whole.value + part, margin: 0.25 }))
 }
 
 fn fraction(cursor: &mut Cursor) -> Option<f64> {
@@ -123,7 +124,7 @@ fn fraction(cursor: &mut Cursor) -> Option<f64> {
 }
 
 /// "1,200" has a separator of thousands, and "4,5" a decimal comma.
-fn figures(cursor: &mut Cursor) -> Option<Rough> {
+fn figures(cursor: &mut Cursor) -> Option<Estimate> {
     let mut after_digits = *cursor;
     let thousands = after_digits.take_digits();
     let has_thousands = after_digits.eat(&[",", "\u{a0}", "\u{202f}"]) && after_digits.digits().len() == 3;
@@ -132,7 +133,7 @@ fn figures(cursor: &mut Cursor) -> Option<Rough> {
     }
     let number = cursor.number(b".,").filter(|_| !thousands.is_empty())?;
     let value = number.value + if has_thousands { value_of(thousands) * 1000.0 } else { 0.0 };
-    Some(if number.decimals == 0 { Rough::whole(value) } else { Rough { value, slack: number.step() / 2.0 } })
+    Some(if number.decimals == 0 { Estimate::whole(value) } else { Estimate { value, margin: number.step() / 2.0 } })
 }
 
 fn spelled(cursor: &mut Cursor) -> Option<f64> {
@@ -156,4 +157,28 @@ fn under_a_hundred(cursor: &mut Cursor) -> Option<f64> {
     let tens = cursor.attempt(|ahead| count(ahead, english::TENS));
     let ones = cursor.attempt(|ahead| count(ahead, english::ONES).filter(|&ones| tens.is_none() || ones < 10.0));
     tens.or(ones).map(|_| tens.unwrap_or(0.0) * 10.0 + ones.unwrap_or(0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_distance_comes_with_the_margin_of_its_rounding() {
+        for (text, km, margin) in [
+            ("12 km", 12.0, 0.5),
+            ("4,5 km", 4.5, 0.05),
+            ("1,200 km", 1200.0, 60.0),
+            ("10 to 15 km", 12.5, 2.5),
+            ("1 1/2 miles", 1.5 * MILE_KM, 0.25 * MILE_KM),
+            ("twenty-five nautical miles", 25.0 * NAUTICAL_MILE_KM, 0.5 * NAUTICAL_MILE_KM),
+            ("185 miles (298 km)", 185.0 * MILE_KM, 0.5 * MILE_KM),
+        ] {
+            let mut cursor = Cursor::new(text, 0, 0);
+            let found = read(&mut cursor).unwrap();
+            assert!((found.value - km).abs() < 1e-9 && (found.margin - margin).abs() < 1e-9, "{text}: {found:?}");
+            assert_eq!(cursor.at, text.len(), "{text}");
+        }
+        assert!(["12 people", "5 m"].iter().all(|text| read(&mut Cursor::new(text, 0, 0)).is_none()));
+    }
 }

@@ -1,4 +1,6 @@
-//! MGRS and USNG references, and Maidenhead locators. Both look like dates, call signs and part numbers.
+//! MGRS and USNG references, and Maidenhead locators: a cursor at a number goes in, and a coordinate comes out.
+//!
+//! `geo` does the arithmetic. This tells them from dates, call signs and part numbers, which look much the same.
 
 use super::cursor::{Cursor, value_of};
 use super::{Coordinate, Meaning, Phrase};

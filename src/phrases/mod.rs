@@ -1,4 +1,5 @@
-//! Ways of saying where that no gazetteer holds: written coordinates, and the distance and bearing of an offset.
+//! Ways of saying where that no gazetteer holds. A text goes in, and its written coordinates and the distances and
+//! bearings of its offsets come out, in order.
 //!
 //! Each parser reads a bounded stretch around a number, so a text is read in linear time.
 
@@ -12,7 +13,7 @@ mod offset;
 use std::ops::Range;
 
 use cursor::Cursor;
-pub use offset::{Joint, Offset};
+pub use offset::{Connector, Offset};
 
 use crate::geo::Point;
 

@@ -1,7 +1,9 @@
-//! The distance and bearing that lead up to an anchor. Finding the anchor's name is the tagger's job.
+//! Reads "12 km NNE of": a cursor at a number goes in, and a distance and a bearing come out.
+//!
+//! The name that follows is the offset's anchor. Finding it is the tagger's job.
 
 use super::cursor::Cursor;
-use super::distance::{self, MILE_KM, Rough};
+use super::distance::{self, Estimate, MILE_KM};
 use super::{Meaning, Phrase};
 use crate::geo::Point;
 use crate::language::{english, is_any};
@@ -14,7 +16,7 @@ const POINT_DEGREES: f64 = 22.5;
 
 /// How the anchor is joined to the bearing, which says how sure it is that a place follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Joint {
+pub enum Connector {
     /// "12 km NNE of X"
     Of,
     /// "12 km NNE X"
@@ -25,11 +27,11 @@ pub enum Joint {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Offset {
-    km: Rough,
+    km: Estimate,
     bearing: f64,
     /// How far to either side of the bearing the same words would be used, in degrees.
     spread: f64,
-    pub joint: Joint,
+    pub connector: Connector,
 }
 
 impl Offset {
@@ -37,7 +39,7 @@ impl Offset {
     pub fn displace(&self, anchor: Point, from_km: f64) -> (Point, f64) {
         let km = self.km.value + from_km;
         let sideways = 2.0 * km * (self.spread.to_radians() / 2.0).sin();
-        (anchor.destination(self.bearing, km).rounded(), sideways.hypot(self.km.slack))
+        (anchor.destination(self.bearing, km).rounded(), sideways.hypot(self.km.margin))
     }
 }
 
@@ -87,11 +89,11 @@ fn with_unit(cursor: &mut Cursor) -> Option<Offset> {
             [offset, second].iter().map(|leg| leg.km.value * part(leg.bearing.to_radians())).sum()
         };
         let (east, north) = (along(f64::sin), along(f64::cos));
-        let km = Rough { value: east.hypot(north), slack: offset.km.slack.hypot(second.km.slack) };
+        let km = Estimate { value: east.hypot(north), margin: offset.km.margin.hypot(second.km.margin) };
         offset = Offset { km, bearing: east.atan2(north).to_degrees(), spread: POINT_DEGREES / 2.0, ..offset };
     }
     if !cursor.eat_word("of from off") {
-        offset.joint = Some(Joint::Direct).filter(|_| is_lettered)?;
+        offset.connector = Some(Connector::Direct).filter(|_| is_lettered)?;
     }
     (cursor.is_at_end() && offset.km.value <= MAX_KM).then_some(offset)
 }
@@ -100,7 +102,7 @@ fn with_unit(cursor: &mut Cursor) -> Option<Offset> {
 fn leg(cursor: &mut Cursor) -> Option<(Offset, bool)> {
     let km = distance::read(cursor)?;
     let (bearing, spread, is_lettered) = bearing(cursor)?;
-    Some((Offset { km, bearing, spread, joint: Joint::Of }, is_lettered))
+    Some((Offset { km, bearing, spread, connector: Connector::Of }, is_lettered))
 }
 
 fn unitless(cursor: &mut Cursor) -> Option<Offset> {
@@ -117,9 +119,9 @@ fn unitless(cursor: &mut Cursor) -> Option<Offset> {
     {
         return None;
     }
-    let joint = if cursor.eat_word("of") { Joint::Direct } else { Joint::Unitless };
-    let km = Rough { value: miles.value, slack: miles.step() / 2.0 }.times(MILE_KM);
-    cursor.rest().starts_with(b" ").then_some(Offset { km, bearing, spread, joint })
+    let connector = if cursor.eat_word("of") { Connector::Direct } else { Connector::Unitless };
+    let km = Estimate { value: miles.value, margin: miles.step() / 2.0 }.times(MILE_KM);
+    cursor.rest().starts_with(b" ").then_some(Offset { km, bearing, spread, connector })
 }
 
 /// The bearing and spread of "NNE" and the like. Only a point of three letters shows that all sixteen were in use.
@@ -166,4 +168,23 @@ fn bearing(cursor: &mut Cursor) -> Option<(f64, f64, bool)> {
     let (bearing, spread) = compass_point(&letters)?;
     let is_capitals = is_lettered && first.iter().all(u8::is_ascii_uppercase);
     Some((bearing, if is_due { POINT_DEGREES / 2.0 } else { spread }, is_capitals))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bearing_is_as_narrow_as_its_words() {
+        for (text, expected) in [
+            ("NNE", Some((22.5, 11.25, true))),
+            ("N.E.", Some((45.0, 22.5, true))),
+            ("to the south-west", Some((225.0, 22.5, false))),
+            ("due west", Some((270.0, 11.25, false))),
+            ("north-south", None),
+            ("Northampton", None),
+        ] {
+            assert_eq!(bearing(&mut Cursor::new(text, 0, 0)), expected, "{text}");
+        }
+    }
 }

@@ -107,7 +107,7 @@ impl<'a> Batch<'a> {
             Resolver::Population => self.rank_by_population(),
             Resolver::Context => {
                 self.guess_context();
-                self.draw_up_shortlists();
+                self.fill_shortlists();
                 self.refine_context();
                 self.rank_shortlists();
                 self.doubt_contradicted();

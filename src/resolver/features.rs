@@ -29,6 +29,7 @@ macro_rules! features {
     };
 }
 
+// Each line has a feature's stored name, the `Reason` that it counts toward, and its value for a `Subject`.
 features! {
     "name_kind", Name, |it| it.candidate.hit.posting.kind as u8;
     "variant", Name, |it| it.candidate.variant as u8;
@@ -38,6 +39,7 @@ features! {
     "letter_case", Name, |it| letter_case(it.spelled);
     "spacing", Name, |it| u8::from(it.candidate.hit.posting.several_words == Tokens::new(it.spelled).nth(1).is_some());
 
+    // A "gap" or a "lead" is its value less the best rival's.
     "size", Population, |it| it.entry.record.size() / 4;
     "prior_gap", Population, |it| it.lead_in(6.0, |each| each.prior);
     "prior_rank", Population, |it| it.shortlist.iter().filter(|rival| rival.prior > it.candidate.prior).count() as u8;
@@ -51,6 +53,7 @@ features! {
     "likeliest_kind", Kind, |it| it.with_best_prior().entry().feature.kind as u8;
     "twin", Kind, |it| it.twin();
 
+    // The cue is the common noun by the name, such as "county".
     "cue", Wording, |it| it.group.sense.noun.map_or(0, |noun| noun as u8 + 1);
     "cue_fit", Wording, |it| (it.candidate.noun_fit + 1) as u8;
     "kind_fit", Wording, |it| it.mean_of_names(it.group.kinds[it.entry.feature.kind as usize]);
@@ -68,6 +71,7 @@ features! {
     "home_radius", Home, |it| distance(it.candidate.home.and_then(|home| Some(home.circle?.radius_km)));
     "home_lead", Home, |it| signed(it.lead(Candidate::closeness_to_home).unwrap_or(0.0) * 16.0);
 
+    // Released models store the names "witnesses", for the number of other names, and "hope", for coherence.
     "witnesses", Proximity, |it| amount(it.support.other_names as f32);
     "nearest_km", Proximity, |it| distance(it.support.nearest_km);
     "hope", Proximity, |it| amount(it.candidate.coherence);

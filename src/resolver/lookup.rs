@@ -139,9 +139,9 @@ impl Lookup {
 
     fn add_fuzzy(&mut self, gazetteer: &Gazetteer, name: &str) {
         let Some(key) = fold_name(name).filter(|key| key.len() >= LEAST_FUZZY_BYTES) else { return };
-        for (layer, holder) in gazetteer.layers.iter().enumerate().rev() {
+        for (layer, pack) in gazetteer.layers.iter().enumerate().rev() {
             // The first letter is seldom wrong, and the root is the widest node.
-            one_edit_away(holder.keys.root(), &key, 1, |value| self.push(layer, Variant::Fuzzy, value));
+            one_edit_away(pack.keys.root(), &key, 1, |value| self.push(layer, Variant::Fuzzy, value));
         }
     }
 

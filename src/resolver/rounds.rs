@@ -48,7 +48,7 @@ impl Batch<'_> {
     }
 
     /// Round 2: every candidate is scored against the context, and each group keeps its best few.
-    pub(super) fn draw_up_shortlists(&mut self) {
+    pub(super) fn fill_shortlists(&mut self) {
         let candidates = Candidates { gazetteer: self.gazetteer, groups: self.groups, options: self.options };
         for (group, shortlist) in self.groups.groups.iter().zip(&mut *self.shortlists) {
             let key_hash = self.groups.spelling_of(group).key_hash;

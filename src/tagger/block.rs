@@ -1,9 +1,10 @@
-//! A run of tokens that is tagged at once, and what can be seen of each without a gazetteer.
+//! A run of tokens that is tagged at once. Tokens go in, and words come out, each with its sentence, that sentence's
+//! use of capitals, and its other occurrences.
 
 use std::ops::Range;
 
-use super::lexicon::{Known, Lexicon, RUN, WordCache};
-use super::matches::Lead;
+use super::lexicon::{Lexicon, RUN, WordCache, WordFacts};
+use super::matches::KeyPrefix;
 use super::vocabulary::Pieces;
 use crate::text::{Case, Class, Gap, Token};
 
@@ -28,7 +29,7 @@ pub enum Style {
 pub struct Word {
     pub token: Token,
     pub pieces: Pieces,
-    pub lead: Lead,
+    pub prefix: KeyPrefix,
     pub hash: u32,
     pub suffix_hash: u32,
     pub starts_sentence: bool,
@@ -36,7 +37,8 @@ pub struct Word {
     pub sentence: u32,
     pub paragraph: u32,
     pub style: Style,
-    /// Where the same word first stands in the block or, for the first, where it stands next.
+    /// Its echo, which the network also reads: where the same word first stands in the block or, for the
+    /// first, where it stands next.
     pub echo: u16,
     pub lower_elsewhere: bool,
     /// Whether it stands anywhere with a capital that the sentence does not call for.
@@ -49,7 +51,7 @@ pub struct Block {
     pub owned: Range<usize>,
     pub is_last: bool,
     capacity: usize,
-    known: [Known; RUN],
+    facts: [WordFacts; RUN],
     first_occurrences: [u16; 2 * BLOCK],
 }
 
@@ -60,7 +62,7 @@ impl Block {
             owned: 0..0,
             is_last: true,
             capacity,
-            known: [Known::default(); RUN],
+            facts: [WordFacts::default(); RUN],
             first_occurrences: [NOWHERE; 2 * BLOCK],
         }
     }
@@ -78,10 +80,10 @@ impl Block {
         self.words.drain(..kept_from);
         loop {
             let run: heapless::Vec<Token, RUN> = tokens.take(RUN.min(self.capacity - self.words.len())).collect();
-            cache.look_up(lexicon, &run, text, &mut self.known);
+            cache.look_up(lexicon, &run, text, &mut self.facts);
             for (at, &token) in run.iter().enumerate() {
                 // `take` leaves room.
-                let _ = self.words.push(self.describe(token, text, self.known[at]));
+                let _ = self.words.push(self.describe(token, text, self.facts[at]));
             }
             if !run.is_full() {
                 break;
@@ -108,13 +110,13 @@ impl Block {
     }
 
     #[inline(always)]
-    fn describe(&self, token: Token, text: &str, Known { pieces, hash, suffix_hash, lead }: Known) -> Word {
+    fn describe(&self, token: Token, text: &str, WordFacts { pieces, hash, suffix_hash, prefix }: WordFacts) -> Word {
         let starts_sentence = token.gap == Gap::Paragraph || token.gap >= Gap::Space && self.ends_in_full_stop(text);
         let (sentence, paragraph) = self.words.last().map_or((0, 0), |last| (last.sentence, last.paragraph));
         Word {
             token,
             pieces,
-            lead,
+            prefix,
             hash,
             suffix_hash,
             starts_sentence,

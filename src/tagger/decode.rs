@@ -1,4 +1,4 @@
-//! Turns tag scores into spans, with a linear-chain CRF over BIOES tags.
+//! A linear-chain CRF over BIOES tags: each token's tag scores go in, and spans come out, each with its probability.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -99,5 +99,47 @@ impl Crf {
             lattice.tags[at] = tag;
             tag = lattice.best_before[at][usize::from(tag)];
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The spans of a sequence of tags, and its score, which is minus infinity if no names could give it.
+    fn spans_and_score(crf: &Crf, logits: &[Logits], tags: &[usize]) -> (Vec<Range<usize>>, f32) {
+        let path = [&[OUTSIDE], tags, &[OUTSIDE]].concat();
+        let of_transitions: f32 = path.windows(2).map(|pair| crf.transitions[pair[0]][pair[1]]).sum();
+        let of_tags: f32 = tags.iter().zip(logits).map(|(&tag, logits)| logits[tag]).sum();
+        let starts = (0..tags.len()).filter(|&at| matches!(tags[at], BEGIN | SINGLE));
+        let ends = (0..tags.len()).filter(|&at| matches!(tags[at], END | SINGLE));
+        (starts.zip(ends).map(|(start, end)| start..end + 1).collect(), of_transitions + of_tags)
+    }
+
+    #[test]
+    fn spans_and_their_probabilities_equal_those_of_trying_every_sequence() {
+        const TOKENS: usize = 4;
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut score = || random.f32() * 4.0 - 2.0;
+        let mut long_spans = 0;
+        for _ in 0..40 {
+            let crf = Crf::new(from_fn(|_| from_fn(|_| score())));
+            let logits: [Logits; TOKENS] = from_fn(|_| from_fn(|_| score()));
+            let tags_of = |number: usize| from_fn::<_, TOKENS, _>(|at| number / TAGS.pow(at as u32) % TAGS);
+            let all: Vec<_> =
+                (0..TAGS.pow(TOKENS as u32)).map(|number| spans_and_score(&crf, &logits, &tags_of(number))).collect();
+            let total: f32 = all.iter().map(|(_, score)| score.exp()).sum();
+
+            let mut found = Vec::new();
+            crf.decode(&logits, &mut Lattice::new(), |span, probability| {
+                let with_span = all.iter().filter(|(spans, _)| spans.contains(&span));
+                let expected = with_span.map(|(_, score)| score.exp()).sum::<f32>() / total;
+                assert!((probability - expected).abs() < 1e-4, "{span:?}: {probability}, not {expected}");
+                long_spans += usize::from(span.len() > 1);
+                found.push(span);
+            });
+            assert_eq!(found, all.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0);
+        }
+        assert!(long_spans > 10);
     }
 }

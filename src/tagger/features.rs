@@ -1,4 +1,5 @@
-//! What the network is told of each token. Training reads the same values, so the two cannot drift apart.
+//! What the network is told of each token: a word and its gazetteer matches go in, and a number for each feature comes
+//! out. Training reads the same values, so the two cannot drift apart.
 //!
 //! Models name the features that they read. A feature's meaning never changes; a new meaning is a new feature.
 
@@ -50,32 +51,34 @@ fn size(found: Match) -> usize {
     ((f32::from(found.size) / SIZE_STEPS_A_TENFOLD * 2.0) as usize).saturating_sub(4)
 }
 
+/// The features of the token `at`, in the order of `FEATURES`.
 #[inline(always)]
 pub fn describe(block: &Block, matches: &Matches, at: usize) -> Features {
     let word = &block.words[at];
     let token = &word.token;
     let gap_after = block.words.get(at + 1).map_or(Gap::Paragraph, |next| next.token.gap);
-    let elsewhere = usize::from(word.lower_elsewhere) * 2 + usize::from(word.proper_elsewhere);
-    let genre = usize::from(block.words.len() > 8) + usize::from(block.words.len() > 80 || block.owned.start > 0);
+    let case_elsewhere = usize::from(word.lower_elsewhere) * 2 + usize::from(word.proper_elsewhere);
+    let text_length = usize::from(block.words.len() > 8) + usize::from(block.words.len() > 80 || block.owned.start > 0);
     let of_match = |found: Option<Match>, value: &dyn Fn(Match) -> usize| found.map_or(0, |found| 1 + value(found));
-    [
-        word.pieces.first.into(),
-        word.pieces.last.into(),
-        word.suffix_hash as usize % SUFFIXES,
-        combine([(shape(word), SHAPES), (word.style as usize, 4), (word.starts_sentence.into(), 2)]),
-        combine([(token.gap as usize, 6), (gap_after as usize, 6), (token.in_hashtag.into(), 2)]),
-        combine([(elsewhere, 4), (usize::from(word.pieces.count) - 1, 4), (token.case as usize, 4)]),
-        combine([(genre, 3), (word.style as usize, 4)]),
-        of_match(matches.covering, &|found| {
-            let (first, last) = (found.words().start, found.words().end - 1);
-            let position = usize::from(at == first) * 2 + usize::from(at == last);
-            let capitalised = [first, last].iter().all(|&end| block.words[end].token.is_capitalised());
-            combine([(position, 4), (size(found), SIZES), (capitalised.into(), 2)])
-        }),
-        of_match(matches.covering, &|found| {
-            combine([((found.len > 1).into(), 2), (found.kind as usize, Kind::COUNT), (found.name_kind as usize, 8)])
-        }),
-        of_match(matches.alone, &|found| combine([(size(found), SIZES), (found.name_kind as usize, 8)])),
-    ]
-    .map(|value| value as u16)
+
+    let first_piece = word.pieces.first.into();
+    let last_piece = word.pieces.last.into();
+    let suffix = word.suffix_hash as usize % SUFFIXES;
+    let shape = combine([(shape(word), SHAPES), (word.style as usize, 4), (word.starts_sentence.into(), 2)]);
+    let gaps = combine([(token.gap as usize, 6), (gap_after as usize, 6), (token.in_hashtag.into(), 2)]);
+    let repeats = combine([(case_elsewhere, 4), (usize::from(word.pieces.count) - 1, 4), (token.case as usize, 4)]);
+    let genre = combine([(text_length, 3), (word.style as usize, 4)]);
+    let match_size = of_match(matches.covering, &|found| {
+        let (first, last) = (found.words().start, found.words().end - 1);
+        let position = usize::from(at == first) * 2 + usize::from(at == last);
+        let capitalised = [first, last].iter().all(|&end| block.words[end].token.is_capitalised());
+        combine([(position, 4), (size(found), SIZES), (capitalised.into(), 2)])
+    });
+    let match_kind = of_match(matches.covering, &|found| {
+        combine([((found.len > 1).into(), 2), (found.kind as usize, Kind::COUNT), (found.name_kind as usize, 8)])
+    });
+    let word_match = of_match(matches.alone, &|found| combine([(size(found), SIZES), (found.name_kind as usize, 8)]));
+
+    [first_piece, last_piece, suffix, shape, gaps, repeats, genre, match_size, match_kind, word_match]
+        .map(|value| value as u16)
 }

@@ -1,4 +1,5 @@
-//! Splits a hashtag that has no capitals to split at, such as `#nepalquake`, around a well-known place.
+//! A text goes in, and its tokens come out. A hashtag that has no capitals to split at, such as `#nepalquake`, is split
+//! around a well-known place.
 
 use super::vocabulary::Vocabulary;
 use crate::gazetteer::{Gazetteer, NameKind, size_of_population};

@@ -1,6 +1,7 @@
-//! Looks words up in the vocabulary and the first pack, and remembers the answers, as most words come again.
+//! Looks words up in the vocabulary and the first pack: tokens go in, and their `WordFacts` come out. The answers are
+//! cached, as most words come again.
 
-use super::matches::Lead;
+use super::matches::KeyPrefix;
 use super::vocabulary::{Pieces, Vocabulary};
 use crate::gazetteer::{Cursor, Gazetteer, WALKS, Walks, walk_together};
 use crate::geo::prefetch;
@@ -10,23 +11,23 @@ use crate::text::{Class, Key, Token, fold_letters, hash};
 pub const RUN: usize = 96;
 
 /// A word's bytes with ASCII in lower case, then zeros, and one more than its length. Longer words are not remembered.
-type Letters = [u8; 16];
+type CacheKey = [u8; 16];
 
 /// What follows from a token's spelling alone.
 #[derive(Clone, Copy, Default)]
-pub struct Known {
+pub struct WordFacts {
     pub pieces: Pieces,
     pub hash: u32,
     pub suffix_hash: u32,
-    pub lead: Lead,
+    pub prefix: KeyPrefix,
 }
 
 /// One line of the CPU's cache.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Slot {
-    letters: Letters,
-    known: Known,
+    cache_key: CacheKey,
+    facts: WordFacts,
 }
 
 /// What words are looked up in.
@@ -47,26 +48,26 @@ impl WordCache {
         WordCache { pairs: vec![Default::default(); words.div_ceil(2)].into() }
     }
 
-    /// Fills `known` for up to `RUN` tokens. Each step is taken for them all, so that their waits for memory overlap.
-    pub fn look_up(&mut self, lexicon: Lexicon, tokens: &[Token], text: &str, known: &mut [Known; RUN]) {
-        let address = |token| letters(token, text).map(|letters| (letters, self.pair_of(letters)));
-        let addresses: heapless::Vec<Option<(Letters, usize)>, RUN> = tokens.iter().map(address).collect();
+    /// Fills `facts` for up to `RUN` tokens. Each step is taken for them all, so that their waits for memory overlap.
+    pub fn look_up(&mut self, lexicon: Lexicon, tokens: &[Token], text: &str, facts: &mut [WordFacts; RUN]) {
+        let address = |token| cache_key(token, text).map(|cache_key| (cache_key, self.pair_of(cache_key)));
+        let addresses: heapless::Vec<Option<(CacheKey, usize)>, RUN> = tokens.iter().map(address).collect();
         let mut missed = heapless::Vec::<usize, RUN>::new();
         for (at, address) in addresses.iter().enumerate() {
-            match address.and_then(|(letters, pair)| recall(&mut self.pairs[pair], letters)) {
-                Some(remembered) => known[at] = *remembered,
+            match address.and_then(|(cache_key, pair)| recall(&mut self.pairs[pair], cache_key)) {
+                Some(remembered) => facts[at] = *remembered,
                 None => missed.extend([at]),
             }
         }
         for missed in missed.chunks(WALKS) {
             let spelled = missed.iter().map(|&at| (&tokens[at], spelling(&tokens[at], text)));
             for (&at, found) in missed.iter().zip(lexicon.look_up(spelled)) {
-                known[at] = found;
+                facts[at] = found;
                 // A word may be missed twice in one run.
-                if let Some((letters, pair)) = addresses[at]
-                    && self.pairs[pair][0].letters != letters
+                if let Some((cache_key, pair)) = addresses[at]
+                    && self.pairs[pair][0].cache_key != cache_key
                 {
-                    self.pairs[pair] = [Slot { letters, known: found }, self.pairs[pair][0]];
+                    self.pairs[pair] = [Slot { cache_key, facts: found }, self.pairs[pair][0]];
                 }
             }
         }
@@ -74,8 +75,8 @@ impl WordCache {
 
     /// Also starts to fetch that pair.
     #[inline(always)]
-    fn pair_of(&self, letters: Letters) -> usize {
-        let bits = u128::from_le_bytes(letters);
+    fn pair_of(&self, cache_key: CacheKey) -> usize {
+        let bits = u128::from_le_bytes(cache_key);
         let mixed = (bits as u64 ^ ((bits >> 64) as u64).rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
         let pair = ((mixed * self.pairs.len() as u64) >> 32) as usize;
         self.pairs[pair].iter().for_each(prefetch);
@@ -85,7 +86,10 @@ impl WordCache {
 
 impl Lexicon<'_> {
     /// For up to `WALKS` tokens, which are given with their spellings.
-    fn look_up<'t>(&self, tokens: impl Iterator<Item = (&'t Token, &'t str)> + Clone) -> heapless::Vec<Known, WALKS> {
+    fn look_up<'t>(
+        &self,
+        tokens: impl Iterator<Item = (&'t Token, &'t str)> + Clone,
+    ) -> heapless::Vec<WordFacts, WALKS> {
         let walk = |(_, spelling)| {
             let mut folded = Key::new();
             (fold_letters(spelling, &mut folded).map(|()| self.vocabulary.0.root()), folded)
@@ -94,7 +98,7 @@ impl Lexicon<'_> {
         let fits: heapless::Vec<bool, WALKS> = walks.iter().map(|(cursor, _)| cursor.is_some()).collect();
         // Most words are one piece, and for the others this fetches the start of the way.
         walk_together(&mut walks);
-        let known = |(((cursor, folded), fits), lead): ((&(Option<Cursor>, Key), bool), Lead)| Known {
+        let facts = |(((cursor, folded), fits), prefix): ((&(Option<Cursor>, Key), bool), KeyPrefix)| WordFacts {
             pieces: match cursor.and_then(|cursor| cursor.value()) {
                 Some(piece) if !folded.is_empty() => Pieces::whole(piece),
                 _ if fits => self.vocabulary.pieces(folded),
@@ -102,18 +106,18 @@ impl Lexicon<'_> {
             },
             hash: hash(folded),
             suffix_hash: hash(&folded[folded.len().saturating_sub(3)..]),
-            lead,
+            prefix,
         };
-        walks.iter().zip(fits).zip(Lead::of_each(tokens, self.gazetteer)).map(known).collect()
+        walks.iter().zip(fits).zip(KeyPrefix::of_each(tokens, self.gazetteer)).map(facts).collect()
     }
 }
 
 #[inline(always)]
-fn recall(pair: &mut [Slot; 2], letters: Letters) -> Option<&Known> {
-    if pair[1].letters == letters {
+fn recall(pair: &mut [Slot; 2], cache_key: CacheKey) -> Option<&WordFacts> {
+    if pair[1].cache_key == cache_key {
         pair.swap(0, 1);
     }
-    (pair[0].letters == letters).then_some(&pair[0].known)
+    (pair[0].cache_key == cache_key).then_some(&pair[0].facts)
 }
 
 fn spelling<'t>(token: &Token, text: &'t str) -> &'t str {
@@ -132,15 +136,15 @@ fn is_nameless(token: &Token) -> bool {
 }
 
 #[inline]
-fn letters(token: &Token, text: &str) -> Option<Letters> {
+fn cache_key(token: &Token, text: &str) -> Option<CacheKey> {
     let len = if is_nameless(token) { 0 } else { token.range().len() };
-    if len >= size_of::<Letters>() {
+    if len >= size_of::<CacheKey>() {
         return None;
     }
     let rest = &text.as_bytes()[token.start..];
     // One load and a mask are quicker than a copy of unknown length.
     let mut window = rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = Letters::default();
+        let mut padded = CacheKey::default();
         padded[..len].copy_from_slice(&rest[..len]);
         padded
     });

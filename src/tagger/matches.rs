@@ -1,4 +1,4 @@
-//! Finds the gazetteer's names among a block's tokens.
+//! Finds the gazetteer's names among a block's tokens: the block goes in, and each token's longest matches come out.
 
 use std::ops::Range;
 
@@ -84,9 +84,9 @@ impl Likeliest {
     }
 }
 
-/// Where a word leads among the first pack's keys. With this remembered, most words need no look at the pack.
+/// A word as the start of the first pack's keys. With this remembered, most words need no look at the pack.
 #[derive(Clone, Copy, Default)]
-pub struct Lead {
+pub struct KeyPrefix {
     alone: Option<Likeliest>,
     position: Position,
     /// The bytes that can follow it, and the first one of its own key, each hashed to a bit.
@@ -94,24 +94,24 @@ pub struct Lead {
     initial: u32,
 }
 
-impl Lead {
+impl KeyPrefix {
     /// One for each of up to `WALKS` tokens, which are given with their spellings.
     pub fn of_each<'t>(
         tokens: impl Iterator<Item = (&'t Token, &'t str)>,
         gazetteer: &Gazetteer,
-    ) -> heapless::Vec<Lead, WALKS> {
+    ) -> heapless::Vec<KeyPrefix, WALKS> {
         let root = gazetteer.layers[0].keys.root();
         let mut walks: Walks =
             tokens.map(|(token, spelling)| walk(can_start(token).then_some(root), token, spelling)).collect();
         walk_together(&mut walks);
         let bit = |byte: &u8| 1 << (byte % 32);
-        let lead = |(cursor, key): &(Option<Cursor>, Key)| Lead {
+        let prefix = |(cursor, key): &(Option<Cursor>, Key)| KeyPrefix {
             alone: cursor.and_then(|cursor| Likeliest::at(&cursor, gazetteer, 0)),
             position: cursor.map(|cursor| cursor.position).unwrap_or_default(),
             followers: cursor.map_or(0, |cursor| cursor.next_bytes().iter().fold(0, |bits, byte| bits | bit(byte))),
             initial: key.first().map_or(u32::MAX, bit),
         };
-        walks.iter().map(lead).collect()
+        walks.iter().map(prefix).collect()
     }
 }
 
@@ -126,23 +126,24 @@ fn can_start(token: &Token) -> bool {
     !matches!(token.class, Class::Link | Class::Handle | Class::Symbol)
 }
 
+/// Fills `matches` for each token of `block`, from every layer.
 pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Matches; BLOCK]) {
     let matches = &mut matches[..block.words.len()];
     matches.fill(Matches::default());
     let words = &block.words[..];
-    for (layer, holder) in gazetteer.layers.iter().enumerate() {
+    for (layer, pack) in gazetteer.layers.iter().enumerate() {
         let is_own = gazetteer.own_layer == Some(layer);
         let search = Search { text, words, gazetteer, layer, is_own };
         let mut starts = heapless::Vec::new();
         for (start, word) in words.iter().enumerate() {
             if layer > 0 {
-                starts.extend(can_start(&word.token).then(|| (start, holder.keys.root())));
+                starts.extend(can_start(&word.token).then(|| (start, pack.keys.root())));
             } else {
-                if let Some(place) = word.lead.alone {
+                if let Some(place) = word.prefix.alone {
                     matches[start].offer(text, start, &words[start..=start], place, is_own);
                 }
-                if words.get(start + 1).is_some_and(|next| word.lead.followers & next.lead.initial != 0) {
-                    starts.extend([(start, holder.keys.at(word.lead.position))]);
+                if words.get(start + 1).is_some_and(|next| word.prefix.followers & next.prefix.initial != 0) {
+                    starts.extend([(start, pack.keys.at(word.prefix.position))]);
                 }
             }
             if starts.is_full() || start + 1 == words.len() {

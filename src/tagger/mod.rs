@@ -35,7 +35,7 @@ pub use name::{Name, Reading};
 use network::Activations;
 pub use product::Arithmetic;
 use reader::Reader;
-use rules::{Abbreviations, Scene};
+use rules::{Abbreviations, BlockView};
 use spans::{Span, Spans};
 pub use stopwatch::{Stage, Stopwatch};
 pub use taxonomy::{ToponymType, Usage};
@@ -158,8 +158,8 @@ impl<'e> Tagger<'e> {
         }
         stopwatch.lap(Stage::Network);
 
-        let scene = Scene { text, block: &reader.block, matches: &reader.matches[..len], gazetteer };
-        scene.apply(spans, abbreviations, phrases, ignored);
+        let view = BlockView { text, block: &reader.block, matches: &reader.matches[..len], gazetteer };
+        view.apply(spans, abbreviations, phrases, ignored);
         stopwatch.lap(Stage::Rules);
     }
 

@@ -1,4 +1,5 @@
-//! What the tagger hands to the resolver.
+//! What the tagger hands to the resolver. A span's scores go in, and its type and the likely kind of its place come
+//! out.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -63,4 +64,20 @@ fn softmax_of_mean<const N: usize>(tokens: &[Logits], first: usize) -> [f32; N] 
     let odds = means.map(|mean| (mean - top).exp());
     let total: f32 = odds.iter().sum();
     odds.map(|odds| odds / total)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_type_is_the_likeliest_on_the_likelier_side() {
+        let mut logits: Logits = from_fn(|_| -100.0);
+        for (of, share) in [(ToponymType::Metonymy, 0.4f32), (ToponymType::Mixed, 0.35), (ToponymType::Literal, 0.25)] {
+            logits[TAGS + of as usize] = share.ln();
+        }
+        let reading = Reading::of(&[logits]);
+        assert_eq!(reading.toponym_type, ToponymType::Mixed);
+        assert!((reading.literal - 0.6).abs() < 1e-6);
+    }
 }

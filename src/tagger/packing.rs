@@ -1,4 +1,4 @@
-//! Lays tokens side by side, as tract's kernels read them.
+//! Lays tokens side by side, as tract's kernels read them: a row for each token goes in, and a panel comes out.
 
 use std::array::from_fn;
 
@@ -70,6 +70,31 @@ fn interleave_fours<const TOKENS: usize>(rows: [&[i8]; TOKENS], first: usize, pa
             for (cell, four) in cells.iter_mut().zip(values.as_chunks::<4>().0) {
                 cell[token] = from_fn(|at| four[at].cast_unsigned());
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_layout_has_each_input_where_its_kernels_read_it() {
+        const TOKENS: usize = 4;
+        let value = |token: usize, input: usize| (token * LANES + input) as i8 - 30;
+        let rows: [[i8; LANES]; TOKENS] = from_fn(|token| from_fn(|input| value(token, input)));
+        // As the second of two parts.
+        let packed = |layout| {
+            let mut panel = [0; 2 * LANES * TOKENS * size_of::<f32>()];
+            packer(TOKENS).unwrap()(&rows.each_ref().map(|row| &row[..]), LANES, layout, &mut panel);
+            panel
+        };
+        let [floats, bytes, fours] = [Layout::Floats, Layout::Bytes, Layout::Fours].map(packed);
+        for (token, input) in (0..TOKENS).flat_map(|token| (0..LANES).map(move |input| (token, input))) {
+            let (at, expected) = (LANES + input, value(token, input));
+            assert_eq!(f32::from_ne_bytes(floats.as_chunks().0[at * TOKENS + token]), f32::from(expected));
+            assert_eq!(bytes[at * TOKENS + token].cast_signed(), expected);
+            assert_eq!(fours[(at / 4 * TOKENS + token) * 4 + at % 4].cast_signed(), expected);
         }
     }
 }

@@ -76,3 +76,21 @@ impl Spans {
         self.starts[words.clone()].fill(words.start as u16);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_span_removes_the_whole_of_each_that_it_overlaps() {
+        let mut spans = Spans::new();
+        spans.reset(8);
+        for words in [0..2, 3..6, 6..7, 1..4] {
+            spans.set(words, Span::new(0.5));
+        }
+        let left: Vec<_> = (0..9).filter_map(|at| spans.starting_at(at)).map(|(words, _)| words).collect();
+        assert_eq!(left, [1..4, 6..7]);
+        assert_eq!(spans.around(3).map(|(words, _)| words), Some(1..4));
+        assert!(spans.is_free(4..6) && !spans.is_free(5..7));
+    }
+}

@@ -1,3 +1,5 @@
+//! The ways in which a place name can be used, which the network tells apart.
+
 /// Whether a name stands for a place where something is, or only for something associated with one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

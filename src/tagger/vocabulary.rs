@@ -1,4 +1,5 @@
-//! Cuts words into the pieces that the model has vectors for.
+//! Cuts words into the pieces that the model has vectors for: a folded word goes in, and its first and last piece come
+//! out.
 
 use crate::gazetteer::{Cursor, Keys};
 
@@ -54,4 +55,25 @@ fn longest_piece<'w>(mut cursor: Cursor, word: &'w [u8]) -> Option<(u16, &'w [u8
         longest = cursor.value().map(|piece| (piece as u16, &word[at + 1..])).or(longest);
     }
     longest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_piece_is_taken_each_time() {
+        let map = fst::Map::from_iter([("#ing", 2), ("#s", 3), ("flood", 4), ("flooding", 5), ("rain", 6)]).unwrap();
+        let vocabulary = Vocabulary(Keys::new(map.as_fst().to_vec().into()).unwrap());
+        for (word, expected) in [
+            ("flooding", (5, 0, 1)),
+            ("floods", (4, 3, 2)),
+            ("rainings", (6, 3, 3)),
+            ("rainy", (6, UNKNOWN, 2)),
+            ("ing", (UNKNOWN, 0, u8::MAX)),
+        ] {
+            let Pieces { first, last, count } = vocabulary.pieces(word.as_bytes());
+            assert_eq!((first, last, count), expected, "{word}");
+        }
+    }
 }

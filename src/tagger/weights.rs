@@ -1,4 +1,5 @@
-//! The tagger's part of a model file.
+//! The tagger's part of a model file. Once it is loaded, a token's features go in, and its gate scores and its input to
+//! the network come out.
 
 use std::array::from_fn;
 

@@ -1,4 +1,4 @@
-//! Splits text at white space, punctuation, digits and CamelCase.
+//! A text goes in, and its tokens come out, split at white space, punctuation, digits and CamelCase.
 
 use std::ops::Range;
 
@@ -278,4 +278,29 @@ fn link_len(text: &str, gap: Gap) -> Option<usize> {
 fn is_mail_host(text: &str) -> bool {
     let label = run_len(text, |c| c.is_ascii_alphanumeric() || c == '-');
     label > 0 && text[label..].strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_split_at_signs_digits_scripts_and_capitals_but_not_in_links() {
+        for (text, expected) in [
+            ("St. John's", &["St", ".", "John", "'", "s"][..]),
+            ("#NYCFlood2024", &["#", "NYC", "Flood", "2024"]),
+            ("NGOs in McAllen", &["NGOs", "in", "McAllen"]),
+            ("東京 Київ", &["東", "京", "Київ"]),
+            ("(https://a.example/b,c). @aid.", &["(", "https://a.example/b,c", ")", ".", "@aid", "."]),
+        ] {
+            assert_eq!(Vec::from_iter(Tokens::new(text).map(|token| &text[token.range()])), expected);
+        }
+    }
+
+    #[test]
+    fn a_token_knows_the_gap_before_it() {
+        use Gap::*;
+        let gaps = Vec::from_iter(Tokens::new("aB, c\td\r\ne\r\n\r\nf").map(|token| token.gap));
+        assert_eq!(gaps, [Paragraph, Joined, None, Space, Wide, Line, Paragraph]);
+    }
 }

@@ -1,4 +1,4 @@
-//! Tells the kinds of table apart by their rows.
+//! Tells the kinds of table apart: a line goes in, and its table's format comes out.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -51,4 +51,24 @@ pub fn is_unneeded(file_name: &str) -> bool {
     ["readme", "iso-languagecodes", "timezones", "featurecodes", "usertags", "admincode5", "shapes_", ".ds_store"]
         .iter()
         .any(|start| name.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_shows_its_table() {
+        for (line, expected) in [
+            ("7|Kalama|Kalama||-3.6|39.8|P|PPL|KE||02||||480", Some(Format::Places)),
+            ("1|7|en|Kalama", Some(Format::AlternateNames)),
+            ("1|7|ADM", Some(Format::Hierarchy)),
+            ("KE.02|Coast|Coast|1", Some(Format::AdminCodes)),
+            ("7|point=parent", Some(Format::Derived)),
+            ("#Demonym|geonameid", Some(Format::Demonyms)),
+            ("7,Kalama,Kalama", None),
+        ] {
+            assert_eq!(Format::of_line(&line.replace('|', "\t")), expected, "{line}");
+        }
+    }
 }

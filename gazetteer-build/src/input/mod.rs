@@ -1,4 +1,4 @@
-//! Opens the input files, zipped or not, and reads them line by line.
+//! Paths go in, zipped or not, and tables come out, each with its format, to be read line by line.
 
 mod feature;
 mod format;
@@ -27,11 +27,11 @@ const LINES_TO_RECOGNISE: u64 = 200;
 /// One table: a file, or a member of a zip file.
 pub struct Source {
     path: PathBuf,
-    packing: Packing,
+    compression: Compression,
     pub format: Format,
 }
 
-enum Packing {
+enum Compression {
     Plain,
     Gzip,
     Zip { member: String },
@@ -45,8 +45,8 @@ pub fn sources(paths: &[PathBuf]) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for path in paths {
         let before = sources.len();
-        for packing in packings(path).with_context(|| path.display().to_string())? {
-            let mut source = Source { path: path.clone(), packing, format: Format::Places };
+        for compression in members(path).with_context(|| path.display().to_string())? {
+            let mut source = Source { path: path.clone(), compression, format: Format::Places };
             if !format::is_unneeded(&source.file_name()) {
                 source.format = source.recognise().with_context(|| source.label())?;
                 sources.push(source);
@@ -64,7 +64,8 @@ pub fn check(path: &Path) -> Result<()> {
     sources(&[path.into()])?.iter().try_for_each(|source| source.lines(|_, _| Ok(true)))
 }
 
-fn packings(path: &Path) -> Result<Vec<Packing>> {
+/// One for each table in the file.
+fn members(path: &Path) -> Result<Vec<Compression>> {
     let metadata = path.metadata()?;
     ensure!(metadata.is_file(), "it is a folder or a pipe; name the files themselves");
     let mut magic = Vec::new();
@@ -72,27 +73,27 @@ fn packings(path: &Path) -> Result<Vec<Packing>> {
     Ok(match &magic[..] {
         b"PK" if let Ok(archive) = ZipArchive::new(File::open(path)?) => {
             let is_table = |name: &&str| !name.ends_with('/') && !name.starts_with("__MACOSX/");
-            archive.file_names().filter(is_table).map(|name| Packing::Zip { member: name.into() }).collect()
+            archive.file_names().filter(is_table).map(|name| Compression::Zip { member: name.into() }).collect()
         }
         // Pakistan's rows of a code table start with the same two letters as a zip file.
         b"PK" if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) => {
             bail!("the zip file is damaged or cut short; download it again")
         }
-        [0x1f, 0x8b] => vec![Packing::Gzip],
-        _ => vec![Packing::Plain],
+        [0x1f, 0x8b] => vec![Compression::Gzip],
+        _ => vec![Compression::Plain],
     })
 }
 
 impl Source {
     /// Its name without any folder, which is the same on every machine.
     pub fn file_name(&self) -> String {
-        let path = if let Packing::Zip { member } = &self.packing { Path::new(member) } else { &self.path };
+        let path = if let Compression::Zip { member } = &self.compression { Path::new(member) } else { &self.path };
         path.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
     fn label(&self) -> String {
-        match &self.packing {
-            Packing::Zip { member } => format!("{}: {member}", self.path.display()),
+        match &self.compression {
+            Compression::Zip { member } => format!("{}: {member}", self.path.display()),
             _ => self.path.display().to_string(),
         }
     }
@@ -137,10 +138,10 @@ impl Source {
     fn lines(&self, mut visit: impl FnMut(u64, &[u8]) -> Result<bool>) -> Result<()> {
         let file = File::open(&self.path)?;
         let mut archive;
-        let bytes: Box<dyn Read> = match &self.packing {
-            Packing::Plain => Box::new(file),
-            Packing::Gzip => Box::new(MultiGzDecoder::new(file)),
-            Packing::Zip { member } => {
+        let bytes: Box<dyn Read> = match &self.compression {
+            Compression::Plain => Box::new(file),
+            Compression::Gzip => Box::new(MultiGzDecoder::new(file)),
+            Compression::Zip { member } => {
                 archive = ZipArchive::new(BufReader::new(file))?;
                 Box::new(archive.by_name(member)?)
             }

@@ -1,4 +1,4 @@
-//! The rows of GeoNames' two large tables, and the fields that all tables share.
+//! A line of one of GeoNames' two large tables goes in, and its checked fields come out, or why it cannot be used.
 
 use std::str::FromStr;
 

@@ -196,3 +196,38 @@ pub fn with_noun(name: &str, code: &str) -> Vec<String> {
         _ => Vec::new(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_countable_peoples_have_a_plural() {
+        let plurals = ["Turk", "Frenchman", "German", "Turkish", "Japanese"].map(plural);
+        assert_eq!(
+            plurals.each_ref().map(Option::as_deref),
+            [Some("Turks"), Some("Frenchmen"), Some("Germans"), None, None]
+        );
+    }
+
+    #[test]
+    fn a_noun_is_dropped_only_where_the_rest_names_the_place() {
+        for (name, class, expected) in [
+            ("Polk County", 'A', Some("Polk")),
+            ("Tibet Autonomous Region", 'A', Some("Tibet")),
+            ("Lake Tahoe", 'H', Some("Tahoe")),
+            ("Lake Charles", 'P', None),
+            ("Central Province", 'A', None),
+            ("Black Sea", 'H', None),
+            ("Sea of Japan", 'H', None),
+        ] {
+            assert_eq!(bare(name, class), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_river_without_an_english_noun_gets_one() {
+        assert_eq!(with_noun("Río Negro", "STM"), ["Negro River", "River Negro"]);
+        assert!(with_noun("Snake River", "STM").is_empty());
+    }
+}

@@ -1,4 +1,4 @@
-//! Decides how each of a place's names relates to it.
+//! Decides how each of a place's names relates to it: its rows go in, and its keys come out, each with a `NameKind`.
 
 mod english;
 
@@ -123,7 +123,7 @@ impl<'a> Names<'a> {
                 self.add(name, self.kind_of_untagged(row, name));
             }
         }
-        self.settle();
+        self.deduplicate();
     }
 
     pub fn gather_feature(&mut self, feature: &Feature, prominence: u64) {
@@ -148,7 +148,7 @@ impl<'a> Names<'a> {
                 _ => self.add(name, NameKind::Alternate),
             }
         }
-        self.settle();
+        self.deduplicate();
     }
 
     fn kind_of_tagged(&self, row: &PlaceRow, alternate: &AlternateRow) -> Result<NameKind, &'static str> {
@@ -225,7 +225,7 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    fn settle(&mut self) {
+    fn deduplicate(&mut self) {
         self.kept.sort_unstable_by(|a, b| (&a.key, a.kind).cmp(&(&b.key, b.kind)));
         self.kept.dedup_by(|later, kept| {
             let same = later.key == kept.key;

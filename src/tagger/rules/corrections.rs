@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Scene;
+use super::BlockView;
 use crate::language::{is_any, is_locality};
 use crate::tagger::spans::{Span, Spans};
 use crate::text::{Case, hash};
@@ -13,15 +13,15 @@ const MAX_LETTERS: usize = 8;
 const MAX_NAME_BYTES: usize = 256;
 
 /// Takes "Western" into "Western Cape", where the gazetteer has the longer name.
-pub fn extend_by_locality(scene: &Scene, spans: &mut Spans) {
-    for at in 1..scene.matches.len() {
+pub fn extend_by_locality(view: &BlockView, spans: &mut Spans) {
+    for at in 1..view.matches.len() {
         let Some((words, span)) = spans.starting_at(at) else { continue };
         // In prose, "southern Africa" is a part of Africa and "Southern Africa" a name of its own.
         let agrees_in_case = |start: usize| {
-            scene.block.words[start].token.is_capitalised() == scene.block.words[at].token.is_capitalised()
+            view.block.words[start].token.is_capitalised() == view.block.words[at].token.is_capitalised()
         };
         let start = (at.saturating_sub(3)..at).find(|&start| {
-            scene.matched(start..words.end).is_some() && is_locality(scene.spelling(start)) && agrees_in_case(start)
+            view.matched(start..words.end).is_some() && is_locality(view.spelling(start)) && agrees_in_case(start)
         });
         if let Some(start) = start {
             spans.set(start..words.end, span);
@@ -43,10 +43,10 @@ impl Abbreviations {
         self.0.clear();
     }
 
-    pub fn apply(&mut self, scene: &Scene, spans: &mut Spans) {
-        for (at, word) in scene.block.words.iter().enumerate().filter(|(_, word)| word.token.case == Case::Upper) {
-            let letters = hash(scene.spelling(at).as_bytes());
-            if let Some(name) = defined_for(scene, spans, at) {
+    pub fn apply(&mut self, view: &BlockView, spans: &mut Spans) {
+        for (at, word) in view.block.words.iter().enumerate().filter(|(_, word)| word.token.case == Case::Upper) {
+            let letters = hash(view.spelling(at).as_bytes());
+            if let Some(name) = defined_for(view, spans, at) {
                 self.0.write(Definition { letters, name });
             }
             let applies = |known: &&Definition| known.letters == letters && known.name.end <= word.token.start;
@@ -63,18 +63,18 @@ impl Abbreviations {
 }
 
 /// The gazetteer name, just before the token `at`, whose initials that token gives in brackets.
-fn defined_for(scene: &Scene, spans: &Spans, at: usize) -> Option<Range<usize>> {
-    let letters = scene.spelling(at);
-    let bracket = at.checked_sub(1).filter(|&before| scene.spelling(before) == "(" && scene.spelling(at + 1) == ")")?;
-    let last = bracket.checked_sub(1 + usize::from(scene.spelling(bracket.checked_sub(1)?) == ","))?;
+fn defined_for(view: &BlockView, spans: &Spans, at: usize) -> Option<Range<usize>> {
+    let letters = view.spelling(at);
+    let bracket = at.checked_sub(1).filter(|&before| view.spelling(before) == "(" && view.spelling(at + 1) == ")")?;
+    let last = bracket.checked_sub(1 + usize::from(view.spelling(bracket.checked_sub(1)?) == ","))?;
     let (tagged, _) = spans.around(last).filter(|_| (2..=MAX_LETTERS).contains(&letters.len()))?;
     // The tagger may have left out "Republic of", where the gazetteer has it.
-    let listed = scene.matches[last].covering.map(|found| found.words()).filter(|words| words.end == tagged.end);
+    let listed = view.matches[last].covering.map(|found| found.words()).filter(|words| words.end == tagged.end);
     let words = [Some(tagged), listed].into_iter().flatten().find(|words| {
-        let is_initial = |&at: &usize| !is_any(scene.spelling(at), "of the and");
-        let initials = words.clone().filter(is_initial).filter_map(|at| scene.spelling(at).chars().next());
+        let is_initial = |&at: &usize| !is_any(view.spelling(at), "of the and");
+        let initials = words.clone().filter(is_initial).filter_map(|at| view.spelling(at).chars().next());
         initials.filter(|initial| initial.is_uppercase()).eq(letters.chars())
     })?;
-    let key = scene.key(words.clone()).filter(|_| scene.block.bytes(words.clone()).len() <= MAX_NAME_BYTES)?;
-    scene.gazetteer.values(&key).next().map(|_| scene.block.bytes(words))
+    let key = view.key(words.clone()).filter(|_| view.block.bytes(words.clone()).len() <= MAX_NAME_BYTES)?;
+    view.gazetteer.values(&key).next().map(|_| view.block.bytes(words))
 }

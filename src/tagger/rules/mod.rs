@@ -1,4 +1,7 @@
 //! What the network cannot know: tables, other languages, the user's lists, and the gazetteer's corrections.
+//!
+//! A block's spans go in, and each rule in turn adds to them, widens them or removes them. A rule is a file here and a
+//! line in `BlockView::apply`.
 
 mod corrections;
 mod edges;
@@ -18,15 +21,15 @@ use crate::gazetteer::Gazetteer;
 use crate::phrases::Phrases;
 use crate::text::{Key, fold_name};
 
-/// What the rules read.
-pub struct Scene<'a> {
+/// What the rules read: a block, its text and its gazetteer matches.
+pub struct BlockView<'a> {
     pub text: &'a str,
     pub block: &'a Block,
     pub matches: &'a [Matches],
     pub gazetteer: &'a Gazetteer,
 }
 
-impl Scene<'_> {
+impl BlockView<'_> {
     fn spelling(&self, at: usize) -> &str {
         self.block.words.get(at).map_or("", |word| &self.text[word.token.range()])
     }
@@ -41,9 +44,9 @@ impl Scene<'_> {
         [here.starting, here.alone].into_iter().flatten().find(|found| found.words() == words)
     }
 
-    /// `ignored` is sorted.
+    /// Runs every rule, in order. `ignored` is sorted.
     pub fn apply(&self, spans: &mut Spans, abbreviations: &mut Abbreviations, phrases: &mut Phrases, ignored: &[Key]) {
-        edges::mend(self, spans);
+        edges::apply(self, spans);
         foreign::apply(self, spans);
         tables::apply(self, spans);
         corrections::extend_by_locality(self, spans);

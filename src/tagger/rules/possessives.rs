@@ -1,6 +1,6 @@
 //! Reads "Sylhet's team" as associative. The network has seen too few possessives to judge that for a small place.
 
-use super::Scene;
+use super::BlockView;
 use crate::language::{english, is_any};
 use crate::tagger::spans::Spans;
 use crate::text::{Class, Gap};
@@ -16,21 +16,21 @@ fn is_site(noun: &str) -> bool {
     is_any(noun, english::SITES)
 }
 
-pub fn apply(scene: &Scene, spans: &mut Spans) {
-    for (at, pair) in scene.block.words.windows(2).enumerate().skip(1) {
+pub fn apply(view: &BlockView, spans: &mut Spans) {
+    for (at, pair) in view.block.words.windows(2).enumerate().skip(1) {
         let is_possessive = pair.iter().all(|word| word.token.gap == Gap::None)
-            && matches!(scene.spelling(at), "'" | "’")
-            && matches!(scene.spelling(at + 1), "s" | "S");
+            && matches!(view.spelling(at), "'" | "’")
+            && matches!(view.spelling(at + 1), "s" | "S");
         let Some((words, mut span)) = spans.around(at - 1).filter(|(words, _)| is_possessive && words.end == at) else {
             continue;
         };
         // One word may come first: "Sylhet's cricket team".
         let is_in_phrase = |&noun: &usize| {
-            let next = scene.block.words.get(noun);
+            let next = view.block.words.get(noun);
             next.is_some_and(|word| word.token.class == Class::Latin && !word.starts_sentence)
         };
-        let head = (at + 2..at + 4).take_while(is_in_phrase).filter(|&noun| is_people(scene.spelling(noun))).last();
-        if head.is_some_and(|noun| !is_site(scene.spelling(noun + 1))) {
+        let head = (at + 2..at + 4).take_while(is_in_phrase).filter(|&noun| is_people(view.spelling(noun))).last();
+        if head.is_some_and(|noun| !is_site(view.spelling(noun + 1))) {
             span.owns_people = true;
             spans.set(words, span);
         }

@@ -1,4 +1,5 @@
-//! Features that share a name with a country or a first-level division, which text nearly always means instead.
+//! Finds the features that share a name with a country or a first-level division, which text nearly always means
+//! instead. Places' rows go in, and out comes whether to drop a feature, or how low to rank it.
 
 use std::collections::HashMap;
 
@@ -10,14 +11,14 @@ use crate::input::{Feature, PlaceRow};
 const SLACK_KM: f64 = 150.0;
 
 /// The points and populations of the areas that bear each feature's name.
-pub struct Twins(HashMap<Key, Vec<(Point, u64)>>);
+pub struct Namesakes(HashMap<Key, Vec<(Point, u64)>>);
 
-impl Twins {
-    pub fn new<'a>(features: impl Iterator<Item = &'a Feature>) -> Twins {
-        Twins(features.filter_map(|feature| Some((fold_name(&feature.name)?, Vec::new()))).collect())
+impl Namesakes {
+    pub fn new<'a>(features: impl Iterator<Item = &'a Feature>) -> Namesakes {
+        Namesakes(features.filter_map(|feature| Some((fold_name(&feature.name)?, Vec::new()))).collect())
     }
 
-    pub fn see(&mut self, row: &PlaceRow) {
+    pub fn add_row(&mut self, row: &PlaceRow) {
         if row.is_country() || row.code == "ADM1" {
             let bare = strip_generic(row.name).map(|(bare, _)| bare);
             for key in [row.name].into_iter().chain(bare).chain(row.alternates()).filter_map(fold_name) {
@@ -39,7 +40,7 @@ impl Twins {
     }
 
     /// The most that it may rank as, so that the Jordan stays behind Jordan.
-    pub fn ceiling(&self, feature: &Feature) -> u64 {
+    pub fn max_prominence(&self, feature: &Feature) -> u64 {
         self.of(feature).iter().map(|area| (area.1 / 10).max(10_000)).max().unwrap_or(u64::MAX)
     }
 }
