@@ -130,15 +130,26 @@ fn suffix(cursor: &mut Cursor) -> Option<(Axis, f64)> {
 /// A program may have written it, so each of its numbers may be any decimal, and none loses a digit.
 #[cfg(feature = "cli")]
 pub fn magnitude_of_field(field: &str) -> Option<f64> {
+    const MINUTES: [char; 3] = ['\'', '′', '’'];
+    const SECONDS: [char; 4] = ['"', '″', '”', '\''];
+    // With no hemisphere to vouch for it, a field takes only the usual signs: "30*12" and "12:30" are no angles.
+    let is_usual = |c: char| c.is_ascii_digit() || c.is_whitespace() || ".E+-°º'′’\"″”".contains(c);
     let mut cursor = Cursor::new(field, 0, 0);
     let angle = magnitude(&mut cursor, Cursor::exact_number)?;
-    let rest = str::from_utf8(cursor.rest()).ok()?;
-    // Spreadsheets double quotes, and some exports mark seconds that they leave out.
-    let has_minute_sign = field[..cursor.at].contains(['\'', '′', '’']);
-    let is_spare = |sign: char| sign == ' ' || has_minute_sign && matches!(sign, '"' | '″' | '”' | '\'');
+    let is_bare_number = !angle.has_minutes && !field.starts_with(char::is_whitespace);
+    let marks_minutes_twice = field.split_once(MINUTES).is_some_and(|(_, seconds)| seconds.contains(['′', '’']));
+    if !field.chars().all(is_usual) || !(angle.has_degree_sign || is_bare_number) || marks_minutes_twice {
+        return None;
+    }
+
+    // Spreadsheets double quotes, and some exports mark the minutes and seconds that they leave out.
+    let (taken, rest) = field.split_at_checked(cursor.at)?;
+    let after_minutes = if taken.contains(MINUTES) { Some(rest) } else { rest.trim_start().strip_prefix(MINUTES) };
+    let rest = after_minutes
+        .filter(|_| angle.has_degree_sign)
+        .map_or(rest, |spare| spare.trim_start_matches(|c: char| c.is_whitespace() || SECONDS.contains(&c)));
     let [degrees, minutes, seconds] = angle.parts;
-    (rest.chars().all(is_spare) && (angle.has_degree_sign || !angle.has_minutes))
-        .then_some(degrees + minutes / 60.0 + seconds / 3600.0)
+    rest.is_empty().then_some(degrees + minutes / 60.0 + seconds / 3600.0)
 }
 
 /// Degrees, and minutes and seconds if they follow. `number` takes the figures of each.

@@ -66,6 +66,7 @@ mod tests {
             ("12°30'15\"", 12.0 + 30.0 / 60.0 + 15.0 / 3600.0),
             ("12.0º  30.0′ 0.0″ S", -12.5),
             ("12°30'0\"\"", 12.5),
+            ("12°'\"N", 12.0),
             ("95", 95.0),
         ] {
             assert_eq!(degrees(spelling, Axis::Latitude).ok(), Some(expected), "{spelling}");
@@ -74,8 +75,22 @@ mod tests {
 
     #[test]
     fn a_doubtful_field_is_refused() {
-        for spelling in ["", "N", "-12 S", "12 30", "12:30", "12.5°30'", "12°60'", "12°30\"", "1,234.5", "inf", "12 km"]
-        {
+        for spelling in [
+            "",
+            "N",
+            "-12 S",
+            "12 30",
+            "12:30",
+            "12'",
+            "30*12",
+            "12 -59",
+            "12.5°30'",
+            "12°60'",
+            "12°30\"",
+            "1,234.5",
+            "inf",
+            "12 km",
+        ] {
             assert!(matches!(degrees(spelling, Axis::Latitude), Err(DegreesError::NotDegrees { .. })), "{spelling}");
         }
         assert!(matches!(degrees("12 W", Axis::Latitude), Err(DegreesError::OtherAxis { .. })));
