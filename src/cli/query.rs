@@ -1,20 +1,11 @@
 //! `toposift lookup` and `toposift near`
 
-use std::io::{self, Write};
-
 use anyhow::Result;
-use serde::Serialize;
 
 use super::engine::EngineArguments;
-use super::{Outcome, warn};
-use crate::gazetteer::Place;
+use super::{Outcome, print_report, warn};
 use crate::read::degrees::{Axis, degrees, point};
-use crate::record::PlaceJson;
-use crate::record::words::describe;
-use crate::write::grid::Grid;
-
-const COMPASS: [&str; 16] =
-    ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"];
+use crate::write::listing::{ListingSettings, namesakes, neighbours};
 
 #[derive(clap::Args)]
 pub struct Listing {
@@ -32,26 +23,9 @@ pub struct Listing {
 }
 
 impl Listing {
-    fn wants(&self, place: &Place) -> bool {
-        // Without parts of towns, and those that are abandoned, destroyed or historical.
-        let is_town = place.feature_code.starts_with("PPL") && !place.feature_code.ends_with(['X', 'Q', 'W', 'H']);
-        is_town || !self.towns
+    fn settings(&self) -> ListingSettings {
+        ListingSettings { count: self.count as usize, towns_only: self.towns }
     }
-
-    fn print(&self, json: &[impl Serialize], grid: &Grid) -> Result<()> {
-        match self.json {
-            true => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(json)?)?,
-            false if json.is_empty() => writeln!(io::stdout(), "no places")?,
-            false => io::stdout().write_all(grid.to_string().as_bytes())?,
-        }
-        Ok(())
-    }
-}
-
-fn cells(place: &Place) -> [String; 5] {
-    let known = |number: u64| if number == 0 { "-".into() } else { number.to_string() };
-    let [lat, lon] = [place.point.lat(), place.point.lon()].map(|degrees| format!("{degrees:.4}"));
-    [lat, lon, known(place.population), known(place.geonameid.unwrap_or(0).into()), describe(place)]
 }
 
 #[derive(clap::Args)]
@@ -63,25 +37,12 @@ pub struct LookupArguments {
     listing: Listing,
 }
 
-#[derive(Serialize)]
-struct Candidate<'e> {
-    r#match: &'static str,
-    place: PlaceJson<'e>,
-}
-
 pub fn lookup(LookupArguments { words, listing }: &LookupArguments) -> Result<Outcome> {
     let (engine, outcome) = listing.engine.build()?;
-    let mut found = engine.lookup(&words.join(" "));
-    found.retain(|(place, _)| listing.wants(place));
-    let mut grid = Grid::new(&["MATCH", ">LAT", ">LON", ">POPULATION", ">GEONAMEID", "PLACE"]);
-    let mut json = Vec::new();
-    for &(place, fit) in found.iter().take(listing.count as usize) {
-        grid.push([fit.as_str().into()].into_iter().chain(cells(&place)));
-        json.push(Candidate { r#match: fit.as_str(), place: place.into() });
-    }
-    listing.print(&json, &grid)?;
-    if found.len() > json.len() {
-        warn(format_args!("these are the first {} of {}; --count lists more", json.len(), found.len()));
+    let (places, total) = namesakes(&engine, &words.join(" "), listing.settings());
+    print_report(&places, listing.json)?;
+    if total > listing.count as usize {
+        warn(format_args!("these are the first {} of {total}; --count lists more", listing.count));
     }
     Ok(outcome)
 }
@@ -98,33 +59,10 @@ pub struct NearArguments {
     listing: Listing,
 }
 
-#[derive(Serialize)]
-struct Neighbour<'e> {
-    distance_km: f64,
-    /// From the point given to the place. Absent, like `direction`, where they are the same.
-    bearing: Option<f64>,
-    direction: Option<&'static str>,
-    place: PlaceJson<'e>,
-}
-
 pub fn near(NearArguments { lat, lon, listing }: &NearArguments) -> Result<Outcome> {
     // Maps copy a position as "27.7, 85.3".
     let here = point(degrees(lat.trim_end_matches(','), Axis::Latitude)?, degrees(lon, Axis::Longitude)?)?;
     let (engine, outcome) = listing.engine.build()?;
-    let mut places = engine.near(here, listing.count as usize, |place| listing.wants(place));
-    // The search ranks in single precision.
-    places.sort_by(|a, b| here.distance_km(a.point).total_cmp(&here.distance_km(b.point)));
-    let mut grid = Grid::new(&[">KM", ">BEARING", ">LAT", ">LON", ">POPULATION", ">GEONAMEID", "PLACE"]);
-    let mut json = Vec::new();
-    for place in places {
-        let distance_km = (here.distance_km(place.point) * 1000.0).round() / 1000.0;
-        let bearing = (distance_km > 0.0).then(|| (here.bearing_to(place.point) * 10.0).round() % 3600.0 / 10.0);
-        let direction = bearing.map(|bearing| COMPASS[(bearing / 22.5).round() as usize % COMPASS.len()]);
-        let way =
-            direction.zip(bearing).map(|(direction, bearing)| format!("{direction} {:03}°", bearing.round() % 360.0));
-        grid.push([format!("{distance_km:.1}"), way.unwrap_or("-".into())].into_iter().chain(cells(&place)));
-        json.push(Neighbour { distance_km, bearing, direction, place: place.into() });
-    }
-    listing.print(&json, &grid)?;
+    print_report(&neighbours(&engine, here, listing.settings()), listing.json)?;
     Ok(outcome)
 }

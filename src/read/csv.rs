@@ -1,6 +1,6 @@
-//! Records from the rows of a table.
+//! CSV and TSV: the rows of a [`Table`] go in, and a record comes out for each, from the columns that the user named.
 
-use super::source::{Findings, Input};
+use super::source::{Input, ItemList};
 use super::table::{Row, Table};
 use super::{Error, InputSettings, Item, Source, geometry};
 use super::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, TIME_FIELDS};
@@ -45,7 +45,7 @@ impl Columns {
         })
     }
 
-    fn record(&self, cells: &[String], findings: &mut Findings) -> Record {
+    fn record(&self, cells: &[String], found: &mut ItemList) -> Record {
         let is_filled = |cell: &&str| !(cell.is_empty() || cell.trim_start_matches('#').eq_ignore_ascii_case("n/a"));
         let cell = |column: usize| Some(cells[column].as_str()).filter(is_filled);
         let point = self.lat_lon.and_then(|(lat, lon)| cell(lat).zip(cell(lon)));
@@ -56,8 +56,8 @@ impl Columns {
             time: self.time.and_then(cell).map(time::normalised),
             link: self.link.and_then(cell).map(str::to_owned),
             alert: Alert::from_fields(status, msg_type, expires),
-            geometry: point.and_then(|(lat, lon)| findings.sound_geometry(geometry::from_cells(lat, lon))),
-            ..findings.new_record(self.id.and_then(cell))
+            geometry: point.and_then(|(lat, lon)| found.geometry_or_notice(geometry::from_cells(lat, lon))),
+            ..found.new_record(self.id.and_then(cell))
         }
     }
 }
@@ -75,10 +75,10 @@ pub fn open(input: Input) -> Result<Source, Error> {
     let (header, header_lines) = (table.header.clone(), table.header_lines);
     let mut source = Source::with(table.flat_map(move |row| match row {
         Ok(Row { line, cells }) => {
-            let mut findings = Findings::at(&name, line);
-            let record = columns.record(&cells, &mut findings);
-            findings.add(Record { row: Some((header.clone(), cells)), ..record });
-            findings.items
+            let mut found = ItemList::at(&name, line);
+            let record = columns.record(&cells, &mut found);
+            found.add(Record { row: Some((header.clone(), cells)), ..record });
+            found.items
         }
         Err(error) => vec![Item::Skipped(error)],
     }));

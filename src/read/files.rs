@@ -1,4 +1,4 @@
-//! The records of all a run's inputs, with what is skipped reported on the way.
+//! A run's paths go in, and the records of all of them come out, with what is skipped reported on the way.
 
 use std::cell::Cell;
 use std::collections::HashSet;
@@ -64,18 +64,18 @@ pub fn open(path: &Path) -> Result<(&Path, Box<dyn Read>), Error> {
 
 /// The latest feed items, in bounded memory.
 #[derive(Default)]
-struct Seen {
+struct RecentItems {
     hasher: RandomState,
     newer: HashSet<u64>,
     older: HashSet<u64>,
 }
 
-impl Seen {
+impl RecentItems {
     const KEPT: usize = 20_000;
 
     /// An item that comes again with other words, times or geometry is an update, and so is new.
     fn is_new(&mut self, record: &Record) -> bool {
-        if self.newer.len() == Seen::KEPT {
+        if self.newer.len() == RecentItems::KEPT {
             self.older = std::mem::take(&mut self.newer);
         }
         let extent = record.geometry.as_ref().map(Geometry::extent);
@@ -97,12 +97,12 @@ pub enum Report {
 }
 
 /// Adds all that it reads to a shared count.
-struct Counted<R> {
+struct CountingReader<R> {
     reader: R,
     bytes: Rc<Cell<u64>>,
 }
 
-impl<R: Read> Read for Counted<R> {
+impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.reader.read(buffer).inspect(|&length| self.bytes.set(self.bytes.get() + length as u64))
     }
@@ -113,7 +113,7 @@ pub struct Inputs<'a> {
     settings: &'a InputSettings,
     report: Box<dyn FnMut(Report) + 'a>,
     source: Option<Source>,
-    seen: Seen,
+    recent: RecentItems,
     /// The first record, if it was read ahead.
     first: Option<Record>,
     /// Of all inputs so far.
@@ -133,7 +133,7 @@ impl<'a> Inputs<'a> {
             settings,
             report: Box::new(report),
             source: None,
-            seen: Seen::default(),
+            recent: RecentItems::default(),
             first: None,
             bytes_read: Rc::default(),
             has_skipped: false,
@@ -157,7 +157,7 @@ impl<'a> Inputs<'a> {
     fn source(&self, path: &Path) -> Result<Source, Error> {
         let (name, reader) = open(path)?;
         let usual = if path != "-" && path.is_file() { InputFormat::Text } else { InputFormat::Lines };
-        Source::new(name, Counted { reader, bytes: self.bytes_read.clone() }, usual, self.settings)
+        Source::new(name, CountingReader { reader, bytes: self.bytes_read.clone() }, usual, self.settings)
     }
 
     fn report_skipped(&mut self, error: Error) {
@@ -176,7 +176,7 @@ impl Iterator for Inputs<'_> {
         loop {
             let is_feed = self.source.as_ref().is_some_and(|source| source.is_feed);
             match self.source.as_mut().and_then(Source::next) {
-                Some(Item::Record(record)) if is_feed && !self.seen.is_new(&record) => {}
+                Some(Item::Record(record)) if is_feed && !self.recent.is_new(&record) => {}
                 Some(Item::Record(record)) => return Some(record),
                 Some(Item::Skipped(error)) => self.report_skipped(error),
                 Some(Item::Notice(notice)) => (self.report)(Report::Notice(notice)),
@@ -190,6 +190,21 @@ impl Iterator for Inputs<'_> {
                     }
                 }
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_item_is_remembered_while_so_many_others_come_and_then_forgotten() {
+        let item = |id: usize| Record { id: id.to_string(), ..Record::default() };
+        for (others, is_new) in [(RecentItems::KEPT, false), (2 * RecentItems::KEPT, true)] {
+            let mut recent = RecentItems::default();
+            assert!((0..=others).all(|id| recent.is_new(&item(id))));
+            assert_eq!(recent.is_new(&item(0)), is_new);
         }
     }
 }

@@ -1,4 +1,6 @@
 //! The table of input formats. A new one is a file beside this one, and a row here.
+//!
+//! The row gives it its flag value, help, completions and extensions, in every command that reads records.
 
 use super::source::{Input, Source};
 use super::{Error, csv, json, plain, xml};
@@ -51,5 +53,19 @@ choices! {
         Cap => Row::xml("cap", &["xml"], "Common Alerting Protocol 1.1 or 1.2"),
         Rss => Row::xml("rss", &["rdf"], "An RSS feed"),
         Atom => Row::xml("atom", &[], "An Atom feed, which may hold CAP alerts"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_row_hides_another() {
+        for &format in InputFormat::ALL {
+            for name in [&format.row().name].into_iter().chain(format.row().aliases) {
+                assert_eq!(name.to_uppercase().parse().ok(), Some(format), "{name}");
+            }
+        }
     }
 }

@@ -27,7 +27,7 @@ impl Fault for BadFrame {
 /// The frames of all a run's inputs. A bad frame is reported and skipped. An error is an input that cannot be read on.
 pub struct FrameInputs<'e> {
     inputs: VecDeque<(String, Frames<Box<dyn Read>>)>,
-    names: Names<'e>,
+    names: PlaceNames<'e>,
     report: Box<dyn FnMut(Error) + 'e>,
     /// The first frame, if it was read ahead.
     first: Option<Result<Frame<'e>, Error>>,
@@ -41,7 +41,7 @@ impl<'e> FrameInputs<'e> {
         let inputs = opened.map(|input| input.map(|(name, bytes)| (name.display().to_string(), Frames::new(bytes))));
         Ok(FrameInputs {
             inputs: inputs.collect::<Result<_, _>>()?,
-            names: Names { engine, recent: HashMap::new() },
+            names: PlaceNames { engine, recent: HashMap::new() },
             report: Box::new(report),
             first: None,
             has_skipped: false,
@@ -132,25 +132,25 @@ impl<R: Read> Frames<R> {
 }
 
 /// A frame carries no names. The receiver's gazetteer has them, if it has the same place at the same point.
-struct Names<'e> {
+struct PlaceNames<'e> {
     engine: &'e Engine,
     /// A search costs far more than a frame, and reports keep naming the same places.
     recent: HashMap<(Option<u32>, [u64; 2]), Option<Place<'e>>>,
 }
 
-impl<'e> Names<'e> {
+impl<'e> PlaceNames<'e> {
     const KEPT: usize = 4096;
     /// A town shares its point with a few divisions at most.
     const SEARCHED: usize = 32;
 
     fn add_to(&mut self, marker: Marker<'e>) -> Marker<'e> {
         let Some(point) = marker.point().filter(|_| marker.kind == "name") else { return marker };
-        if self.recent.len() == Names::KEPT {
+        if self.recent.len() == PlaceNames::KEPT {
             self.recent.clear();
         }
         let id = marker.place.geonameid;
         let is_same = |place: &Place| place.geonameid == id && place.point.distance_km(point) < frame::PRECISION_KM;
-        let search = || self.engine.near(point, Names::SEARCHED, |_| true).into_iter().find(is_same);
+        let search = || self.engine.near(point, PlaceNames::SEARCHED, |_| true).into_iter().find(is_same);
         let known = *self.recent.entry((id, marker.place.key())).or_insert_with(search);
         Marker { place: known.map_or(marker.place, Into::into), ..marker }
     }

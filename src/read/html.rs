@@ -1,4 +1,4 @@
-//! Takes the words out of HTML.
+//! HTML goes in, and its words come out, a paragraph for each block.
 
 const BLOCKS: &str = "address article aside blockquote body br caption center dd details div dl dt figcaption figure \
                       footer h1 h2 h3 h4 h5 h6 head header hr html li main nav ol option p pre section summary table \
@@ -75,6 +75,23 @@ fn after_tag(mut tag: &str) -> Option<&str> {
         tag = tag[at + 1..].trim_start();
         if let Some(quote) = tag.chars().next().filter(|c| matches!(c, '"' | '\'')) {
             tag = tag[1..].split_once(quote)?.1;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_become_paragraphs_and_only_htmls_own_markup_goes() {
+        for (html, expected) in [
+            ("<p>Fire in <b>Lis</b>bon</p><p>Porto &amp; Faro</p>", "Fire in Lisbon\n\nPorto & Faro"),
+            ("<a href='a>b'>Lima</a><!-- <p> --><script>a<b</SCRIPT>!", "Lima!"),
+            ("depth <10 km\nat <Sylhet>", "depth <10 km\nat <Sylhet>"),
+            ("<i>Lima</i> <b never ends", "Lima <b never ends"),
+        ] {
+            assert_eq!(words(html), expected);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Reads text a line at a time, in bounded memory.
+//! Bytes go in, and come out as UTF-8 text or as its numbered lines, in bounded memory.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
@@ -126,5 +126,19 @@ impl Iterator for Lines {
         };
         self.number += 1;
         Some(Line { number: self.number, text })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_end_in_any_way_and_a_bad_one_keeps_its_number() {
+        // A CRLF is split between two reads.
+        let bytes = b"\xef\xbb\xbfa\r".chain(&b"\nb\r\xff\n\nc"[..]);
+        let lines = Lines::new(String::new(), decoded(bytes, None)).after(10).map(|line| (line.number, line.text.ok()));
+        let expected = [Some("a"), Some("b"), None, Some(""), Some("c")].map(|text| text.map(String::from));
+        assert_eq!(Vec::from_iter(lines), Vec::from_iter((11..).zip(expected)));
     }
 }

@@ -1,6 +1,7 @@
 //! The bytes of files and streams go in, and records come out, with a typed report of all that is skipped.
 //!
-//! [`Source`] reads one input in one of the [`formats`], and [`files::Inputs`] all the inputs of a run.
+//! [`Source`] reads one input in one of the [`formats`], and [`files::Inputs`] all the inputs of a run. The formats'
+//! readers are [`plain`], [`csv`], [`json`] and [`xml`]; [`lines`], [`table`], [`html`] and [`geometry`] serve them.
 //! [`frames`] reads back the radio format, and [`engine`] the files that an engine is made of.
 
 mod csv;

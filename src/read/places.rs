@@ -1,4 +1,4 @@
-//! Reads the user's own places, and the names to ignore.
+//! A CSV file of the user's own places, or a list of names to ignore, goes in, and what an engine takes of it comes out.
 
 use std::path::Path;
 
@@ -184,14 +184,14 @@ pub fn read(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<OwnPlace>, E
         return Err(Error::in_file(file, ListFault::NoPlaces));
     }
     let middle = middle(&points);
-    let sound = places.into_iter().zip(points).filter_map(|(place, (line, point))| {
+    let usable = places.into_iter().zip(points).filter_map(|(place, (line, point))| {
         if !middle.is_some_and(|middle| looks_swapped(point, middle)) {
             return Some(place);
         }
         skip(Position { file, line }.error(ListFault::LooksSwapped(point)));
         None
     });
-    Ok(sound.collect())
+    Ok(usable.collect())
 }
 
 /// Absent where there are too few to tell which is the stray.

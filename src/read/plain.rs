@@ -83,3 +83,15 @@ fn sms_time(path: &Path) -> Option<String> {
     let (time, _) = NaiveDateTime::parse_and_remainder(name, "%Y%m%d_%H%M%S_").ok()?;
     Some(time.format("%Y-%m-%dT%H:%M:%S").to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_message_has_the_time_in_its_name() {
+        let time = |name| sms_time(Path::new(name));
+        assert_eq!(time("in/IN20240305_101500_00_+15550100_00.txt").unwrap(), "2024-03-05T10:15:00");
+        assert_eq!([time("IN20241305_101500_00.txt"), time("INBOX.txt")], [None, None]);
+    }
+}

@@ -117,3 +117,44 @@ fn check_is_text(head: &[u8], opening: &str) -> Result<(), NotText> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_extension_and_then_the_opening_tell_the_format() {
+        for (name, head, expected) in [
+            ("a.NDJSON", "{}", Some(InputFormat::Jsonl)),
+            ("a.jsonl", "[ {}]", Some(InputFormat::Json)),
+            ("a.csv", "<?xml version='1.0'?>", Some(InputFormat::Csv)),
+            ("a", "\u{feff} <rss version='2'>", Some(InputFormat::Cap)),
+            ("a", "{\"text\": 1}", Some(InputFormat::Jsonl)),
+            ("a", "{\n\"text\": 1}", Some(InputFormat::Json)),
+            ("a", "{\"body\": 1}", None),
+        ] {
+            let (format, _) = InputSettings::default().recognise(Path::new(name), head.as_bytes()).unwrap();
+            assert_eq!(format, expected, "{name}: {head}");
+        }
+    }
+
+    #[test]
+    fn a_streams_format_waits_for_its_first_line_and_no_longer() {
+        let has_enough = |head: &str| InputSettings::default().has_enough_of(head.as_bytes());
+        assert_eq!(["Fire\n", "<3\r", "<alert a='b'>"].map(has_enough), [true; 3]);
+        assert_eq!(["{\"id\": 1, ", "<?xm", "<rss>\n"].map(has_enough), [false; 3]);
+    }
+
+    #[test]
+    fn what_is_not_text_is_named() {
+        let cases: [(&[u8], _); 4] = [
+            (b"PK\x03\x04", NotText::Archive),
+            (b"%PDF-1.7", NotText::Pdf),
+            (b"\x1f\x8b\x08", NotText::Compressed),
+            (b"L\0i\0m\0a\0", NotText::UnmarkedUtf16),
+        ];
+        for (head, expected) in cases {
+            assert_eq!(check_is_text(head, &String::from_utf8_lossy(head)), Err(expected));
+        }
+    }
+}

@@ -130,14 +130,14 @@ impl Iterator for Source {
 }
 
 /// Gathers the items of one line, row or element, and gives each its position.
-pub struct Findings<'a> {
+pub struct ItemList<'a> {
     position: Position<'a>,
     pub items: Vec<Item>,
 }
 
-impl<'a> Findings<'a> {
-    pub fn at(file: &'a str, line: u64) -> Findings<'a> {
-        Findings { position: Position { file, line }, items: Vec::new() }
+impl<'a> ItemList<'a> {
+    pub fn at(file: &'a str, line: u64) -> ItemList<'a> {
+        ItemList { position: Position { file, line }, items: Vec::new() }
     }
 
     /// A record with nothing but an id, which is the position if it has none of its own.
@@ -160,7 +160,7 @@ impl<'a> Findings<'a> {
     }
 
     /// Faulty geometry does not cost a record its text.
-    pub fn sound_geometry(&mut self, geometry: Result<Option<Geometry>, GeometryError>) -> Option<Geometry> {
+    pub fn geometry_or_notice(&mut self, geometry: Result<Option<Geometry>, GeometryError>) -> Option<Geometry> {
         geometry.unwrap_or_else(|error| {
             self.notice(NoticeCause::GeometryLeftOut(error));
             None

@@ -67,7 +67,7 @@ pub struct Table {
     /// The line on which the header ends.
     pub header_lines: u64,
     separator: Option<char>,
-    splitter: Splitter,
+    splitter: RowSplitter,
 }
 
 impl Table {
@@ -79,7 +79,7 @@ impl Table {
         wanted: &str,
         find_columns: impl Fn(&Header) -> Option<C>,
     ) -> Result<(Table, C), Error> {
-        let mut splitter = Splitter { lines, ahead: VecDeque::new(), doubted: 0 };
+        let mut splitter = RowSplitter { lines, ahead: VecDeque::new(), searched_until: 0 };
         let mut separators = SEPARATORS.to_vec();
         let (mut likeliest, mut unreadable) = (((false, 0), Vec::new()), None);
         for _ in 0..MAX_TITLE_LINES {
@@ -96,9 +96,9 @@ impl Table {
             headers.sort_by_key(|(_, (header, _))| std::cmp::Reverse(header.names.len()));
             for (_, (header, _)) in &headers {
                 let names: Vec<_> = header.names.iter().filter(|name| !name.is_empty()).collect();
-                let likeness = (!header.tags.is_empty() && header.tags != header.names, names.len());
-                if likeness > likeliest.0 {
-                    likeliest = (likeness, names.iter().take(40).map(|name| format!("{name:.40}")).collect());
+                let header_score = (!header.tags.is_empty() && header.tags != header.names, names.len());
+                if header_score > likeliest.0 {
+                    likeliest = (header_score, names.iter().take(40).map(|name| format!("{name:.40}")).collect());
                 }
             }
             for (separator, (header, used)) in headers {
@@ -142,7 +142,7 @@ impl Iterator for Table {
             let (mut cells, used) = match self.splitter.split(0, self.separator) {
                 Ok(row) => row,
                 Err(cause) => {
-                    self.splitter.doubted = self.splitter.ahead.back().map_or(0, |last| last.number);
+                    self.splitter.searched_until = self.splitter.ahead.back().map_or(0, |last| last.number);
                     self.splitter.ahead.pop_front();
                     let is_unfinished = self.splitter.lines.has_ended() && !matches!(cause, Cause::Io(_));
                     let cause = if is_unfinished { Cause::UnfinishedRow(Box::new(cause)) } else { cause };
@@ -169,14 +169,14 @@ fn filled(cells: &[String]) -> usize {
     cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
 }
 
-struct Splitter {
+struct RowSplitter {
     lines: Lines,
     ahead: VecDeque<Line>,
     /// Lines before this were searched once for a closing quotation mark. Not searching again keeps time linear.
-    doubted: u64,
+    searched_until: u64,
 }
 
-impl Splitter {
+impl RowSplitter {
     fn peek(&mut self, index: usize) -> Option<&Line> {
         while self.ahead.len() <= index {
             self.ahead.push_back(self.lines.next()?);
@@ -213,7 +213,7 @@ impl Splitter {
 
     /// The cells of the row that starts `first` lines ahead, and how many lines it takes.
     fn split(&mut self, first: usize, separator: Option<char>) -> Result<(Vec<String>, usize), Cause> {
-        let doubted = self.doubted;
+        let searched_until = self.searched_until;
         let (mut cells, mut open, mut size) = (Vec::new(), None, 0);
         for used in 1..=MAX_LINES_IN_A_ROW {
             let line = self.peek(first + used - 1).ok_or(TableFault::UnclosedQuote)?;
@@ -222,10 +222,10 @@ impl Splitter {
             if size > MAX_RECORD_BYTES {
                 return Err(TableFault::UnclosedQuoteOrTooLarge.into());
             }
-            let is_sound = split_line(text, separator, &mut cells, &mut open);
+            let is_well_formed = split_line(text, separator, &mut cells, &mut open);
             if cells.len() > MAX_COLUMNS {
                 return Err(TableFault::TooManyCells.into());
-            } else if !is_sound || open.is_some() && line.number < doubted {
+            } else if !is_well_formed || open.is_some() && line.number < searched_until {
                 break;
             } else if open.is_none() {
                 return Ok((cells, used));
@@ -276,4 +276,32 @@ fn split_line(line: &str, separator: Option<char>, cells: &mut Vec<String>, open
 
 fn cut_at(text: &str, separator: Option<char>) -> (&str, Option<&str>) {
     separator.and_then(|separator| text.split_once(separator)).map_or((text, None), |(cell, rest)| (cell, Some(rest)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_are_split_as_people_quote_them() {
+        for (line, expected) in [
+            (r#"a, "b,c" ,"#, &["a", "b,c", ""][..]),
+            (r#""say ""hi""",5" pipe"#, &[r#"say "hi""#, r#"5" pipe"#]),
+            (r#""Big Camp" is full,b"#, &[r#""Big Camp" is full"#, "b"]),
+        ] {
+            let (mut cells, mut open) = (Vec::new(), None);
+            assert!(split_line(line, Some(','), &mut cells, &mut open) && open.is_none());
+            assert_eq!(cells, expected);
+        }
+    }
+
+    #[test]
+    fn a_quoted_cell_runs_over_lines_unless_its_mark_was_a_stray() {
+        for (second_line, expected) in [("b\",c", Some(vec!["a\nb", "c"])), ("2,\"d\"", None)] {
+            let (mut cells, mut open) = (Vec::new(), None);
+            split_line("\"a", Some(','), &mut cells, &mut open);
+            let is_well_formed = split_line(second_line, Some(','), &mut cells, &mut open);
+            assert_eq!(is_well_formed.then(|| cells.iter().map(String::as_str).collect()), expected);
+        }
+    }
 }

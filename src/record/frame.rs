@@ -65,7 +65,7 @@ impl<'a> Id<'a> {
         Id::Crc32(decoded.unwrap_or_else(|| crc32fast::hash(id.as_bytes())).to_le_bytes())
     }
 
-    fn spelt(&self) -> String {
+    fn to_text(&self) -> String {
         match self {
             Id::Number(number) => number.to_string(),
             Id::LineOfStandardInput(line) => format!("stdin:{line}"),
@@ -180,7 +180,7 @@ pub fn decode(frame: &[u8]) -> Result<Frame<'static>, FrameError> {
         Some(index) => Alert::with_caveat(Record::CAVEATS.get(index).unwrap_or(&"Not live")),
         None => Alert::default(),
     };
-    let mut record = Record { id: id.spelt(), has_own_id: true, alert, ..Record::default() };
+    let mut record = Record { id: id.to_text(), has_own_id: true, alert, ..Record::default() };
     let mut markers = Vec::new();
     while let Some(&first) = rest.first() {
         let marker = unpack(rest.split_off(..packed_length(first)).ok_or(FrameError::Damaged)?);
@@ -194,4 +194,29 @@ pub fn decode(frame: &[u8]) -> Result<Frame<'static>, FrameError> {
         }
     }
     Ok(Frame { record, markers })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_packed_point_is_near_the_true_one_and_never_looks_more_precise() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let place =
+                PlaceJson::bare(random.f64() * 180.0 - 90.0, random.f64() * 360.0 - 180.0, random.f32() * 3000.0);
+            let sent = Marker { kind: "offset", range: None, usage: None, confidence: None, place };
+            let received = unpack(&pack(&sent));
+            assert!(received.point().unwrap().distance_km(sent.point().unwrap()) < PRECISION_KM);
+            assert!(received.kind == "offset" && received.place.radius_km >= place.radius_km);
+        }
+    }
+
+    #[test]
+    fn an_id_that_was_decoded_is_sent_on_unchanged() {
+        for id in ["7", "007", "stdin:3", "twelve-bytes", "crc32:0000abcd"] {
+            assert_eq!(Id::new(id).to_text(), id);
+        }
+    }
 }

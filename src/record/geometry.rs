@@ -1,4 +1,4 @@
-//! The geometry that a record comes with.
+//! The points, circles, lines and polygons that a record comes with. They give its home area, and serialise as GeoJSON.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
@@ -155,5 +155,28 @@ impl Serialize for Geometry {
         map.serialize_entry("type", "GeometryCollection")?;
         map.serialize_entry("geometries", &self.0)?;
         map.end()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn points(pairs: &[(f64, f64)]) -> Vec<Point> {
+        pairs.iter().map(|&(lat, lon)| Point::new(lat, lon).unwrap()).collect()
+    }
+
+    #[test]
+    fn rings_are_closed_and_a_hole_winds_against_its_outline() {
+        let clockwise = points(&[(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)]);
+        let json = serde_json::to_string(&Coordinates(&Shape::polygon(vec![clockwise; 2]).unwrap())).unwrap();
+        assert_eq!(json.replace(".0", ""), "[[[0,0],[1,0],[0,1],[0,0]],[[0,0],[0,1],[1,0],[0,0]]]");
+    }
+
+    #[test]
+    fn an_extent_may_straddle_the_antimeridian() {
+        let line = Shape::line(points(&[(0.0, 179.5), (0.0, -178.5)])).unwrap();
+        let (centre, radius_km) = Geometry::new(vec![line]).unwrap().extent();
+        assert_eq!((centre.lat(), centre.lon(), radius_km.round()), (0.0, -179.5, 111.0));
     }
 }

@@ -43,3 +43,17 @@ impl Header {
 fn is_code(tag: &str) -> bool {
     plain_name(tag).split('+').any(|attribute| attribute == "code")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_goes_by_its_name_however_typed_or_by_its_tag() {
+        let row = |cells: [&str; 3]| cells.map(String::from).into();
+        let header =
+            Header { names: row(["P-code", "Région_Name", ""]), tags: row(["#adm1+code", "#adm1 +name+fr", ""]) };
+        let wanted = ["region name", "#adm1", "#adm1+fr", "#adm1+code", "#adm2", ""];
+        assert_eq!(wanted.map(|name| header.column(name)), [Some(1), Some(1), Some(1), Some(0), None, None]);
+    }
+}

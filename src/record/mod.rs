@@ -145,3 +145,23 @@ impl Record {
         Ok(self)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_counts_only_beside_a_message_type_or_as_a_drill() {
+        for (status, msg_type, expected) in [
+            (Some("open"), None, None),
+            (Some("exercise"), None, Some("Exercise")),
+            (Some("Drill"), None, Some("Not live")),
+            (Some("Actual"), Some("Update"), None),
+            (Some("Actual"), Some("cancel"), Some("Cancel")),
+            (Some("Draft"), Some("Cancel"), Some("Draft")),
+        ] {
+            let record = Record { alert: Alert::from_fields(status, msg_type, None), ..Record::default() };
+            assert_eq!(record.caveat(), expected, "{status:?}, {msg_type:?}");
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Times as feeds write them.
+//! A time as a feed writes it goes in, and comes out as RFC 3339 if it names an instant.
 
 use chrono::{DateTime, FixedOffset, SecondsFormat};
 
@@ -20,4 +20,19 @@ pub fn instant(written: &str) -> Option<DateTime<FixedOffset>> {
         })?,
     };
     (1..=9998).contains(&chrono::Datelike::year(&time)).then_some(time)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_instant_becomes_rfc_3339_and_nothing_else_is_guessed_at() {
+        for written in ["1709632800", "1709632800000", "Fri, 05 Mar 2024 10:00:00 UTC", "2024-03-05 10:00:00+00:00"] {
+            assert_eq!(normalised(written), "2024-03-05T10:00:00Z");
+        }
+        for written in ["2024", "20240305", "05/03/2024", "2024-03-05T10:00:00", "NaN"] {
+            assert_eq!(normalised(written), written);
+        }
+    }
 }

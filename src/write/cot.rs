@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 
-use super::map::{Map, Pins, xml};
+use super::map::{DrawnPoints, Map, xml};
 use crate::record::marker::Marker;
 use crate::record::time;
 use crate::record::{PlaceJson, Record};
@@ -17,7 +17,7 @@ const GREY: i32 = -8_947_849;
 
 #[derive(Default)]
 pub struct CursorOnTarget {
-    pins: Pins,
+    drawn: DrawnPoints,
 }
 
 /// The same for the same record and point in every run and release, so that a marker is updated and not doubled.
@@ -34,7 +34,7 @@ fn uid(record: &Record, marker: &Marker) -> String {
 
 impl Map for CursorOnTarget {
     fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
-        if !self.pins.is_new(marker) {
+        if !self.drawn.is_new(marker) {
             return Ok(());
         }
         let instant = |written: &Option<String>| Some(time::instant(written.as_ref()?)?.to_utc());
@@ -60,7 +60,7 @@ impl Map for CursorOnTarget {
     }
 
     fn end(&mut self, _: &Record, _: Option<PlaceJson>, _: &mut dyn Write) -> io::Result<()> {
-        self.pins = Pins::default();
+        self.drawn = DrawnPoints::default();
         Ok(())
     }
 }

@@ -42,12 +42,12 @@ pub struct Csv {
 }
 
 /// A spreadsheet runs a cell that starts so, unless an apostrophe comes first. Negative numbers stay numbers.
-fn inert(cell: &str) -> Cow<'_, str> {
+fn without_formula(cell: &str) -> Cow<'_, str> {
     let is_number = |digits: &str| digits.replacen(',', ".", 1).parse::<f64>().is_ok_and(f64::is_finite);
     // A spreadsheet may drop what it cannot show.
     let shown = cell.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
-    let is_live = shown.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || cell.starts_with(['\t', '\r']);
-    if is_live && !(cell.starts_with('-') && is_number(cell)) { format!("'{cell}").into() } else { cell.into() }
+    let is_formula = shown.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) || cell.starts_with(['\t', '\r']);
+    if is_formula && !(cell.starts_with('-') && is_number(cell)) { format!("'{cell}").into() } else { cell.into() }
 }
 
 impl Csv {
@@ -62,7 +62,7 @@ impl Csv {
     fn row(&self, cells: impl IntoIterator<Item = impl AsRef<str>>, out: &mut dyn Write) -> io::Result<()> {
         for (index, cell) in cells.into_iter().enumerate() {
             out.write_all(&[self.delimiter][..index.min(1)])?;
-            match inert(cell.as_ref()) {
+            match without_formula(cell.as_ref()) {
                 cell if cell.contains([',', ';', '\t', '|', '"', '\r', '\n']) => {
                     write!(out, "\"{}\"", cell.replace('"', "\"\""))?;
                 }
@@ -164,5 +164,20 @@ impl Map for Csv {
 
     fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {
         if matches!(self.layout, Layout::Undecided) { self.row(PROPERTIES, out) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_that_a_spreadsheet_would_run_gets_an_apostrophe() {
+        for cell in ["=1+1", "+977 1", "-1+1", "@a", " \u{feff}=1", "＝1", "\ta"] {
+            assert_eq!(without_formula(cell), format!("'{cell}"));
+        }
+        for cell in ["-12.5", "-12,5", "a=b", ""] {
+            assert_eq!(without_formula(cell), cell);
+        }
     }
 }

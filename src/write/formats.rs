@@ -114,3 +114,18 @@ impl OutputFormat {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_row_hides_another() {
+        for &format in OutputFormat::ALL {
+            let Row { name, aliases, extensions, .. } = format.row();
+            for extension in [name].into_iter().chain(*aliases).chain(*extensions) {
+                assert_eq!(OutputFormat::of_extension(extension), Some(format), "{extension}");
+            }
+        }
+    }
+}

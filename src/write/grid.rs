@@ -58,3 +58,15 @@ impl fmt::Display for Facts<'_> {
         lines.try_for_each(|(label, value)| writeln!(f, "{label:10} {}", printable(value)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_fit_their_cells_with_numbers_to_the_right() {
+        let mut grid = Grid::new(&["A", ">KM", "B"]);
+        grid.push(["Bogotá\u{1b}", "7", ""].map(String::from));
+        assert_eq!(grid.to_string(), "A       KM  B\nBogotá   7\n");
+    }
+}

@@ -1,4 +1,6 @@
-//! The output contract. Fields may be added, and never changed.
+//! JSON Lines: a line for each record, with its mentions.
+//!
+//! This is the output contract, in which fields may be added and never changed.
 
 use std::io::{self, Write};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::map::{Map, PROPERTIES, Pins, spelt, xml};
+use super::map::{DrawnPoints, Map, PROPERTIES, spelt, xml};
 use crate::geo::Point;
 use crate::record::geometry::Shape;
 use crate::record::marker::Marker;
@@ -21,7 +21,7 @@ const HEADER: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 
 #[derive(Default)]
 pub struct Kml {
-    pins: Pins,
+    drawn: DrawnPoints,
 }
 
 fn coordinates(points: &[Point]) -> impl fmt::Display {
@@ -55,7 +55,7 @@ impl Map for Kml {
     }
 
     fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
-        if !self.pins.is_new(marker) {
+        if !self.drawn.is_new(marker) {
             return Ok(());
         }
         // Viewers render a description as HTML, so it is escaped twice, and put the name in the same balloon.
@@ -88,7 +88,7 @@ impl Map for Kml {
     }
 
     fn end(&mut self, _: &Record, _: Option<PlaceJson>, _: &mut dyn Write) -> io::Result<()> {
-        self.pins = Pins::default();
+        self.drawn = DrawnPoints::default();
         Ok(())
     }
 

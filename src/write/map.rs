@@ -1,4 +1,4 @@
-//! What the map formats share. They draw markers, which come from mentions or from decoded frames.
+//! What the map formats share: a mention or a decoded frame goes in, and a marker with its label and properties comes out.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -125,9 +125,9 @@ pub fn xml(text: &str) -> String {
 
 /// The points that a record has drawn, for formats in which a second pin would only hide the first.
 #[derive(Default)]
-pub struct Pins(HashSet<[u64; 2]>);
+pub struct DrawnPoints(HashSet<[u64; 2]>);
 
-impl Pins {
+impl DrawnPoints {
     pub fn is_new(&mut self, marker: &Marker) -> bool {
         marker.kind == Marker::GEOMETRY || self.0.insert(marker.place.key())
     }
@@ -193,5 +193,21 @@ impl Output for Drawn {
 
     fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {
         self.0.footer(out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_ends_between_characters_and_shows_its_cuts() {
+        assert_eq!(excerpt("ééé Lima\nééé", 7..11, 2), "…é Lima é…");
+        assert_eq!(excerpt("in Lima", 3..7, 200), "in Lima");
+    }
+
+    #[test]
+    fn xml_text_holds_no_markup_and_no_forbidden_character() {
+        assert_eq!(xml("<a & b>\0\u{ffff}"), "&lt;a &amp; b&gt; \u{fffd}");
     }
 }

@@ -1,7 +1,8 @@
 //! Records with their mentions go in, and the bytes of an output format come out.
 //!
-//! Formats take a mention at a time, so that memory does not grow with a record. [`formats`] has the table of them,
-//! and [`destination`] the file or pipe that they write to.
+//! A format implements [`Output`], or [`map::Map`] if it only draws points, and has a row in [`formats`]. It takes a
+//! mention at a time, so that memory does not grow with a record. [`writer`] drives it, [`destination`] is the file or
+//! pipe that it writes to, and [`overwrite`] keeps that off the run's inputs.
 
 mod cot;
 mod csv;
@@ -12,6 +13,7 @@ pub mod grid;
 pub mod html;
 pub mod jsonl;
 mod kml;
+pub mod listing;
 pub mod map;
 pub mod overwrite;
 mod postcard;

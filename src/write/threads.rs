@@ -1,7 +1,7 @@
 //! Parses on several threads and writes in the input's order.
 //!
-//! The writer is a baton: each batch gets it from the batch before and hands it to the one after. A thread whose turn
-//! has not come holds its results and parses on. A thread that fails drops the baton, which stops all the others.
+//! There is one writer: each batch gets it from the batch before and hands it to the one after. A thread whose turn
+//! has not come holds its results and parses on. A thread that fails drops the writer, which stops all the others.
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
@@ -22,7 +22,7 @@ const MAX_HELD_BATCHES: usize = 8;
 const MAX_HELD_BYTES: usize = 1 << 20;
 const MAX_HELD_STEPS: usize = 2048;
 
-type Baton<'w, 'e> = &'w mut Writer<'e>;
+type LentWriter<'w, 'e> = &'w mut Writer<'e>;
 
 fn bytes_of(record: &Record) -> usize {
     size_of::<Record>() + record.size()
@@ -65,14 +65,14 @@ fn read(
 struct Queue<'w, 'e> {
     records: Receiver<Record>,
     report_taken: Sender<usize>,
-    next_turn: Receiver<Baton<'w, 'e>>,
+    next_turn: Receiver<LentWriter<'w, 'e>>,
 }
 
 struct Batch<'w, 'e> {
     records: Vec<Record>,
     bytes: usize,
-    before: Receiver<Baton<'w, 'e>>,
-    after: Sender<Baton<'w, 'e>>,
+    before: Receiver<LentWriter<'w, 'e>>,
+    after: Sender<LentWriter<'w, 'e>>,
 }
 
 impl<'w, 'e> Queue<'w, 'e> {
@@ -124,11 +124,11 @@ fn work(job: &Job, queue: &Mutex<Queue>) -> io::Result<()> {
 }
 
 enum Step<'a, 'w, 'e> {
-    TakeTurn(Receiver<Baton<'w, 'e>>),
+    TakeTurn(Receiver<LentWriter<'w, 'e>>),
     Begin(&'a Record),
     Mention(&'a Record, Box<Found<'a>>),
     End(&'a Record, Box<Option<PlaceJson<'a>>>),
-    HandOn(Sender<Baton<'w, 'e>>),
+    HandOn(Sender<LentWriter<'w, 'e>>),
 }
 
 enum Stop {
@@ -140,7 +140,7 @@ enum Stop {
 #[derive(Default)]
 struct Backlog<'a, 'w, 'e> {
     steps: VecDeque<Step<'a, 'w, 'e>>,
-    writer: Option<Baton<'w, 'e>>,
+    writer: Option<LentWriter<'w, 'e>>,
     stop: Option<Stop>,
 }
 

@@ -100,7 +100,7 @@ pub fn next_document(json: &str, fault: usize, holds_records: impl Fn(&str) -> b
     })
 }
 
-/// Each object and array that closes in the sound start of a value, with the start of the one around it.
+/// Each object and array that closes in the well-formed start of a value, with the start of the one around it.
 pub fn closed_values(json: &str) -> impl Iterator<Item = (Option<usize>, Range<usize>)> {
     let (mut bytes, mut is_in_string, mut open) = (json.bytes().enumerate(), false, Vec::<u32>::new());
     std::iter::from_fn(move || {

@@ -196,7 +196,7 @@ fn features_offset(value: &str) -> Option<usize> {
     (is_collection && features.starts_with('[')).then(|| features.as_ptr().addr() - value.as_ptr().addr())
 }
 
-/// From the first whole feature to the last, in the sound start of a feature collection.
+/// From the first whole feature to the last, in the well-formed start of a feature collection.
 fn whole_features(start: &str) -> Option<std::ops::Range<usize>> {
     let is_features = |array: usize| {
         let key = start[..array].trim_end().strip_suffix(':').map(str::trim_end);

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::value::{Object, check_depth, spelling};
+use super::value::{Object, as_text, check_depth};
 use crate::read::error::{Fault, NoticeCause};
-use crate::read::source::Findings;
+use crate::read::source::ItemList;
 use crate::read::{Cause, InputSettings, Item, geometry};
 use crate::read::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, TIME_FIELDS};
 use crate::record::{Alert, Record, time};
@@ -89,7 +89,7 @@ impl Fields {
         is_misspelt.then(|| Cause::NoRecordHasField(self.text_fields.join(",")))
     }
 
-    pub fn read(&mut self, json: &str, findings: &mut Findings) -> Result<(), Cause> {
+    pub fn read(&mut self, json: &str, found: &mut ItemList) -> Result<(), Cause> {
         // Files joined end to end keep their byte-order marks.
         let json = json.trim_start_matches('\u{feff}').trim();
         if json.is_empty() {
@@ -101,25 +101,25 @@ impl Fields {
 
         let texts: Vec<_> = self.text_fields.iter().filter_map(|path| Some((path, find(path)?))).collect();
         if texts.is_empty() {
-            return self.pass_over(object.keys().chain(properties.keys()), findings);
+            return self.pass_over(object.keys().chain(properties.keys()), found);
         }
         self.has_found_text = true;
         let mut parts = Vec::new();
         for (path, value) in texts {
             match value.get().as_bytes()[0] {
-                b'"' | b'n' => parts.extend(spelling(value).filter(|part| !part.is_empty())),
+                b'"' | b'n' => parts.extend(as_text(value).filter(|part| !part.is_empty())),
                 _ => return Err(JsonFault::NotAString(path.clone()).into()),
             }
         }
 
-        let field = |path: &str| find(path).and_then(spelling).filter(|value| !value.is_empty());
+        let field = |path: &str| find(path).and_then(as_text).filter(|value| !value.is_empty());
         let is_plain = |value: &Cow<str>| !value.starts_with(['{', '[']);
         let any = |paths: &[&str]| paths.iter().find_map(|path| field(path).filter(is_plain));
-        let id = find(self.settings.id_field.as_deref().unwrap_or("id")).and_then(spelling);
+        let id = find(self.settings.id_field.as_deref().unwrap_or("id")).and_then(as_text);
         if let (None, Some(name)) = (&id, &self.settings.id_field)
             && !std::mem::replace(&mut self.has_missed_id, true)
         {
-            findings.notice(NoticeCause::NoIdField(name.clone()));
+            found.notice(NoticeCause::NoIdField(name.clone()));
         }
         let time = self.settings.time_field.as_deref().map_or_else(|| any(TIME_FIELDS), field);
         let (status, msg_type, expires) = (any(&["status"]), any(MSG_TYPE_FIELDS), any(&["expires"]));
@@ -134,24 +134,24 @@ impl Fields {
             time: time.map(|time| time::normalised(&time)),
             link: any(LINK_FIELDS).map(Cow::into_owned),
             alert: Alert::from_fields(status.as_deref(), msg_type.as_deref(), expires.as_deref()),
-            geometry: findings.sound_geometry(geometry),
-            ..findings.new_record(id.as_deref())
+            geometry: found.geometry_or_notice(geometry),
+            ..found.new_record(id.as_deref())
         };
-        findings.add(record);
+        found.add(record);
         Ok(())
     }
 
     /// An object without a field that the user named is of another kind. One without the usual field is malformed.
-    fn pass_over<'k>(&mut self, keys: impl Iterator<Item = &'k str>, findings: &mut Findings) -> Result<(), Cause> {
+    fn pass_over<'k>(&mut self, keys: impl Iterator<Item = &'k str>, found: &mut ItemList) -> Result<(), Cause> {
         let field = self.text_fields.join(",");
         let keys = keys.take(40).map(|key| format!("{key:.40}"));
         if self.settings.text_fields.is_empty() {
             return Err(JsonFault::NoText { field, keys: keys.collect() }.into());
         }
         if !std::mem::replace(&mut self.has_passed_over, true) {
-            findings.notice(NoticeCause::NoTextField { field, keys: keys.collect() });
+            found.notice(NoticeCause::NoTextField { field, keys: keys.collect() });
         }
-        findings.items.push(Item::PassedOver);
+        found.items.push(Item::PassedOver);
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ mod fields;
 pub mod value;
 
 use super::lines::Line;
-use super::source::{Findings, Input};
+use super::source::{Input, ItemList};
 use super::{Error, Item, Source, plain};
 use document::Document;
 use fields::Fields;
@@ -49,26 +49,26 @@ struct JoinedLine {
 
 impl<L> Objects<L> {
     fn read_line(&mut self, Line { number, text }: Line) -> Vec<Item> {
-        let mut findings = Findings::at(&self.name, number);
-        match text.map(|text| (self.fields.read(&text, &mut findings), text)) {
+        let mut found = ItemList::at(&self.name, number);
+        match text.map(|text| (self.fields.read(&text, &mut found), text)) {
             Ok((Ok(()), _)) => {}
             Ok((Err(_), text)) if self.split(&text).is_some() => {
                 self.joined = Some(JoinedLine { number, text, offset: 0 })
             }
-            Ok((Err(cause), _)) | Err(cause) => findings.skip(cause),
+            Ok((Err(cause), _)) | Err(cause) => found.skip(cause),
         }
-        findings.items
+        found.items
     }
 
     fn read_joined(&mut self, line: JoinedLine) -> Vec<Item> {
-        let (mut findings, unread) = (Findings::at(&self.name, line.number), &line.text[line.offset..]);
+        let (mut found, unread) = (ItemList::at(&self.name, line.number), &line.text[line.offset..]);
         let (object, rest) = self.split(unread).unwrap_or((unread, ""));
-        if let Err(cause) = self.fields.read(object, &mut findings) {
-            findings.skip(cause);
+        if let Err(cause) = self.fields.read(object, &mut found) {
+            found.skip(cause);
         }
         let offset = line.text.len() - rest.len();
         self.joined = (offset < line.text.len()).then_some(JoinedLine { offset, ..line });
-        findings.items
+        found.items
     }
 
     fn split<'t>(&self, line: &'t str) -> Option<(&'t str, &'t str)> {

@@ -12,21 +12,21 @@ use crate::read::{Cause, MAX_DEPTH};
 const MAX_MEMBERS: usize = 100_000;
 
 /// A string in which half a surrogate pair, as from an emoji cut short, is replaced and not refused.
-struct Lenient<'a>(Cow<'a, str>);
+struct LossyString<'a>(Cow<'a, str>);
 
-impl<'de> Deserialize<'de> for Lenient<'de> {
+impl<'de> Deserialize<'de> for LossyString<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Bytes;
         impl<'de> Visitor<'de> for Bytes {
-            type Value = Lenient<'de>;
+            type Value = LossyString<'de>;
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 f.write_str("a string")
             }
-            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Lenient<'de>, E> {
-                Ok(Lenient(lossy(bytes)))
+            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<LossyString<'de>, E> {
+                Ok(LossyString(lossy(bytes)))
             }
-            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Lenient<'de>, E> {
-                Ok(Lenient(lossy(bytes).into_owned().into()))
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<LossyString<'de>, E> {
+                Ok(LossyString(lossy(bytes).into_owned().into()))
             }
         }
         deserializer.deserialize_bytes(Bytes)
@@ -51,7 +51,7 @@ impl<'de> Deserialize<'de> for Object<'de> {
             }
             fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Object<'de>, M::Error> {
                 let mut members = Vec::new();
-                while let Some((Lenient(key), value)) = map.next_entry()? {
+                while let Some((LossyString(key), value)) = map.next_entry()? {
                     if members.len() == MAX_MEMBERS {
                         return Err(Error::custom(format_args!("the object is over the limit of {MAX_MEMBERS} keys")));
                     }
@@ -114,10 +114,10 @@ fn within<'a>(value: &'a RawValue, path: &str) -> Option<&'a RawValue> {
 }
 
 /// A string's content, or any other value but null as it is written, so that a long number keeps its digits.
-pub fn spelling(value: &RawValue) -> Option<Cow<'_, str>> {
+pub fn as_text(value: &RawValue) -> Option<Cow<'_, str>> {
     match value.get() {
         "null" => None,
-        json if json.starts_with('"') => serde_json::from_str(json).ok().map(|Lenient(text)| text),
+        json if json.starts_with('"') => serde_json::from_str(json).ok().map(|LossyString(text)| text),
         json => Some(json.into()),
     }
 }
@@ -140,4 +140,27 @@ pub fn check_depth(json: &str) -> Result<(), Cause> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_reaches_through_objects_arrays_and_dotted_keys() {
+        let json =
+            r#"{"a.b": {"list": [7, {"Body": "x\ud83d"}]}, "ID": 1, "id": 12345678901234567890123, "none": null}"#;
+        let object: Object = serde_json::from_str(json).unwrap();
+        let text = |path| object.at(path).and_then(as_text);
+        assert!(text("a.b.list.1.body").unwrap().starts_with("x\u{fffd}"));
+        assert_eq!([text("a.b.list.0").unwrap(), text("id").unwrap()], ["7", "12345678901234567890123"]);
+        assert_eq!([text("none"), text("a.b.list.2"), text("a")], [None, None, None]);
+    }
+
+    #[test]
+    fn brackets_in_a_string_add_no_depth() {
+        let brackets = "[".repeat(MAX_DEPTH);
+        assert!(check_depth(&brackets).is_ok() && check_depth(&format!(r#"["\"{brackets}"]"#)).is_ok());
+        assert!(check_depth(&format!("[{brackets}")).is_err());
+    }
 }

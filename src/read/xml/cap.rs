@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::element::Element;
 use super::georss;
-use crate::read::source::Findings;
+use crate::read::source::ItemList;
 use crate::record::geometry::Geometry;
 use crate::record::{Alert, Record, time};
 
@@ -26,7 +26,7 @@ pub fn envelope(alert: &Element) -> Alert {
     }
 }
 
-pub fn record(alert: &Element, findings: &mut Findings) -> Record {
+pub fn record(alert: &Element, found: &mut ItemList) -> Record {
     // An alert repeats itself for each language. CAP's default is English, which is also the one that is parsed best.
     let language = |info: &Element| {
         info.value("language").unwrap_or("en").split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase()
@@ -35,13 +35,13 @@ pub fn record(alert: &Element, findings: &mut Findings) -> Record {
     let chosen = languages.clone().find(|language| language == "en").or(languages.clone().next());
     let infos: Vec<_> = alert.all("info").filter(|info| Some(language(info)) == chosen).collect();
 
-    let (mut parts, mut shapes, mut soundness) = (Vec::new(), Vec::new(), Ok(()));
+    let (mut parts, mut shapes, mut shapes_read) = (Vec::new(), Vec::new(), Ok(()));
     for info in &infos {
         parts.extend(info.value("headline").map(str::to_owned));
         parts.extend(info.all("description").map(Element::words));
         for area in info.all("area") {
             parts.extend(area.value("areaDesc").map(str::to_owned));
-            soundness = soundness.and_then(|()| georss::add_shapes(area, &mut shapes));
+            shapes_read = shapes_read.and_then(|()| georss::add_shapes(area, &mut shapes));
         }
     }
     let expiries = infos.iter().filter_map(|info| info.value("expires"));
@@ -50,7 +50,7 @@ pub fn record(alert: &Element, findings: &mut Findings) -> Record {
         time: alert.value("sent").map(time::normalised),
         link: infos.iter().find_map(|info| info.value("web")).map(str::to_owned),
         alert: Alert { expires: expiries.max_by_key(|at| time::instant(at)).map(time::normalised), ..envelope(alert) },
-        geometry: findings.sound_geometry(soundness.map(|()| Geometry::new(shapes))),
-        ..findings.new_record(alert.value("identifier"))
+        geometry: found.geometry_or_notice(shapes_read.map(|()| Geometry::new(shapes))),
+        ..found.new_record(alert.value("identifier"))
     }
 }

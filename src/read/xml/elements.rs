@@ -42,16 +42,16 @@ impl Read for SharedDocuments {
 }
 
 /// The text of one document. It counts lines, and fails once `allowance` bytes are read.
-struct Metered {
+struct DocumentText {
     text: Decoded,
     line: u64,
     allowance: usize,
     has_ended: bool,
 }
 
-impl Metered {
-    fn new(text: Decoded, line: u64) -> Metered {
-        Metered { text, line, allowance: MAX_RECORD_BYTES, has_ended: false }
+impl DocumentText {
+    fn new(text: Decoded, line: u64) -> DocumentText {
+        DocumentText { text, line, allowance: MAX_RECORD_BYTES, has_ended: false }
     }
 
     fn skip_to_end(&mut self) -> io::Result<()> {
@@ -64,7 +64,7 @@ impl Metered {
     }
 }
 
-impl Read for Metered {
+impl Read for DocumentText {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.fill_buf()?.read(buffer)?;
         self.consume(length);
@@ -72,7 +72,7 @@ impl Read for Metered {
     }
 }
 
-impl BufRead for Metered {
+impl BufRead for DocumentText {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.allowance == 0 {
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -121,7 +121,7 @@ pub struct Elements {
     name: String,
     documents: SharedDocuments,
     documents_started: u64,
-    input: Metered,
+    input: DocumentText,
     document: Document,
     refusals: VecDeque<Error>,
     has_failed_to_read: bool,
@@ -134,7 +134,7 @@ impl Elements {
             name,
             documents: SharedDocuments(Rc::new(RefCell::new(Documents::new(bytes, encoding)))),
             documents_started: 0,
-            input: Metered::new(Box::new(io::empty()), 1),
+            input: DocumentText::new(Box::new(io::empty()), 1),
             document: Document::default(),
             refusals: VecDeque::new(),
             has_failed_to_read: false,
@@ -207,7 +207,7 @@ impl Elements {
         let started = self.documents.0.borrow_mut().start_next();
         let encoding = started.map_err(|error| self.error(error.into()))?;
         let text = decoded(self.documents.clone(), encoding.as_ref().ok().copied().flatten());
-        self.input = Metered::new(text, self.input.line);
+        self.input = DocumentText::new(text, self.input.line);
         encoding.map(|_| true).map_err(|fault| self.refusal(fault))
     }
 

@@ -1,9 +1,9 @@
-//! Records from the alerts of CAP, the items of RSS and the entries of Atom.
+//! The tree of a CAP alert, an RSS item or an Atom entry goes in, and its records come out.
 
 use super::element::Element;
 use super::elements::Elements;
 use super::{cap, georss};
-use crate::read::source::{Findings, Input};
+use crate::read::source::{Input, ItemList};
 use crate::read::{Error, Item, Source};
 use crate::record::geometry::Geometry;
 use crate::record::{Alert, Record, time};
@@ -14,9 +14,9 @@ pub fn open(input: Input) -> Result<Source, Error> {
     let is_feed = elements.is_feed();
     let mut source = Source::with(elements.flat_map(move |element| match element {
         Ok(element) => {
-            let mut findings = Findings::at(&name, element.line);
-            add_records(&element, &mut findings);
-            findings.items
+            let mut found = ItemList::at(&name, element.line);
+            add_records(&element, &mut found);
+            found.items
         }
         Err(error) => vec![Item::Skipped(error)],
     }));
@@ -25,22 +25,22 @@ pub fn open(input: Input) -> Result<Source, Error> {
 }
 
 /// One for an alert or an item, or one for each alert that an item holds.
-fn add_records(element: &Element, findings: &mut Findings) {
+fn add_records(element: &Element, found: &mut ItemList) {
     let mut alerts = if element.is("alert") { vec![element] } else { element.descendants("alert") };
     alerts.retain(|alert| element.is("alert") || alert.value("identifier").is_some());
     // Checked before each alert gets a copy.
     let link = match (Record { link: link(element).map(str::to_owned), ..Record::default() }).checked() {
         Ok(record) => record.link,
-        Err(cause) => return findings.skip(cause),
+        Err(cause) => return found.skip(cause),
     };
     if alerts.is_empty() {
-        let record = item(element, findings);
-        return findings.add(record);
+        let record = item(element, found);
+        return found.add(record);
     }
-    let records: Vec<_> = alerts.iter().map(|alert| cap::record(alert, findings)).collect();
+    let records: Vec<_> = alerts.iter().map(|alert| cap::record(alert, found)).collect();
     for mut record in records {
         record.link = record.link.or_else(|| link.clone());
-        findings.add(record);
+        found.add(record);
     }
 }
 
@@ -49,7 +49,7 @@ fn link(item: &Element) -> Option<&str> {
     pages.map(|link| link.attribute("href").unwrap_or(link.text.trim())).find(|address| !address.is_empty())
 }
 
-fn item(item: &Element, findings: &mut Findings) -> Record {
+fn item(item: &Element, found: &mut ItemList) -> Record {
     // Atom says which texts are HTML, though bodies often fail to.
     let words =
         |part: &Element| match part.attribute("type").or((item.is("entry") && part.is("title")).then_some("text")) {
@@ -77,7 +77,7 @@ fn item(item: &Element, findings: &mut Findings) -> Record {
         time: any(&["sent", "pubDate", "published", "updated", "date"]).map(time::normalised),
         link: link(item).map(str::to_owned),
         alert: if is_alert { cap::envelope(item) } else { Alert::default() },
-        geometry: findings.sound_geometry(geometry),
-        ..findings.new_record(any(&["guid", "id"]).or(link(item)))
+        geometry: found.geometry_or_notice(geometry),
+        ..found.new_record(any(&["guid", "id"]).or(link(item)))
     }
 }

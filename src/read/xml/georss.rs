@@ -90,3 +90,15 @@ pub fn add_shapes(parent: &Element, shapes: &mut Vec<Shape>) -> Result<(), Geome
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_circles_radius_is_in_kilometres_in_cap_and_metres_in_georss() {
+        let expected = Shape::Circle(Point::new(43.0, -81.0).unwrap(), 5.0);
+        assert!(circle("43,-81 5").unwrap() == expected && circle("43 -81 5000").unwrap() == expected);
+        assert!(circle("43,-81").is_err() && points("1 2 3").is_err());
+    }
+}
