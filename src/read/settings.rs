@@ -45,7 +45,7 @@ impl InputSettings {
         }
         let declares_encoding = row.is_some_and(|row| row.declares_encoding);
         // Its second document may be in UTF-16.
-        if !(declares_encoding && opens_as_xml) {
+        if !(declares_encoding && (opens_as_xml || opening.starts_with('<'))) {
             check_is_text(head, opening)?;
         }
         let encoding = match self.encoding {
