@@ -6,6 +6,7 @@
 
 mod cot;
 mod csv;
+pub mod description;
 pub mod destination;
 mod formats;
 pub mod geojson;
