@@ -1,6 +1,6 @@
 """Long trials of the station, on Linux. Each prints its figures, and the exit status is 1 if one misses its limit.
 
-python3 benches/station.py target/release/toposift [kills] [full-disk] [million] [latency] [idle]
+python3 benches/station.py target/release/toposift [kills] [full-disk] [million] [latency] [backlog] [idle] [model]
 """
 
 import argparse
@@ -56,11 +56,11 @@ class Station:
     def wait_for_log(self, words: str) -> None:
         wait_until(lambda: words in self.log.read_text(), f"it says {words!r}", 120)
 
-    def get(self, path: str) -> Any:
+    def get(self, path: str, body: bytes | None = None) -> Any:
         self.wait_for_log("listening on")
         address = re.findall(r"http://[\d.:]+", self.log.read_text())[0]
         try:
-            return json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address + path))
+            return json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address + path, body))
         except urllib.error.HTTPError as refusal:
             return json.load(refusal)
 
@@ -277,6 +277,80 @@ def latency(binary: Path, folder: Path, seed: int) -> None:
             require(max(times) < 1, "a message reaches the page within a second")
 
 
+def backlogs(count: int) -> dict[str, dict[str, bytes]]:
+    """The files of each kind of backlog."""
+    texts = [message(number) for number in range(count)]
+    lines = "".join(f"{text}\n" for text in texts).encode()
+    items = "".join(f"<item><title>{text}</title></item>\n" for text in texts)
+    return {
+        "a log": {"pager.log": lines},
+        "a gzipped log": {"pager.log.1.gz": gzip.compress(lines)},
+        "a table": {"a.csv": ("id,text\n" + "".join(f'{n},"{text}"\n' for n, text in enumerate(texts))).encode()},
+        "a JSON array": {"a.json": json.dumps([{"text": text} for text in texts]).encode()},
+        "a feed": {"a.rss": f'<rss version="2.0"><channel>{items}</channel></rss>'.encode()},
+        "50 gzipped logs": {f"{n}.log.gz": gzip.compress("\n".join(texts[n::50]).encode() + b"\n") for n in range(50)},
+        "a spool": {f"{number}.txt": text.encode() for number, text in enumerate(texts[: count // 2])},
+    }
+
+
+def wait_of_fresh(station: Station, file: Path, word: str) -> float:
+    started = time.perf_counter()
+    with file.open("a") as opened:
+        opened.write(f"{word} boats to Sylhet\n")
+    wait_until(lambda: station.get(f"/messages?text={word}")["messages"], "a fresh message is stored", 60)
+    return time.perf_counter() - started
+
+
+def backlog(binary: Path, folder: Path, seed: int) -> None:
+    chance, slowest = random.Random(seed), 0.0
+    for kind, files in backlogs(200_000).items():
+        for when in ("there at the start", "dropped while it runs"):
+            with tempfile.TemporaryDirectory(dir=folder) as name:
+                spool, waits = Path(name) / "spool", []
+                spool.mkdir()
+
+                def drop(spool: Path = spool, files: dict[str, bytes] = files) -> None:
+                    for file, content in files.items():
+                        (spool / file).write_bytes(content)
+
+                if when == "there at the start":
+                    drop()
+                with running(binary, spool.parent, "spool") as station:
+                    station.wait_for_log("watching")
+                    if when != "there at the start":
+                        drop()
+                    for number in range(8):
+                        fresh = spool / ("pager.log" if number % 2 else f"fresh{number}.txt")
+                        waits.append(wait_of_fresh(station, fresh, f"fresh{number}"))
+                        time.sleep(chance.uniform(0, 0.3))
+                    is_behind = station.get("/health")["lag"]["files"] > 0
+            print(f"  {statistics.median(waits):.2f} s median, {max(waits):.2f} s longest: {kind}, {when}", flush=True)
+            require(is_behind, "the backlog outlasts the trial")
+            slowest = max(slowest, *waits)
+
+    with running(binary, folder) as station:
+        station.get("/messages")
+        body = ("Floods in Sylhet and Chico. " * 2300).encode()
+        posts = [threading.Thread(target=station.get, args=("/parse", body)) for _ in range(50)]
+        for post in posts:
+            post.start()
+        time.sleep(0.3)
+        started = time.perf_counter()
+        station.get("/messages")
+        print(f"  {time.perf_counter() - started:.3f} s for /messages behind 50 requests to parse 64 kB")
+        for post in posts:
+            post.join()
+    require(slowest < 2, "a fresh message is stored within 2 s")
+
+
+def model(binary: Path, folder: Path, seed: int) -> None:
+    runs = 2000
+    settings = {"MODEL_BINARY": str(binary), "MODEL_RUNS": str(runs), "MODEL_FIRST_SEED": str(seed * runs)}
+    test = ["cargo", "test", "--quiet", "--test", "station", "model::", "--", "--nocapture"]
+    outcome = subprocess.run(test, check=False, env={**os.environ, **settings}, cwd=Path(__file__).parents[1])
+    require(outcome.returncode == 0, "nothing is lost, and every duplicate is one that the docs name")
+
+
 def idle(binary: Path, folder: Path, seed: int) -> None:
     count = 30_000
     (folder / "spool").mkdir()
@@ -297,7 +371,9 @@ def idle(binary: Path, folder: Path, seed: int) -> None:
 
 
 def main() -> None:
-    trials = {"kills": kills, "full-disk": full_disk, "million": million, "latency": latency, "idle": idle}
+    trials = {
+        trial.__name__.replace("_", "-"): trial for trial in (kills, full_disk, million, latency, backlog, idle, model)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path)
     parser.add_argument("trials", nargs="*", help="all of them, if none is named")

@@ -45,6 +45,7 @@ impl EngineArguments {
             ignore: self.ignore.clone(),
             model: self.model.clone(),
             profile: self.board.profile.clone(),
+            max_held_bytes: 0,
         }
     }
 

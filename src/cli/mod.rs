@@ -4,29 +4,28 @@ mod bench;
 mod choices;
 mod compare;
 mod decode;
-pub mod engine;
+mod engine;
 mod eval;
 mod files;
-pub mod input;
+mod input;
 mod inspect;
 #[cfg(unix)]
 mod interrupt;
 mod manual;
-pub mod output;
+mod output;
 mod parse;
-pub mod profile;
+mod profile;
 mod progress;
 mod query;
 mod scoring;
-pub mod search;
+mod search;
+#[cfg(feature = "station")]
+mod station;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-
-#[cfg(feature = "station")]
-use crate::station;
 
 /// Finds the place names in text, and gives each its GeoNames entry and coordinates. Works offline.
 #[derive(Parser)]
@@ -47,10 +46,10 @@ pub enum Command {
     Parse(Box<parse::Arguments>),
     /// Follow files and folders, keep their messages in a GeoPackage, and serve a live map
     #[cfg(feature = "station")]
-    Watch(Box<station::Arguments>),
+    Watch(Box<station::WatchArguments>),
     /// Write the messages that `watch` has stored, in any output format
     #[cfg(feature = "station")]
-    Export(Box<station::export::Arguments>),
+    Export(Box<station::ExportArguments>),
     /// Read back the frames that `parse --output-format postcard` wrote
     Decode(decode::Arguments),
     /// List the places that a name could mean, likeliest first
@@ -132,9 +131,9 @@ pub fn run() -> ExitCode {
     let outcome = match command {
         Command::Parse(arguments) => parse::run(&arguments),
         #[cfg(feature = "station")]
-        Command::Watch(arguments) => station::configured(*arguments).and_then(station::watch::run),
+        Command::Watch(arguments) => station::watch(*arguments),
         #[cfg(feature = "station")]
-        Command::Export(arguments) => station::export::run(*arguments),
+        Command::Export(arguments) => station::export(*arguments),
         Command::Lookup(arguments) => query::lookup(&arguments),
         Command::Near(arguments) => query::near(&arguments),
         Command::Info(arguments) => inspect::info(&arguments),

@@ -1,6 +1,7 @@
 //! What an engine is made of: the names of packs, a model and lists go in, and an [`Engine`] comes out.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::{Error, places};
 use crate::engine::profile::Profile;
@@ -20,6 +21,8 @@ pub struct EngineSettings {
     /// In place of the built-in one.
     pub model: Option<PathBuf>,
     pub profile: Option<Profile>,
+    /// A pack or a model up to this size is read into memory, and not mapped.
+    pub max_held_bytes: u64,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -35,7 +38,13 @@ pub enum BuildError {
 impl EngineSettings {
     /// Each row of a list that cannot be used goes to `skip`.
     pub fn build(&self, skip: &mut dyn FnMut(Error)) -> Result<Engine, BuildError> {
-        let mut builder = self.gazetteers.iter().fold(Engine::builder(), |builder, pack| builder.gazetteer(pack));
+        let mut builder = Engine::builder();
+        for pack in &self.gazetteers {
+            builder = match self.held(pack)? {
+                Some(bytes) => builder.gazetteer_bytes(&pack.display().to_string(), bytes),
+                None => builder.gazetteer(pack),
+            };
+        }
         if self.no_world {
             builder = builder.without_world();
         }
@@ -43,7 +52,10 @@ impl EngineSettings {
             builder = builder.skip_checksums();
         }
         if let Some(model) = &self.model {
-            builder = builder.model(model);
+            builder = match self.held(model)? {
+                Some(bytes) => builder.model_bytes(&model.display().to_string(), bytes),
+                None => builder.model(model),
+            };
         }
         if let Some(profile) = &self.profile {
             builder = builder.capacities(profile.capacities);
@@ -55,6 +67,12 @@ impl EngineSettings {
             builder = builder.ignore(places::read_ignored(path, skip)?);
         }
         Ok(builder.build()?)
+    }
+
+    fn held(&self, path: &Path) -> Result<Option<Vec<u8>>, Error> {
+        let is_small =
+            path.metadata().is_ok_and(|file| file.is_file() && (1..=self.max_held_bytes).contains(&file.len()));
+        is_small.then(|| fs::read(path).map_err(|cause| Error::in_file(path.display(), cause))).transpose()
     }
 
     /// The size of the stacked packs together.

@@ -36,7 +36,7 @@ pub struct Record {
     /// Its own, or else its file and line.
     pub id: String,
     /// Whether the input gave the id. One that a reader made up says nothing of which message this is.
-    #[allow(dead_code, reason = "only the station asks")]
+    #[cfg_attr(not(feature = "station"), allow(dead_code))]
     pub has_own_id: bool,
     pub text: String,
     /// RFC 3339 if the input names an instant, else as written.

@@ -1,101 +1,241 @@
-//! The configuration file. Its keys are the flags of `watch`, so each setting is defined and checked in one place.
+//! The configuration file: TOML goes in, and is added to the [`Settings`]. Its keys are the flags of `watch`.
 
-use std::ffi::OsString;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::fmt::Display;
+use std::{fs, io};
 
-use anyhow::{Context, Result, anyhow, bail};
-use clap::{Args, CommandFactory, Parser};
 use toml::{Table, Value};
 
-use super::Arguments;
-use super::follow::Input;
-use crate::cli;
-use crate::cli::input::InputArguments;
-use crate::cli::search::with_southern_walls;
+use super::clock::duration;
+use super::settings::{Settings, WatchedPath, address};
+use crate::engine::profile::Profile;
+use crate::read::encoding;
+use crate::record::search::Wall;
 
-/// An `[[input]]` table.
-#[derive(Parser)]
-#[command(disable_help_flag = true)]
-struct InputTable {
-    #[arg(long)]
-    path: PathBuf,
-    #[command(flatten)]
-    reading: InputArguments,
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigurationError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Syntax(#[from] Box<toml::de::Error>),
+    #[error("each input must be a table under [[input]]")]
+    InputNotATable,
+    #[error("input {number}: {cause}")]
+    InInput { number: usize, cause: Box<ConfigurationError> },
+    #[error("the following required arguments were not provided: path <PATH>")]
+    NoPath,
+    #[error("unknown key {key:?}; the keys here are {}", known.join(", "))]
+    UnknownKey { key: String, known: Vec<&'static str> },
+    #[error("{0} takes text in quotation marks, true, false, or a list of texts")]
+    WrongType(&'static str),
+    #[error("{0} takes one value, not a list")]
+    SeveralValues(&'static str),
+    #[error("{0} takes a value in quotation marks")]
+    NeedsValue(&'static str),
+    #[error("{0} takes true or false")]
+    TakesNoValue(&'static str),
+    #[error("invalid value '{value}' for '{key} <{placeholder}>': {cause}")]
+    InvalidValue { key: &'static str, placeholder: &'static str, value: String, cause: String },
 }
 
-/// The settings, and the `[[input]]` tables.
-fn read(path: &Path) -> Result<(Table, Vec<Table>)> {
-    let mut settings: Table = fs::read_to_string(path)?.parse()?;
-    let inputs = settings.remove("input").map(Value::try_into).transpose();
-    Ok((settings, inputs.context("each input must be a table under [[input]]")?.unwrap_or_default()))
+type Setter<T> = fn(&mut T, &str) -> Result<(), String>;
+
+struct Key<T> {
+    name: &'static str,
+    /// What errors call its value.
+    placeholder: &'static str,
+    is_repeatable: bool,
+    /// What a text or a number does.
+    set: Option<Setter<T>>,
+    /// What `true` does.
+    switch_on: Option<fn(&mut T)>,
 }
 
-fn keys(command: &clap::Command) -> Vec<&str> {
-    command.get_arguments().filter_map(clap::Arg::get_long).collect()
-}
+impl<T> Key<T> {
+    const fn one(name: &'static str, placeholder: &'static str, set: Setter<T>) -> Key<T> {
+        Key { name, placeholder, is_repeatable: false, set: Some(set), switch_on: None }
+    }
 
-fn flags(table: &Table, known: &[&str]) -> Result<Vec<String>> {
-    let mut flags = Vec::new();
-    for (key, values) in table {
-        if !known.contains(&key.as_str()) {
-            bail!("unknown key {key:?}; the keys here are {}", known.join(", "));
+    const fn list(name: &'static str, placeholder: &'static str, set: Setter<T>) -> Key<T> {
+        Key { is_repeatable: true, ..Key::one(name, placeholder, set) }
+    }
+
+    const fn switch(name: &'static str, switch_on: fn(&mut T)) -> Key<T> {
+        Key { name, placeholder: "", is_repeatable: false, set: None, switch_on: Some(switch_on) }
+    }
+
+    /// For a value that may be left out.
+    const fn or_switch(self, switch_on: fn(&mut T)) -> Key<T> {
+        Key { switch_on: Some(switch_on), ..self }
+    }
+
+    fn apply(&self, target: &mut T, values: &Value) -> Result<(), ConfigurationError> {
+        let values = values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice);
+        if values.len() > 1 && !self.is_repeatable {
+            return Err(ConfigurationError::SeveralValues(self.name));
         }
-        for value in values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice) {
+        for value in values {
             match value {
-                Value::Boolean(is_on) => flags.extend(is_on.then(|| format!("--{key}"))),
-                Value::String(text) => flags.push(format!("--{key}={text}")),
-                Value::Integer(number) => flags.push(format!("--{key}={number}")),
-                _ => bail!("{key} takes text in quotation marks, true, false, or a list of texts"),
+                Value::Boolean(false) => {}
+                Value::Boolean(true) => self.switch_on.ok_or(ConfigurationError::NeedsValue(self.name))?(target),
+                Value::String(text) => self.set_to(target, text)?,
+                Value::Integer(number) => self.set_to(target, &number.to_string())?,
+                _ => return Err(ConfigurationError::WrongType(self.name)),
             }
         }
+        Ok(())
     }
-    Ok(flags)
-}
 
-/// Without the usage of a command that the user did not type.
-fn briefly(error: clap::Error) -> anyhow::Error {
-    let text = error.to_string();
-    let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-    anyhow!("{}", cause.replace("--", "").split_whitespace().collect::<Vec<_>>().join(" "))
-}
-
-/// With what their configuration file adds.
-pub fn configured(arguments: Arguments) -> Result<Arguments> {
-    let Some(path) = &arguments.config else { return Ok(arguments) };
-    let line = with_flags_of(with_southern_walls(std::env::args_os()).collect(), path)?;
-    match cli::Arguments::parse_from(line).command {
-        cli::Command::Watch(arguments) => Ok(*arguments),
-        _ => unreachable!("flags do not change the command"),
+    fn set_to(&self, target: &mut T, value: &str) -> Result<(), ConfigurationError> {
+        let set = self.set.ok_or(ConfigurationError::TakesNoValue(self.name))?;
+        let (key, placeholder) = (self.name, self.placeholder);
+        set(target, value).map_err(|cause| ConfigurationError::InvalidValue {
+            key,
+            placeholder,
+            value: value.into(),
+            cause,
+        })
     }
 }
 
-fn with_flags_of(mut line: Vec<OsString>, path: &Path) -> Result<Vec<OsString>> {
-    let added = (|| {
-        let (mut settings, _) = read(path)?;
-        let (watch, input) = (Arguments::augment_args(clap::Command::new("watch")), InputTable::command());
-        let mut known = keys(&watch);
-        known.retain(|&key| key != "config" && !keys(&input).contains(&key));
-        watch.clone().no_binary_name(true).try_get_matches_from(flags(&settings, &known)?).map_err(briefly)?;
-        let typed: Vec<_> =
-            line.iter().filter_map(|word| word.to_str()?.strip_prefix("--")?.split('=').next()).collect();
-        settings.retain(|key, _| !typed.contains(&key));
-        flags(&settings, &known)
-    })();
-    let end = line.iter().position(|word| word == "--").unwrap_or(line.len());
-    line.splice(end..end, added.context(path.display().to_string())?.into_iter().map(OsString::from));
-    Ok(line)
+fn parsed<T>(field: &mut T, value: Result<impl Into<T>, impl Display>) -> Result<(), String> {
+    *field = value.map_err(|cause| cause.to_string())?.into();
+    Ok(())
 }
 
-/// Those on the command line, then those in the file.
-pub fn inputs(arguments: &Arguments) -> Result<Vec<Input>> {
-    let mut inputs: Vec<_> = arguments.paths.iter().map(|path| Input::new(path, &arguments.input.settings())).collect();
-    let Some(file) = &arguments.config else { return Ok(inputs) };
-    for (number, table) in (1..).zip(read(file)?.1) {
-        let parse = |flags: Vec<_>| InputTable::try_parse_from([String::new()].into_iter().chain(flags));
-        let table = flags(&table, &keys(&InputTable::command())).and_then(|flags| parse(flags).map_err(briefly));
-        let InputTable { path, reading } = table.with_context(|| format!("{}: input {number}", file.display()))?;
-        inputs.push(Input::new(&path, &reading.settings()));
+fn assigned<T>(field: &mut T, value: T) -> Result<(), String> {
+    *field = value;
+    Ok(())
+}
+
+fn appended<'v, T: From<&'v str>>(list: &mut Vec<T>, value: &'v str) -> Result<(), String> {
+    list.push(value.into());
+    Ok(())
+}
+
+const KEYS: &[Key<Settings>] = &[
+    Key::one("store", "FILE", |settings, value| assigned(&mut settings.store, value.into())),
+    Key::one("retention", "DURATION", |settings, value| parsed(&mut settings.retention, duration(value))),
+    Key::one("commit-every", "DURATION", |settings, value| parsed(&mut settings.commit_every, duration(value))),
+    Key::<Settings>::one("listen", "ADDRESS", |settings, value| parsed(&mut settings.server.listen, address(value)))
+        .or_switch(|settings| settings.server.listen = address("localhost").ok()),
+    Key::one("token-file", "FILE", |settings, value| assigned(&mut settings.server.token_file, Some(value.into()))),
+    Key::list("allow-host", "NAME", |settings, value| appended(&mut settings.server.allowed_hosts, value)),
+    Key::one("resolver", "RESOLVER", |settings, value| {
+        value.parse().map(|resolver| settings.search.resolver = resolver).map_err(|cause| format!("{cause}"))
+    }),
+    Key::one("near", "WHERE", |settings, value| assigned(&mut settings.search.near, Some(value.into()))),
+    Key::list("country", "CC", |settings, value| {
+        value.split(',').try_for_each(|code| appended(&mut settings.search.countries, code))
+    }),
+    Key::<Settings>::one("within", "WHERE", |settings, value| {
+        assigned(&mut settings.search.within, Some(Wall::Area(value.into())))
+    })
+    .or_switch(|settings| settings.search.within = Some(Wall::Home)),
+    Key::list("gazetteer", "FILE", |settings, value| appended(&mut settings.engine.gazetteers, value)),
+    Key::switch("no-world", |settings| settings.engine.no_world = true),
+    Key::switch("no-verify", |settings| settings.engine.no_verify = true),
+    Key::list("places", "FILE", |settings, value| appended(&mut settings.engine.places, value)),
+    Key::list("ignore", "FILE", |settings, value| appended(&mut settings.engine.ignore, value)),
+    Key::one("model", "FILE", |settings, value| assigned(&mut settings.engine.model, Some(value.into()))),
+    Key::one("profile", "NAME|FILE", |settings, value| parsed(&mut settings.engine.profile, Profile::load(value))),
+];
+
+const INPUT_KEYS: &[Key<WatchedPath>] = &[
+    Key::one("path", "PATH", |input, value| assigned(&mut input.path, value.into())),
+    Key::one("input-format", "FORMAT", |input, value| {
+        value.parse().map(|format| input.reading.format = Some(format)).map_err(|cause| format!("{cause}"))
+    }),
+    Key::list("text-field", "NAME", |input, value| appended(&mut input.reading.text_fields, value)),
+    Key::one("id-field", "NAME", |input, value| assigned(&mut input.reading.id_field, Some(value.into()))),
+    Key::one("time-field", "NAME", |input, value| assigned(&mut input.reading.time_field, Some(value.into()))),
+    Key::one("encoding", "LABEL", |input, value| parsed(&mut input.reading.encoding, encoding(value))),
+    Key::switch("strip-html", |input| input.reading.strip_html = true),
+];
+
+fn find<'k, T>(keys: &'k [Key<T>], name: &str) -> Result<&'k Key<T>, ConfigurationError> {
+    let unknown =
+        || ConfigurationError::UnknownKey { key: name.into(), known: keys.iter().map(|key| key.name).collect() };
+    keys.iter().find(|key| key.name == name).ok_or_else(unknown)
+}
+
+fn input(table: &Table) -> Result<WatchedPath, ConfigurationError> {
+    let mut input = WatchedPath::default();
+    for (name, values) in table {
+        find(INPUT_KEYS, name)?.apply(&mut input, values)?;
     }
-    Ok(inputs)
+    if input.path.as_os_str().is_empty() { Err(ConfigurationError::NoPath) } else { Ok(input) }
+}
+
+fn add(settings: &mut Settings, toml: &str) -> Result<(), ConfigurationError> {
+    let mut table: Table = toml.parse().map_err(Box::new)?;
+    let inputs: Option<Vec<Table>> =
+        table.remove("input").map(Value::try_into).transpose().map_err(|_| ConfigurationError::InputNotATable)?;
+    for (name, values) in &table {
+        // A key that a flag overrides is still checked.
+        let target = if settings.typed_keys.contains(name) { &mut Settings::default() } else { &mut *settings };
+        find(KEYS, name)?.apply(target, values)?;
+    }
+    for (number, table) in (1..).zip(inputs.unwrap_or_default()) {
+        let input = input(&table).map_err(|cause| ConfigurationError::InInput { number, cause: Box::new(cause) })?;
+        settings.inputs.push(input);
+    }
+    Ok(())
+}
+
+impl Settings {
+    /// With what the configuration file adds, as that is now.
+    pub(super) fn configured(&self) -> Result<Settings, super::Error> {
+        let mut settings = self.clone();
+        if let Some(file) = &self.configuration {
+            let added = fs::read_to_string(file).map_err(Into::into).and_then(|toml| add(&mut settings, &toml));
+            added.map_err(|cause| super::Error::Configuration { file: file.clone(), cause })?;
+        }
+        Ok(settings)
+    }
+
+    /// For a profile that a flag has given.
+    pub(super) fn with_profile_read_again(&self) -> Result<Settings, super::Error> {
+        let mut settings = self.clone();
+        if let Some(profile) = &mut settings.engine.profile {
+            *profile = Profile::load(&profile.name)
+                .map_err(|cause| super::Error::Profile { name: profile.name.clone(), cause })?;
+        }
+        Ok(settings)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_takes_a_text_a_number_a_switch_or_a_list() {
+        let mut settings = Settings::default();
+        let toml = "listen = 9000\nwithin = true\nno-world = false\ncountry = ['NP,IN', 'BT']\nplaces = 'camps.csv'";
+        add(&mut settings, toml).unwrap();
+        assert_eq!(settings.server.listen.unwrap().to_string(), "127.0.0.1:9000");
+        assert!(matches!(settings.search.within, Some(Wall::Home)) && !settings.engine.no_world);
+        assert_eq!(settings.search.countries, ["NP", "IN", "BT"]);
+        assert_eq!(settings.engine.places.len(), 1);
+    }
+
+    #[test]
+    fn a_typed_flag_wins_but_its_key_is_still_checked() {
+        let mut settings = Settings { typed_keys: vec!["retention".into()], ..Settings::default() };
+        add(&mut settings, "retention = '9d'").unwrap();
+        assert_eq!(settings.retention, None);
+        assert!(add(&mut settings, "retention = 'soon'").is_err());
+    }
+
+    #[test]
+    fn a_value_of_the_wrong_shape_names_its_key() {
+        for (toml, cause) in [
+            ("store = ['a', 'b']", "store takes one value, not a list"),
+            ("store = true", "store takes a value in quotation marks"),
+            ("no-world = 'yes'", "no-world takes true or false"),
+            ("near = 1.5", "near takes text in quotation marks, true, false, or a list of texts"),
+        ] {
+            assert_eq!(add(&mut Settings::default(), toml).unwrap_err().to_string(), cause);
+        }
+    }
 }

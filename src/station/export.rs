@@ -1,71 +1,72 @@
-//! `toposift export`
+//! `toposift export`: a store goes in, and its messages come out in any output format.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-
-use super::clock::moment;
-use super::store::{Filter, Range, Reader};
-use crate::cli::Outcome;
-use crate::cli::engine::EngineArguments;
-use crate::cli::output::OutputArguments;
+use super::Error;
+use super::store::{self, Filter, Range, Reader};
+use crate::engine::Engine;
 use crate::record::Detail;
-use crate::record::job::probability;
-use crate::write::OutputFormat;
 use crate::write::destination::Pace;
+use crate::write::{OutputFormat, OutputSettings};
 
 /// Messages are read so many at a time, since a long read would make a running station's log file grow.
 const PAGE: usize = 1000;
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// The GeoPackage that `watch` writes; the station may be running
-    #[arg(long, value_name = "FILE", default_value = "station.gpkg")]
-    store: PathBuf,
-    /// Only messages from this time on: 2025-03-01 (UTC), 2025-03-01T08:00:00+05:45, or how long ago, as 6h
-    #[arg(long, value_name = "TIME", value_parser = moment)]
-    since: Option<String>,
-    /// Only messages before this time
-    #[arg(long, value_name = "TIME", value_parser = moment)]
-    until: Option<String>,
-    /// Only messages with all these words in their text or places; flood* also finds "flooded"
-    #[arg(long, value_name = "WORDS")]
-    text: Option<String>,
-    /// Only mentions with at least this confidence, from 0 to 1, and only messages that they put on the map
-    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
-    min_confidence: f32,
-    /// In map formats, draw associative mentions and the anchors of offsets too
-    #[arg(long)]
-    all_mentions: bool,
-    #[command(flatten)]
-    output: OutputArguments,
-    #[command(flatten)]
-    engine: EngineArguments,
+pub struct Settings {
+    pub store: PathBuf,
+    /// As [`moment`](super::clock::moment) spells them.
+    pub since: Option<String>,
+    pub until: Option<String>,
+    pub words: String,
+    pub min_confidence: f32,
+    pub all_mentions: bool,
+    pub output: OutputSettings,
 }
 
-pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let Arguments { store, since, until, text, min_confidence, all_mentions, output, engine } = arguments;
-    let name = || store.display().to_string();
-    let output = output.settings();
+/// What a damaged store could not give. All the rest has been written.
+#[derive(Debug, Default, PartialEq, thiserror::Error)]
+#[error(
+    "{}: it is damaged: up to {unreadable} messages could not be read, and {partial} lack some of their places; all the rest is written",
+    store.display()
+)]
+pub struct Shortfall {
+    store: PathBuf,
+    unreadable: usize,
+    partial: usize,
+}
+
+/// The `engine` draws the map page's cities.
+pub fn run(settings: Settings, engine: &Engine) -> Result<Option<Shortfall>, Error> {
+    let Settings { store, since, until, words, min_confidence, all_mentions, output } = settings;
+    let in_store = |cause: store::Error| Error::in_store(&store, cause);
     let format = output.format(OutputFormat::Table)?;
-    let filter = Filter { since, until, words: text.unwrap_or_default().parse()?, min_confidence };
-    let mut reader = Reader::open(&store).with_context(name)?;
-    let (engine, outcome) = engine.build()?;
-    let mut out = output.open(format, std::slice::from_ref(&store), Pace::Batch)?;
-    let mut writer = format.writer(&engine, Detail::drawing_all(all_mentions), &output);
+    let filter = Filter { since, until, words: words.parse()?, min_confidence };
+    let mut reader = Reader::open(&store).map_err(in_store)?;
+    let before = reader.snapshot().map_err(in_store)?.totals.latest + 1;
+
+    let protected: Vec<_> = store::files(&store).collect();
+    let mut out = output.open(format, &protected, Pace::Batch)?;
+    let mut writer = format.writer(engine, Detail::drawing_all(all_mentions), &output);
     writer.header(&mut out)?;
-    let before = reader.snapshot().with_context(name)?.totals.latest + 1;
+    let (mut unreadable, mut partial) = (0, 0);
     let mut range = Some(Range { after: 0, before, is_ascending: true });
     while let Some(part) = range {
-        let snapshot = reader.snapshot().with_context(name)?;
-        let page = snapshot.select(&filter, part, PAGE).with_context(name)?;
+        let snapshot = reader.snapshot().map_err(in_store)?;
+        let page = snapshot.select(&filter, part, PAGE).map_err(in_store)?;
+        unreadable += page.unreadable.len();
         for number in page.numbers {
-            snapshot.replay(number, min_confidence, format, &mut *writer, &mut out)?;
-            out.publish(writer.closing())?;
+            match snapshot.load(number, format).map_err(in_store)? {
+                Some(message) => {
+                    partial += usize::from(message.is_partial);
+                    message.write(min_confidence, &mut *writer, &mut out)?;
+                    out.publish(writer.closing())?;
+                }
+                None => unreadable += 1,
+            }
         }
         range = page.rest;
     }
     writer.footer(&mut out)?;
     out.finish()?;
-    Ok(outcome)
+    Ok((unreadable + partial > 0).then_some(Shortfall { store, unreadable, partial }))
 }

@@ -1,14 +1,20 @@
-//! How the station is doing. The reading thread writes it, and the server tells it.
+//! How the station is doing. Its loop writes that, and `/health` tells it.
 
+use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use chrono::Utc;
+use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use super::clock;
+use super::log::Log;
 use super::store::Totals;
-use super::{clock, log};
+
+/// The newest so many are kept.
+pub const MAX_REFUSALS: usize = 100;
 
 /// What has been noticed in the inputs and is not yet stored.
 #[derive(Clone, Copy, Default)]
@@ -18,25 +24,81 @@ pub struct Lag {
     pub since: Option<Instant>,
 }
 
+/// What has become of each record since the start. `read` is the sum of the others.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Account {
+    pub read: u64,
+    pub stored: u64,
+    pub repeats: u64,
+    pub refused: u64,
+    pub without_text: u64,
+    pub waiting: u64,
+}
+
+/// What can become of a record.
+#[derive(Clone, Copy)]
+pub enum Fate {
+    /// It is in the batch.
+    Waiting,
+    Repeat,
+    Refused,
+    WithoutText,
+}
+
+/// What became of the records of a batch.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub stored: u64,
+    pub repeats: u64,
+    pub refused: u64,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Report {
+    pub time: String,
+    /// It holds no words of an input.
+    pub message: String,
+}
+
+impl Report {
+    pub fn now(message: String) -> Report {
+        Report { time: clock::spelt(Utc::now()), message }
+    }
+}
+
 #[derive(Default)]
 struct State {
     lag: Lag,
+    account: Account,
     errors: u64,
-    /// Its time and its words.
-    last_error: Option<(String, String)>,
+    last_error: Option<Report>,
+    /// Newest first.
+    refusals: VecDeque<Report>,
     /// Why the store cannot be written.
     outage: Option<String>,
+    /// What is wrong with a store that can still be written.
+    damage: Option<String>,
+}
+
+impl State {
+    /// One that is listed already moves to the top.
+    fn list(&mut self, refusal: Report) {
+        self.refusals.retain(|other| other.message != refusal.message);
+        self.refusals.push_front(refusal);
+        self.refusals.truncate(MAX_REFUSALS);
+    }
 }
 
 pub struct Health {
     started: Instant,
     state: Mutex<State>,
     pub totals: watch::Sender<Totals>,
+    pub log: Log,
 }
 
 impl Health {
-    pub fn new() -> Health {
-        Health { started: Instant::now(), state: Mutex::default(), totals: watch::Sender::default() }
+    pub fn new(log: Log) -> Health {
+        Health { started: Instant::now(), state: Mutex::default(), totals: watch::Sender::default(), log }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -47,12 +109,47 @@ impl Health {
         self.state().lag = lag;
     }
 
+    pub fn count_read(&self, fate: Fate) {
+        let account = &mut self.state().account;
+        account.read += 1;
+        *match fate {
+            Fate::Waiting => &mut account.waiting,
+            Fate::Repeat => &mut account.repeats,
+            Fate::Refused => &mut account.refused,
+            Fate::WithoutText => &mut account.without_text,
+        } += 1;
+    }
+
+    /// After a commit.
+    pub fn count_written(&self, tally: Tally, totals: Totals) {
+        let mut state = self.state();
+        let account = &mut state.account;
+        account.waiting -= tally.stored + tally.repeats + tally.refused;
+        account.stored += tally.stored;
+        account.repeats += tally.repeats;
+        account.refused += tally.refused;
+        self.totals.send_if_modified(|known| std::mem::replace(known, totals) != totals);
+    }
+
     /// `message` must hold no words of an input.
     pub fn report(&self, message: String) {
-        log::say(&message);
+        self.log.say(&message);
         let mut state = self.state();
         state.errors += 1;
-        state.last_error = Some((clock::spelt(Utc::now()), message));
+        state.last_error = Some(Report::now(message));
+    }
+
+    /// Reports it, and lists it for the live page.
+    pub fn list_refusal(&self, refusal: Report) {
+        self.report(refusal.message.clone());
+        self.state().list(refusal);
+    }
+
+    /// Each oldest first.
+    pub fn set_refusals(&self, stored: Vec<Report>, unstored: &[Report]) {
+        let mut state = self.state();
+        state.refusals.clear();
+        stored.into_iter().chain(unstored.iter().cloned()).for_each(|refusal| state.list(refusal));
     }
 
     /// Says only when an outage begins or ends, though the store is tried all through it.
@@ -60,7 +157,7 @@ impl Health {
         let before = std::mem::replace(&mut self.state().outage, cause.clone());
         match (before, cause) {
             (None, Some(cause)) => self.report(format!("{cause}; nothing is skipped, and it will be tried again")),
-            (Some(_), None) => log::say("the store can be written again"),
+            (Some(_), None) => self.log.say("the store can be written again"),
             _ => {}
         }
     }
@@ -69,20 +166,36 @@ impl Health {
         self.state().outage.is_some()
     }
 
+    pub fn set_damage(&self, damage: Option<String>) {
+        let before = std::mem::replace(&mut self.state().damage, damage.clone());
+        if let Some(damage) = damage.filter(|_| before.is_none()) {
+            self.report(damage);
+        }
+    }
+
     pub fn json(&self) -> Value {
-        let (state, totals) = (self.state(), *self.totals.borrow());
+        let state = self.state();
+        let totals = *self.totals.borrow();
         let waited = state.lag.since.map_or(0, |since| since.elapsed().as_millis());
+        let status = match (&state.outage, &state.damage) {
+            (Some(_), _) => "failing",
+            (None, Some(_)) => "damaged",
+            (None, None) => "ok",
+        };
         json!({
-            "status": if state.outage.is_some() { "failing" } else { "ok" },
+            "status": status,
+            "trouble": state.outage.as_ref().or(state.damage.as_ref()),
             "version": env!("CARGO_PKG_VERSION"),
             "time": clock::spelt(Utc::now()),
             "uptime_seconds": self.started.elapsed().as_secs(),
             "messages": totals.messages,
             "mentions": totals.mentions,
             "latest": totals.latest,
+            "records": state.account,
+            "refusals": state.refusals,
             "errors": state.errors,
             "lag": { "files": state.lag.files, "bytes": state.lag.bytes, "seconds": waited as f64 / 1000.0 },
-            "last_error": state.last_error.as_ref().map(|(time, message)| json!({ "time": time, "message": message })),
+            "last_error": state.last_error,
         })
     }
 }

@@ -1,30 +1,37 @@
-//! What the station says on standard error, which never holds a message's words.
+//! What the station says as it runs, which never holds a message's words.
 
 use std::collections::HashSet;
 use std::fmt::Display;
-use std::io::{self, Write};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use xxhash_rust::xxh3::xxh3_64;
-
+use super::reading::hash;
 use crate::record::words::printable;
 
-const MAX_NOTICES: usize = 10_000;
+const MAX_REMEMBERED: usize = 10_000;
 
-/// For the station's own words.
-pub fn say(message: impl Display) {
-    let _ = io::stderr().write_all(format!("toposift: {}\n", printable(&message.to_string())).as_bytes());
+pub struct Log {
+    print: Box<dyn Fn(&str) + Send + Sync>,
+    said: Mutex<HashSet<i64>>,
 }
 
-/// A reader's notice. A file is read in many parts, and each would repeat it with another line number.
-pub fn notice(notice: &crate::read::Notice) {
-    static GIVEN: LazyLock<Mutex<HashSet<u64>>> = LazyLock::new(Mutex::default);
-    let message = notice.without_input();
-    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
-    if given.len() == MAX_NOTICES {
-        given.clear();
+impl Log {
+    /// `print` is given a line at a time.
+    pub fn new(print: impl Fn(&str) + Send + Sync + 'static) -> Log {
+        Log { print: Box::new(print), said: Mutex::default() }
     }
-    if given.insert(xxh3_64(message.replace(char::is_numeric, "").as_bytes())) {
-        say(message);
+
+    pub fn say(&self, message: impl Display) {
+        (self.print)(&printable(&message.to_string()));
+    }
+
+    /// Unless it has been said with other numbers. A file is read in many parts, and each would give the same notice.
+    pub fn say_once(&self, message: &str) {
+        let mut said = self.said.lock().unwrap_or_else(PoisonError::into_inner);
+        if said.len() == MAX_REMEMBERED {
+            said.clear();
+        }
+        if said.insert(hash(message.replace(char::is_numeric, "").as_bytes())) {
+            self.say(message);
+        }
     }
 }

@@ -1,28 +1,26 @@
-//! The monitoring station: `toposift watch` and `toposift export`.
+//! The monitoring station: files and folders go in, and a store of parsed messages and a live page come out.
+//!
+//! [`watch`] is its loop. [`follow`] reads the inputs into a [`batch`], the [`keeper`] parses that and writes it to
+//! the [`store`], and [`http`] and [`export`] read the store.
 
-mod arguments;
-mod clock;
+mod batch;
+pub mod clock;
 mod configuration;
+mod error;
 pub mod export;
 mod follow;
 mod health;
 mod http;
-pub mod log;
+mod keeper;
+mod log;
+mod panics;
 mod parsing;
+mod reading;
+pub mod settings;
 mod store;
+mod system;
 pub mod watch;
+mod watchdog;
+mod writing;
 
-use std::fs::File;
-use std::io;
-use std::path::Path;
-
-pub use arguments::Arguments;
-pub use configuration::configured;
-
-/// Opens a file to append to. If it is made, only its owner may read it.
-fn private_file(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.append(true).create(true).open(path)
-}
+pub use error::Error;

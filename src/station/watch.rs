@@ -1,115 +1,251 @@
-//! `toposift watch`
+//! `toposift watch`: the loop that reads the inputs and writes the store, until a signal ends it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::follow::{Follower, Intake};
-use super::health::Health;
-use super::http::Server;
+use super::follow::Follower;
+use super::health::{Health, Lag};
+use super::http::{Guard, Listener, Server};
+use super::keeper::Keeper;
+use super::log::Log;
 use super::parsing::Parsing;
-use super::store::{self, Store};
-use super::{Arguments, configuration, log};
-use crate::cli::Outcome;
+use super::settings::Settings;
+use super::watchdog::Watchdog;
+use super::writing::{Annotator, EngineAnnotator};
+use super::{Error, panics};
+use crate::read;
+use crate::read::engine::EngineSettings;
 
-const TICK: Duration = Duration::from_millis(100);
-/// A backlog is committed after this much work.
-const LONGEST_BATCH: Duration = Duration::from_millis(400);
-const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
+/// Signals and the store are looked at this often.
+const TICK: Duration = Duration::from_millis(250);
+/// At the end, files that have been taken away are read for at most this long.
+const LAST_READING: Duration = Duration::from_secs(10);
 
-pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let inputs = configuration::inputs(&arguments)?;
-    let Arguments { store: path, retention, commit_every, server, search, engine, .. } = arguments;
-    ensure!(!inputs.is_empty() || server.listen.is_some(), "name a file or a folder to watch, or give --listen");
-    ensure!(
-        inputs.iter().all(|input| input.path != *"-"),
-        "a pipe cannot be resumed; append it to a file, and watch that"
-    );
-    let is_stopping = Arc::new(AtomicBool::new(false));
-    for signal in [SIGTERM, SIGINT] {
-        signal_hook::flag::register(signal, is_stopping.clone())?;
-    }
-    // A limit on the size of files is then an error like a full disk, and not the end.
-    #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
-    let (engine, _) = engine.build()?;
-    let parsing = Arc::new(Parsing::new(engine, search)?);
-    let health = Arc::new(Health::new());
-    let cannot_write = |error: &anyhow::Error| Some(format!("{}: {}", path.display(), store::cause(error)));
+#[derive(Default)]
+struct Signals {
+    stop: Arc<AtomicBool>,
+    reload: Arc<AtomicBool>,
+}
 
-    let guarded = Server::prepare(&server)?;
-    let store = loop {
-        match Store::open(&path, retention) {
-            Err(error) if store::is_passing(&error) => health.set_outage(cannot_write(&error)),
-            opened => break opened.with_context(|| path.display().to_string())?,
+impl Signals {
+    fn register() -> std::io::Result<Signals> {
+        let signals = Signals::default();
+        for signal in [SIGTERM, SIGINT] {
+            signal_hook::flag::register(signal, signals.stop.clone())?;
         }
-        ensure!(!is_stopping.load(Ordering::Relaxed), "stopped before the store could be opened");
-        thread::sleep(PAUSE_AFTER_FAILURE);
-    };
-    health.totals.send_replace(store.totals()?);
-    health.set_outage(None);
-    let mut follower = Follower::new(inputs, [Some(&path), server.token_file.as_ref()].into_iter().flatten())?;
-    if let Some(server) = guarded {
-        server.start(&path, parsing.clone(), health.clone())?;
+        #[cfg(unix)]
+        {
+            signal_hook::flag::register(signal_hook::consts::SIGHUP, signals.reload.clone())?;
+            // A limit on the size of files is then an error like a full disk, and not the end.
+            signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+        }
+        Ok(signals)
     }
-    log::say(format_args!("watching; {} holds {} messages", path.display(), health.totals.borrow().messages));
 
-    let mut intake = Intake::new(store, &parsing, &is_stopping);
-    let mut next_batch = Instant::now();
-    while !intake.is_stopping() {
-        follower.look(&intake.store, &health);
-        let started = Instant::now();
-        let mut has_more = false;
-        if started >= next_batch {
-            match batch(&mut follower, &mut intake, &health) {
-                Ok(None) => {}
-                Ok(Some(is_behind)) => {
-                    has_more = is_behind;
-                    next_batch = if is_behind { started } else { started + commit_every };
-                    health.set_outage(None);
-                }
-                Err(error) => {
-                    intake.roll_back();
-                    health.set_outage(cannot_write(&error));
-                    next_batch = Instant::now() + PAUSE_AFTER_FAILURE;
-                }
+    fn is_stopping(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
+/// With what the configuration file says now.
+fn configured(typed: &Settings) -> Result<Settings, Error> {
+    let settings = typed.configured()?;
+    if settings.inputs.is_empty() && settings.server.listen.is_none() {
+        return Err(Error::NothingToDo);
+    }
+    if settings.inputs.iter().any(|input| input.path == *"-") {
+        return Err(Error::Pipe);
+    }
+    Ok(settings)
+}
+
+/// `print` is given each line that the station has to say.
+pub fn run(typed: &Settings, print: impl Fn(&str) + Send + Sync + 'static) -> Result<(), Error> {
+    let signals = Signals::register()?;
+    let settings = configured(typed)?;
+    let health = Arc::new(Health::new(Log::new(print)));
+    let for_panics = health.clone();
+    panics::report_with(move |message| for_panics.log.say(message));
+    let mut parsing = Arc::new(Parsing::new(&settings, &mut |row| health.log.say(row))?);
+    let listener = Listener::bind(&settings.server, &health.log)?;
+    let watchdog = Watchdog::new();
+    let keeper =
+        Keeper::open(&settings.store, &health, &watchdog).map_err(|cause| Error::in_store(&settings.store, cause))?;
+    let follower = Follower::new(&settings).map_err(Error::Events)?;
+    let server =
+        listener.map(|listener| listener.serve(&settings.store, parsing.clone(), health.clone())).transpose()?;
+    watchdog.announce_ready();
+
+    let mut station = Station { settings, health: &health, keeper, follower, server, watchdog, has_begun: false };
+    loop {
+        let current = parsing.clone();
+        let mut annotator = EngineAnnotator::new(&current);
+        while !signals.is_stopping() && !signals.reload.load(Ordering::Relaxed) && current.overwritten_pack().is_none()
+        {
+            station.step(&mut annotator);
+        }
+        if let Some(pack) = current.overwritten_pack() {
+            parsing = station.replace_overwritten(pack, typed)?;
+        } else if signals.reload.swap(false, Ordering::Relaxed) {
+            station.write(&mut annotator);
+            match station.reload(typed) {
+                Ok(reloaded) => parsing = reloaded,
+                Err(error) => station.warn(format!("{error}; the settings, packs and lists that were in use stay so")),
+            }
+        } else {
+            return station.stop(&mut annotator);
+        }
+    }
+}
+
+struct Station<'h> {
+    settings: Settings,
+    health: &'h Health,
+    keeper: Keeper<'h>,
+    follower: Follower,
+    server: Option<Server>,
+    watchdog: Watchdog,
+    has_begun: bool,
+}
+
+impl Station<'_> {
+    fn step(&mut self, annotator: &mut dyn Annotator) {
+        self.keeper.look_after(&self.watchdog);
+        let can_read = self.read();
+        let write_time = self.keeper.write_time(self.settings.commit_every, self.settings.retention);
+        let is_write_due = write_time.is_some_and(|time| time <= Instant::now());
+        if is_write_due {
+            self.write(annotator);
+        }
+        let (lag, waiting_since) = (self.follower.lag(), self.keeper.waiting_since());
+        let since = lag.since.into_iter().chain(waiting_since).min();
+        self.health.set_lag(Lag { files: lag.files.max(waiting_since.is_some().into()), since, ..lag });
+        // A restart may end an outage, but it would lose what is only in memory.
+        if !self.health.has_outage() || self.keeper.unstored_records() > 0 {
+            self.watchdog.feed();
+        }
+        let next_tick = Instant::now() + TICK;
+        let deadline = write_time.map_or(next_tick, |time| time.min(next_tick));
+        if can_read {
+            self.follower.wait(deadline);
+        } else {
+            thread::sleep(deadline.saturating_duration_since(Instant::now()));
+        }
+    }
+
+    /// Tells whether there is room to read more.
+    fn read(&mut self) -> bool {
+        let has_changed_stores = self.keeper.has_changed_stores();
+        let Some(mut intake) = self.keeper.intake() else { return false };
+        if has_changed_stores {
+            self.follower.start_again(&self.settings, &mut intake);
+        }
+        let outcome = self.follower.look(&mut intake);
+        if !std::mem::replace(&mut self.has_begun, true) {
+            let messages = self.health.totals.borrow().messages;
+            self.health.log.say(format_args!("watching; {} holds {messages} messages", self.settings.store.display()));
+        }
+        match outcome.and_then(|()| self.follower.read(&mut intake)) {
+            Ok(()) => !intake.is_full(),
+            Err(error) => {
+                self.keeper.fail(&error, &self.watchdog);
+                false
             }
         }
-        health.set_lag(follower.lag());
-        if !has_more {
-            thread::sleep(TICK);
+    }
+
+    fn write(&mut self, annotator: &mut dyn Annotator) {
+        self.keeper.write(annotator, self.settings.retention, &self.watchdog);
+    }
+
+    fn warn(&mut self, message: String) {
+        match self.keeper.intake() {
+            Some(mut intake) => intake.warn(message),
+            None => self.health.report(message),
         }
     }
-    intake.store.close().with_context(|| path.display().to_string())?;
-    log::say("stopped");
-    Ok(Outcome::Done)
-}
 
-/// Reads what is due and commits it. `None` if nothing was written, and else whether more is waiting.
-fn batch(follower: &mut Follower, intake: &mut Intake, health: &Health) -> Result<Option<bool>> {
-    // Committed apart, since deleting may make the room that the rest lacks.
-    let has_more_to_delete = intake.store.keep_house()?;
-    commit(intake, health)?;
-    let round = follower.read(intake, Instant::now() + LONGEST_BATCH)?;
-    if health.has_outage() {
-        // Only a write can show that it is over.
-        intake.store.note_uptime()?;
-    }
-    let has_written = commit(intake, health)?;
-    let is_behind = follower.settle(round) || has_more_to_delete;
-    Ok((has_written || is_behind).then_some(is_behind))
-}
+    /// Takes all of the new settings or, if any cannot be used, none.
+    fn reload(&mut self, typed: &Settings) -> Result<Arc<Parsing>, Error> {
+        let mut settings = configured(&typed.with_profile_read_again()?)?;
+        let needs_restart =
+            settings.store != self.settings.store || settings.server.listen != self.settings.server.listen;
+        (settings.store, settings.server.listen) = (self.settings.store.clone(), self.settings.server.listen);
+        let mut skipped: Vec<read::Error> = Vec::new();
+        let parsing = Arc::new(Parsing::new(&settings, &mut |row| skipped.push(row))?);
+        let guard = settings
+            .server
+            .listen
+            .map(|address| Guard::new(address, &settings.server, &self.health.log))
+            .transpose()?;
 
-/// Tells whether there was anything to commit.
-fn commit(intake: &mut Intake, health: &Health) -> Result<bool> {
-    let totals = intake.store.commit()?;
-    intake.take_reports().into_iter().for_each(|report| health.report(report));
-    if let Some(totals) = totals {
-        health.totals.send_if_modified(|known| std::mem::replace(known, totals) != totals);
+        if let Some((server, guard)) = self.server.as_ref().zip(guard) {
+            server.set_guard(guard);
+        }
+        self.adopt(&parsing);
+        self.settings = settings;
+        match self.keeper.intake() {
+            Some(mut intake) => self.follower.start_again(&self.settings, &mut intake),
+            None => self.keeper.start_afresh(),
+        }
+        skipped.iter().for_each(|row| self.warn(row.to_string()));
+        if needs_restart {
+            self.warn("a change of store or listen takes effect only at the next start".into());
+        }
+        self.health.log.say("reloaded the settings, packs and lists");
+        Ok(parsing)
     }
-    Ok(totals.is_some())
+
+    fn adopt(&self, parsing: &Arc<Parsing>) {
+        self.server.iter().for_each(|server| server.set_parsing(parsing.clone()));
+    }
+
+    /// The old bytes of such a pack are gone, so it cannot stay in use as after a bad reload.
+    fn replace_overwritten(&mut self, pack: &std::path::Path, typed: &Settings) -> Result<Arc<Parsing>, Error> {
+        let engine = EngineSettings {
+            gazetteers: Vec::new(),
+            no_world: false,
+            model: None,
+            places: Vec::new(),
+            ignore: Vec::new(),
+            ..self.settings.engine.clone()
+        };
+        let plain = Arc::new(Parsing::new(&Settings { engine, ..Settings::default() }, &mut |_| {})?);
+        self.adopt(&plain);
+        self.reload(typed).or_else(|error| {
+            let pack = pack.display();
+            self.warn(format!("{pack}: it was written over while in use, and {error}; only the built-in gazetteer is used until a reload"));
+            Ok(plain)
+        })
+    }
+
+    fn stop(mut self, annotator: &mut dyn Annotator) -> Result<(), Error> {
+        if !self.has_begun {
+            return Err(Error::StoppedEarly);
+        }
+        let deadline = Instant::now() + LAST_READING;
+        loop {
+            let has_read = self.keeper.intake().is_some_and(|mut intake| {
+                self.follower.look(&mut intake).and_then(|()| self.follower.read_departed(&mut intake)).unwrap_or(false)
+            });
+            self.write(annotator);
+            let has_more = has_read || self.keeper.unstored_records() > 0;
+            if !has_more || self.health.has_outage() || Instant::now() > deadline {
+                break;
+            }
+        }
+        let unstored = self.keeper.unstored_records();
+        self.keeper.close().map_err(|cause| Error::in_store(&self.settings.store, cause))?;
+        if unstored > 0 {
+            self.health.log.say(format_args!(
+                "{unstored} messages could not be stored; the next start reads those that are still in their files"
+            ));
+        }
+        self.health.log.say("stopped");
+        Ok(())
+    }
 }

@@ -8,9 +8,6 @@ use std::path::Path;
 
 use rules::{Files, faults};
 
-/// Faults that are still to be mended. One that is gone must leave the list.
-const KNOWN_FAULTS: &[&str] = &["station imports cli, which is above it", "station uses anyhow", "station uses clap"];
-
 fn read_rust(root: &Path, folder: &Path, files: &mut Files) {
     for entry in folder.read_dir().unwrap() {
         let path = entry.unwrap().path();
@@ -27,9 +24,8 @@ fn read_rust(root: &Path, folder: &Path, files: &mut Files) {
 fn the_source_keeps_its_layout() {
     let (root, mut files) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Files::new());
     read_rust(&root, &root, &mut files);
-    let mut found = faults(&files);
-    let mended: Vec<_> = KNOWN_FAULTS.iter().filter(|&&known| found.remove(known).is_none()).collect();
-    assert!(found.is_empty() && mended.is_empty(), "faults: {found:#?}\nto take from KNOWN_FAULTS: {mended:#?}");
+    let found = faults(&files);
+    assert!(found.is_empty(), "{found:#?}");
 }
 
 #[test]

@@ -156,6 +156,18 @@ describe("the live page", { timeout: 1_200_000 }, () => {
     assert.ok(Math.abs((await top()) - before) < 2);
   });
 
+  test("lists the inputs that were refused, as text", async () => {
+    send({ text: "one" });
+    appendFileSync(join(folder, "in/scan&amp;.pdf"), "%PDF-1.7");
+    await start("0");
+    await comesTo(async () => (await (await fetch(`${address}health`)).json()).records.refused, 1);
+    await browser.open(address, PHONE);
+    await shows("#last-refusal", ["1 problem: in/scan&amp;.pdf: this is a PDF; extract its text first, as with pdftotext"]);
+    await browser.clickText("#last-refusal", "");
+    assert.match((await browser.textsOf("#refusal-list li"))[0], /20\d\d.*: in\/scan&amp;.pdf: this is a PDF/);
+    assert.ok(await browser.run(() => [...document.querySelectorAll("header *")].every((each) => each.getBoundingClientRect().right <= innerWidth)));
+  });
+
   test("takes the token from a form or a link, and says when the station is away", async () => {
     send({ text: "one" });
     await start("0", "--token-file", "token");

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::Write;
 
 use crate::folder::Folder;
-use crate::running::wait_until;
 
 pub fn feed(items: &[&str]) -> String {
     let items: String = items.iter().map(|item| format!("<item>{item}</item>\n")).collect();
@@ -34,7 +33,7 @@ fn the_same_text_twice_is_two_messages_but_the_same_file_is_one() {
     std::os::unix::fs::symlink(folder.write("private", "no").path("private"), folder.path("sms/link.txt")).unwrap();
     let station = folder.watch("sms");
     station.assert_holds(&["help", "help", "note"]);
-    folder.replace("sms/note.txt", "note");
+    folder.write("sms/note.txt", "note");
     station.assert_holds(&["help", "help", "note"]);
     folder.rename("sms/note.txt", "sms/note.done").rename("sms/coming.part", "sms/coming");
     station.assert_holds(&["help", "help", "note", "no"]);
@@ -64,10 +63,9 @@ fn waits_for_half_written_files() {
     station.assert_holds(&["first", "one", "two", "Boat needed in Sylhet"]);
     assert_eq!(station.get("/health")["errors"], 0);
 
-    // A writer that closes the file in between cannot be waited for, so the whole replaces the part.
+    // A writer that closes the file in between cannot be waited for, so the whole is stored beside the part.
     folder.append("in/first.txt", " and last");
-    wait_until(|| station.get("/health")["latest"] == 5, || station.log());
-    station.assert_holds(&["first and last", "one", "two", "Boat needed in Sylhet"]);
+    station.assert_holds(&["first", "first and last", "one", "two", "Boat needed in Sylhet"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A station that runs in a test's folder.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -52,6 +53,16 @@ impl Folder {
         self
     }
 
+    pub fn remove(&self, name: &str) -> &Folder {
+        fs::remove_file(self.path(name)).unwrap();
+        self
+    }
+
+    pub fn unpack_store(&self, compressed: &[u8]) {
+        let mut store = File::create(self.path("station.gpkg")).unwrap();
+        std::io::copy(&mut flate2::read::GzDecoder::new(compressed), &mut store).unwrap();
+    }
+
     /// In one step.
     pub fn replace(&self, name: &str, content: impl AsRef<[u8]>) -> &Folder {
         self.write("next.tmp", content).rename("next.tmp", name)
@@ -77,7 +88,18 @@ impl Folder {
 
     /// It does not wait for the station to be ready.
     pub fn spawn(&self, arguments: &str) -> Station<'_> {
-        let child = self.command(arguments).stderr(File::create(self.path(".stderr")).unwrap()).spawn().unwrap();
+        self.spawn_command(self.command(arguments))
+    }
+
+    /// The same, with another build if one is given.
+    pub fn spawn_binary(&self, binary: Option<OsString>, arguments: &str) -> Station<'_> {
+        let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_toposift").into()));
+        command.args(arguments.split(' ')).current_dir(self.path(""));
+        self.spawn_command(command)
+    }
+
+    pub fn spawn_command(&self, mut command: Command) -> Station<'_> {
+        let child = command.stderr(File::create(self.path(".stderr")).unwrap()).spawn().unwrap();
         Station { folder: self, child, address: String::new(), token: None }
     }
 
@@ -174,10 +196,15 @@ impl Station<'_> {
         assert_eq!(found, wanted, "{}", self.log());
     }
 
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
     /// With SIGTERM. Gives the log.
     #[track_caller]
     pub fn stop(mut self) -> String {
-        assert!(Command::new("sh").args(["-c", &format!("kill {}", self.child.id())]).status().unwrap().success());
+        self.signal("TERM");
         assert_eq!(self.child.wait().unwrap().code(), Some(0), "{}", self.log());
         self.log()
     }

@@ -113,7 +113,7 @@ fn refuses_a_second_station_and_what_is_not_its_store() {
     folder.assert_refuses("watch pager.log", "station.gpkg: another station is writing to it");
     station.stop();
     assert!(!folder.path("station.gpkg-wal").exists());
-    folder.store().execute("UPDATE toposift SET version = 2", []).unwrap();
+    folder.store().execute("UPDATE toposift SET version = 99", []).unwrap();
     let other = rusqlite::Connection::open(folder.path("other.gpkg")).unwrap();
     other.execute("CREATE TABLE roads (name)", []).unwrap();
     folder.write(
@@ -164,8 +164,7 @@ fn gdal_reads_every_layer_while_the_station_runs() {
 #[test]
 fn a_store_of_version_1_is_read_and_carried_on() {
     let folder = Folder::new();
-    let mut store = flate2::read::GzDecoder::new(&include_bytes!("version-1.gpkg.gz")[..]);
-    std::io::copy(&mut store, &mut fs::File::create(folder.path("station.gpkg")).unwrap()).unwrap();
+    folder.unpack_store(include_bytes!("version-1.gpkg.gz"));
     let exported = folder.run("export");
     assert_eq!(exported.field("/id"), serde_json::json!(["pager.log:1", "quake-1", "old"]));
     assert_eq!(exported.lines()[0]["mentions"][0]["place"]["geonameid"], 5336269);

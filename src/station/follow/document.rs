@@ -1,72 +1,94 @@
-//! Reads a file that is taken whole: a text, a JSON document, an alert or a feed.
+//! Reads a file that is taken from its start each time: a JSON document, an alert or a feed.
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
 use encoding_rs::Encoding;
 
 use super::content::Content;
-use super::intake::{Intake, Repeats, fingerprint};
-use super::visit::{SETTLING, Verdict, Visit};
-use crate::read::{InputFormat, Item, Source};
+use super::intake::Intake;
+use super::sighting::{Outcome, SETTLING, Sighting};
+use crate::read::{self, InputFormat, Item, Source};
 use crate::record::Record;
-use crate::station::store::{Stamp, WholeText, hash};
+use crate::station::batch::{Repeats, Row, fingerprint};
+use crate::station::panics;
+use crate::station::reading::Reading;
 
-pub fn read(
-    visit: &Visit,
-    content: &Content,
-    format: InputFormat,
-    encoding: Option<&'static Encoding>,
-    intake: &mut Intake,
-) -> Result<Verdict> {
-    let (name, size) = (visit.shown(), content.stamp.size);
-    // JSON and XML show where each record ends, so theirs need not wait for the writer to close the file.
-    let wait = visit.calm.awaits(SETTLING, size);
-    match wait {
-        Some(wait) if format == InputFormat::Text => return Ok(wait),
-        Some(_) if visit.calm.quiet < SETTLING => return Ok(Verdict::Wait(size, SETTLING)),
-        _ => {}
-    }
-    intake.written = content.stamp.modified;
-    let source = match Source::of(Path::new(&name), content.whole()?, format, encoding, 0, &visit.input.reading) {
-        Ok(source) => source,
-        Err(error) => return Ok(wait.unwrap_or_else(|| intake.refuse(&error))),
-    };
-    let (is_feed, mut verdict, mut counts) = (source.is_feed, Verdict::Done, HashMap::new());
-    for record in source {
-        match record {
-            _ if intake.is_stopping() => return Ok(Verdict::More(size)),
-            Item::PassedOver => {}
-            Item::Notice(notice) => crate::station::log::notice(&notice),
-            Item::Skipped(error) => verdict = wait.unwrap_or_else(|| intake.refuse(&error)),
-            Item::Record(record) if format == InputFormat::Text => add_text(visit, content.stamp, &record, intake)?,
-            Item::Record(record) if is_feed => intake.add_if_new(&record, &name, "", Repeats::Counted(0))?,
-            Item::Record(record) => {
-                let count =
-                    counts.entry(fingerprint(&record, None, "", 0)).and_modify(|count| *count += 1).or_default();
-                intake.add_if_new(&record, &name, &visit.key(), Repeats::Counted(*count))?;
-            }
-        }
-    }
-    Ok(verdict)
+/// A file up to this size is read in one turn, even if that overfills the batch.
+const SMALL_BYTES: u64 = 64 << 10;
+const ITEMS_A_TURN: usize = 1024;
+
+/// One pass through a document.
+pub struct Document {
+    source: Source,
+    is_small: bool,
+    /// Its writer may not have finished, so what cannot be read is left for another pass.
+    may_be_incomplete: bool,
+    has_failed: bool,
+    /// How often each record with no id has come, which version 1 of the store knew it by.
+    counts: HashMap<i64, u64>,
 }
 
-/// The same words in another file are another message. In the same file, written again or renamed, they are not.
-fn add_text(visit: &Visit, stamp: Stamp, record: &Record, intake: &mut Intake) -> Result<()> {
-    let text = record.text.as_bytes();
-    if record.text.trim().is_empty() {
-        return Ok(());
+impl Document {
+    pub fn open(
+        file: &Sighting,
+        content: &Content,
+        format: InputFormat,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Document, read::Error> {
+        Ok(Document {
+            source: Source::of(Path::new(&*file.shown), content.whole(), format, encoding, 0, &file.input.reading)?,
+            is_small: file.stamp.size <= SMALL_BYTES && !content.is_compressed,
+            may_be_incomplete: file.wait_for(SETTLING, 0).is_some(),
+            has_failed: false,
+            counts: HashMap::new(),
+        })
     }
-    let begins_it = |earlier: &WholeText| text.get(..earlier.bytes).is_some_and(|start| hash(start) == earlier.hash);
-    let earlier = intake.store.whole_texts(&visit.key(), stamp)?.into_iter().filter(begins_it);
-    let message = match earlier.max_by_key(|earlier| earlier.bytes) {
-        Some(same) if same.bytes == text.len() => same.message,
-        Some(start) => {
-            intake.store.withdraw(start.message)?;
-            intake.add(record)?
+
+    /// After any outcome but [`Outcome::More`], the pass is over.
+    pub fn read_on(&mut self, file: &Sighting, reading: &mut Reading, intake: &mut Intake) -> Outcome {
+        let mut count = 0;
+        while self.is_small || count < ITEMS_A_TURN && (count == 0 || !intake.is_full()) {
+            count += 1;
+            let item = match panics::caught(|| self.source.next()) {
+                Some(Some(item)) => item,
+                Some(None) => return self.end(file, reading),
+                None => {
+                    intake.refuse(format!("{}: a bug keeps toposift from reading the rest of it", file.shown));
+                    return Outcome::Failed;
+                }
+            };
+            let is_fault = matches!(item, Item::Skipped(_));
+            self.has_failed |= is_fault;
+            if !(is_fault && self.may_be_incomplete)
+                && let Some(record) = intake.sift(item)
+            {
+                let repeats = self.repeats(&record, reading);
+                intake.add(record, &file.shown, file.stamp.modified, repeats);
+            }
         }
-        None => intake.add(record)?,
-    };
-    intake.store.note_read(&visit.key(), stamp, Some(WholeText { bytes: text.len(), hash: hash(text), message }))
+        Outcome::More(file.stamp.size)
+    }
+
+    fn repeats(&mut self, record: &Record, reading: &Reading) -> Repeats {
+        if self.source.is_feed {
+            return Repeats::Anywhere { key: fingerprint(record, record.has_own_id.then_some(&record.id), "", 0) };
+        }
+        Repeats::InSource(Row::of(record, reading, || {
+            let count =
+                self.counts.entry(fingerprint(record, None, "", 0)).and_modify(|count| *count += 1).or_default();
+            fingerprint(record, None, &reading.path, *count)
+        }))
+    }
+
+    fn end(&self, file: &Sighting, reading: &mut Reading) -> Outcome {
+        reading.is_finished = !self.has_failed;
+        match (self.has_failed, self.may_be_incomplete) {
+            (false, _) => Outcome::Done,
+            (true, false) => Outcome::Failed,
+            (true, true) => file
+                .wait_for(SETTLING, file.stamp.size)
+                .unwrap_or(Outcome::Wait(file.stamp.size, std::time::Duration::ZERO)),
+        }
+    }
 }

@@ -1,118 +1,219 @@
-//! Decides which position a file continues.
+//! Decides whether a file is new, has grown, or is a rotated copy. Facts go in, and nothing here touches a disk.
 //!
-//! Names change with rotation, and inodes are copied and used again, so the content has the last word. They only tell
-//! a copy from a new log that happens to begin as the old one did.
+//! Where the facts leave a doubt the file is new, since a message stored twice is better than one that is lost.
 
-use std::fs::{self, File};
+use crate::station::reading::{Reading, Stamp, Standing};
 
-use anyhow::Result;
-
-use super::content::{Content, Likeness, WINDOW, stamp};
-use super::intake::Intake;
-use super::visit::{SETTLING, Verdict, Visit};
-use super::{names, stream};
-use crate::station::store::{Position, hash};
-
-pub enum Found {
-    Position(Position),
-    /// There is nothing to read, at least for now.
-    Verdict(Verdict),
-    Nothing,
+/// What a file is to one that has been read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kinship {
+    /// The same file, under any name.
+    Itself,
+    /// A longer file that was seen to be renamed over it.
+    Replacement,
+    /// Any other file under its name, or itself written again to the same length.
+    Namesake,
+    /// A file with a rotated name, made before it was emptied or compressed, and the first such.
+    Heir,
+    /// Any other file with a rotated name.
+    Copy,
+    Stranger,
 }
 
-pub fn beginning(visit: &Visit, content: &Content) -> Position {
-    Position {
-        family: visit.beside(&visit.unrotated()),
-        name: visit.shown_unrotated(),
-        path: visit.key(),
-        inode: Some(content.stamp.inode),
-        is_closed: visit.is_rotated(),
-        has_copies: !visit.is_rotated() || visit.is_log() || content.is_compressed,
-        tail: hash(&[]),
-        ..Position::default()
+/// How a file's bytes compare with those that were read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Likeness {
+    HoldsAll,
+    /// It ends sooner, and is the same as far as that can be checked.
+    HoldsPart,
+    Differs,
+}
+
+/// Two people may send the same few lines, but not the same 4 KiB.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Evidence {
+    Short,
+    Long,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activity {
+    /// The file is being written, or the one that it is compared with is being read.
+    Busy,
+    Settled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Identity {
+    /// It is read from its start.
+    New,
+    /// It is read on from where the other was left.
+    Grown,
+    /// It is read on from the last place that both hold.
+    Rotated,
+    /// It is looked at again soon.
+    Undecided,
+}
+
+pub fn identify(kinship: Kinship, likeness: Likeness, evidence: Evidence, activity: Activity) -> Identity {
+    use {Activity::*, Evidence::*, Kinship::*, Likeness::*};
+    match (kinship, likeness, evidence, activity) {
+        (Stranger, ..) | (_, Differs, ..) | (Itself, HoldsPart, Short, _) => Identity::New,
+        (Itself, HoldsAll, ..) => Identity::Grown,
+        (.., Busy) => Identity::Undecided,
+        (Replacement, HoldsAll, ..) | (Namesake, HoldsAll, Long, _) => Identity::Grown,
+        (Heir, ..) | (Copy, _, Long, _) => Identity::Rotated,
+        _ => Identity::New,
     }
 }
 
-pub fn find(visit: &Visit, content: &mut Content, head: &[u8], intake: &mut Intake) -> Result<Found> {
-    let (now, path, unrotated) = (content.stamp, visit.key(), visit.unrotated());
-    let family = visit.beside(&unrotated);
-    let original = names::original(&unrotated).filter(|_| visit.input.file_name().is_none());
-    let original = original.map_or(family.clone(), |name| visit.beside(&name));
-    let is_current = |position: &Position| position.family == family && !position.is_closed && !visit.is_rotated();
-
-    let mut positions = intake.store.positions([&family, &original], now.inode)?;
-    let current = positions.iter().position(is_current);
-    if let Some(moved) = current.filter(|&current| positions[current].inode != Some(now.inode))
-        && let Some(verdict) = finish_if_renamed(visit, &mut positions[moved], intake)?
-    {
-        return Ok(Found::Verdict(verdict));
-    }
-
-    let mut ended = None;
-    for mut position in positions {
-        // A new file that got a freed inode has a new time, too.
-        let is_same_file = position.inode == Some(now.inode)
-            && (now.size != position.bytes
-                || now.modified == position.modified
-                || !position.is_closed && position.path == path);
-        let may_be_copy = match position.family == family {
-            true => visit.is_rotated() && (position.has_copies || content.is_compressed || position.path == path),
-            false => position.family == original && position.has_copies,
-        };
-        if !(is_same_file || may_be_copy || is_current(&position)) {
-            continue;
+/// Whether the file at `path` is the one that `reading` is of.
+pub fn is_same_file(reading: &Reading, path: &str, stamp: Stamp) -> bool {
+    let (known, is_unchanged) = (reading.stamp.file, reading.stamp.has_content_of(stamp));
+    match (known.born, stamp.file.born) {
+        // FAT gives its files new inodes at each mount.
+        (Some(born), Some(other)) => {
+            born == other && (known.inode == stamp.file.inode || is_unchanged && reading.path == path)
         }
-        match content.likeness(head, &position)? {
-            Likeness::Holds if position.bytes > 0 || is_same_file || is_current(&position) => {
-                // A copy may be made while its original is still being written.
-                if is_same_file || position.is_closed || is_current(&position) {
-                    position.is_closed |= is_same_file && !visit.has_left && path != position.family;
-                    position.is_closed &= visit.has_left || path != position.family;
-                    (position.inode, position.path) = (Some(now.inode), path);
-                }
-                position.has_copies |= content.is_compressed;
-                ended.map_or(Ok(()), |ended| close(ended, now.inode, intake))?;
-                return Ok(Found::Position(position));
-            }
-            // Either it is being written again as it was, or it has been emptied.
-            Likeness::Begins if is_current(&position) => match visit.calm.awaits(SETTLING, 0) {
-                Some(verdict) => return Ok(Found::Verdict(verdict)),
-                None => ended = Some(position),
-            },
-            Likeness::Begins if may_be_copy && !is_same_file && !head.is_empty() => {
-                return Ok(Found::Verdict(Verdict::Done));
-            }
-            _ if is_current(&position) => ended = Some(position),
-            _ => {}
+        _ if known.inode != stamp.file.inode || matches!(reading.standing, Standing::Removed | Standing::Replaced) => {
+            false
+        }
+        // With no time of birth, the inode may have gone to a new file. That would lie under a current name.
+        _ if is_unchanged => true,
+        _ if reading.path == path => reading.standing == Standing::AtItsPath,
+        _ => reading.position().is_some() && path != reading.family,
+    }
+}
+
+/// Whether another file under its path carries on its source. Version 1 of the store took any such file to.
+pub fn was_replaced(reading: &Reading) -> bool {
+    let is_untracked = reading.is_from_version_1() && reading.stamp.file.born.is_none();
+    reading.standing == Standing::Replaced || is_untracked && reading.standing == Standing::AtItsPath
+}
+
+/// Of the same file.
+pub fn own_kinship(reading: &Reading, stamp: Stamp) -> Kinship {
+    let is_rewritten = stamp.size == reading.stamp.size && stamp.modified != reading.stamp.modified;
+    if is_rewritten { Kinship::Namesake } else { Kinship::Itself }
+}
+
+/// Of another file under its path.
+pub fn successor_kinship(reading: &Reading, stamp: Stamp) -> Kinship {
+    match reading.standing {
+        _ if reading.has_heir => Kinship::Stranger,
+        Standing::Removed | Standing::Emptied => Kinship::Stranger,
+        _ if was_replaced(reading) && stamp.size > reading.stamp.size => Kinship::Replacement,
+        _ => Kinship::Namesake,
+    }
+}
+
+/// What has become of the file that a copy may have been made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Original {
+    Intact,
+    Emptied,
+    Gone,
+}
+
+/// Of a file with one of its rotated names.
+pub fn copy_kinship(reading: &Reading, original: Original, stamp: Stamp, is_compressed: bool) -> Kinship {
+    let was_made_in_time = reading.ended.is_none_or(|ended| stamp.file.born.unwrap_or(stamp.modified) <= ended);
+    let has_ended_as_rotated = original == Original::Emptied || original == Original::Gone && is_compressed;
+    if has_ended_as_rotated && was_made_in_time && !reading.has_heir { Kinship::Heir } else { Kinship::Copy }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Activity::*, Evidence::*, Identity::*, Kinship::*, Likeness::*, *};
+    use crate::station::reading::{FileId, Position, Progress};
+
+    #[test]
+    fn each_way_of_changing_a_log_has_its_identity() {
+        let table = [
+            ("appended to or renamed", Itself, HoldsAll, Short, Busy, Grown),
+            ("emptied", Itself, HoldsPart, Short, Busy, New),
+            ("emptied and written again", Itself, Differs, Long, Busy, New),
+            ("being downloaded again in place", Itself, HoldsPart, Long, Busy, Undecided),
+            ("cut short", Itself, HoldsPart, Long, Settled, New),
+            ("saved with more lines, by a rename", Replacement, HoldsAll, Short, Settled, Grown),
+            ("saved with other lines", Replacement, Differs, Long, Settled, New),
+            ("the same few lines in a new file", Namesake, HoldsAll, Short, Settled, New),
+            ("restored from a backup", Namesake, HoldsAll, Long, Settled, Grown),
+            ("restored from an older backup", Namesake, HoldsPart, Long, Settled, New),
+            ("removed and made again", Stranger, HoldsAll, Long, Settled, New),
+            ("being copied or compressed", Copy, HoldsPart, Short, Busy, Undecided),
+            ("copied and emptied, or compressed", Heir, HoldsAll, Short, Settled, Rotated),
+            ("written to between the copying and the emptying", Heir, HoldsPart, Short, Settled, Rotated),
+            ("a later log under a rotated name", Heir, Differs, Long, Settled, New),
+            ("backed up", Copy, HoldsAll, Long, Settled, Rotated),
+            ("the same few lines under a rotated name", Copy, HoldsAll, Short, Settled, New),
+        ];
+        for (what, kinship, likeness, evidence, activity, identity) in table {
+            assert_eq!(identify(kinship, likeness, evidence, activity), identity, "{what}");
         }
     }
-    ended.map_or(Ok(()), |ended| close(ended, now.inode, intake))?;
-    Ok(Found::Nothing)
-}
 
-/// `successor` is the inode that now has its path.
-fn close(position: Position, successor: i64, intake: &Intake) -> Result<()> {
-    let inode = position.inode.filter(|&inode| inode != successor);
-    intake.store.save(&mut Position { is_closed: true, inode, ..position }).map(drop)
-}
+    fn stamp(inode: i64, born: Option<i64>, size: u64) -> Stamp {
+        Stamp { file: FileId { inode, born }, size, modified: size as i64 }
+    }
 
-/// Reads the rest of a log that lies beside its successor under any name. Gives a verdict if that takes more turns.
-fn finish_if_renamed(visit: &Visit, position: &mut Position, intake: &mut Intake) -> Result<Option<Verdict>> {
-    let entries = visit.path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    let mut entries = entries.filter(|entry| !names::is_passed_over(&entry.file_name().to_string_lossy()));
-    let has_inode = |metadata: fs::Metadata| metadata.is_file() && Some(stamp(&metadata).inode) == position.inode;
-    let Some(renamed) = entries.find(|entry| entry.metadata().is_ok_and(has_inode)) else { return Ok(None) };
-    let Ok(file) = File::open(renamed.path()) else { return Ok(None) };
-    let mut content = Content::new(file)?;
-    let head = content.read(0, WINDOW)?;
-    if content.likeness(&head, position)? != Likeness::Holds {
-        return Ok(None);
+    fn log(born: Option<i64>, standing: Standing) -> Reading {
+        let (path, progress) = (String::from("a.log"), Progress::Stream(Position::start()));
+        Reading {
+            id: 1,
+            family: path.clone(),
+            path,
+            stamp: stamp(7, born, 5),
+            standing,
+            progress,
+            ..Reading::default()
+        }
     }
-    let verdict = stream::read(&Visit { has_left: true, ..*visit }, &mut content, &head, position, intake)?;
-    if let Verdict::More(_) = verdict {
-        return Ok(Some(verdict));
+
+    #[test]
+    fn a_file_is_known_by_its_inode_and_its_birth() {
+        use Standing::{AtItsPath, Moved, Removed};
+        let table = [
+            ("grown", log(Some(1), AtItsPath), "a.log", stamp(7, Some(1), 9), true),
+            ("renamed", log(Some(1), Moved), "b", stamp(7, Some(1), 9), true),
+            ("its inode used again", log(Some(1), AtItsPath), "a.log", stamp(7, Some(2), 9), false),
+            ("mounted again", log(Some(1), AtItsPath), "a.log", stamp(8, Some(1), 5), true),
+            ("born in the same tick", log(Some(1), AtItsPath), "b", stamp(8, Some(1), 5), false),
+            ("no birth: grown", log(None, AtItsPath), "a.log", stamp(7, None, 9), true),
+            ("no birth: rotated", log(None, Moved), "a.log.1", stamp(7, None, 9), true),
+            ("no birth: seen removed", log(None, Removed), "a.log", stamp(7, None, 5), false),
+            ("no birth: found missing", log(None, Moved), "a.log", stamp(7, None, 9), false),
+            ("no birth: its disk is back", log(None, Moved), "a.log", stamp(7, None, 5), true),
+            ("no birth: another inode", log(None, AtItsPath), "a.log", stamp(8, None, 5), false),
+        ];
+        for (what, reading, path, stamp, is_same) in table {
+            assert_eq!(is_same_file(&reading, path, stamp), is_same, "{what}");
+        }
     }
-    (position.is_closed, position.path) = (true, renamed.path().to_string_lossy().into());
-    intake.store.save(position)?;
-    Ok(None)
+
+    #[test]
+    fn a_file_under_the_same_name_is_kin_unless_the_other_was_seen_removed() {
+        let kinship = |standing, size| successor_kinship(&log(Some(1), standing), stamp(8, Some(2), size));
+        assert_eq!(kinship(Standing::Replaced, 9), Replacement);
+        assert_eq!(kinship(Standing::Replaced, 5), Namesake);
+        assert_eq!(kinship(Standing::AtItsPath, 9), Namesake);
+        assert_eq!(kinship(Standing::Removed, 9), Stranger);
+    }
+
+    #[test]
+    fn a_log_has_one_heir_which_was_made_before_its_end() {
+        let ended = Reading { ended: Some(10), ..log(Some(1), Standing::Emptied) };
+        let inherited = Reading { has_heir: true, ..ended.clone() };
+        let table = [
+            (&ended, Original::Emptied, 9, false, Heir),
+            (&ended, Original::Gone, 9, true, Heir),
+            (&ended, Original::Gone, 9, false, Copy),
+            (&ended, Original::Intact, 9, true, Copy),
+            (&ended, Original::Emptied, 11, false, Copy),
+            (&inherited, Original::Emptied, 9, false, Copy),
+        ];
+        for (row, (reading, original, born, is_compressed, kinship)) in table.into_iter().enumerate() {
+            assert_eq!(copy_kinship(reading, original, stamp(8, Some(born), 5), is_compressed), kinship, "row {row}");
+        }
+    }
 }

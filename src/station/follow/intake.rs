@@ -1,112 +1,102 @@
-//! Parses records into the open batch, unless they have been stored before.
+//! Where a file's records and readings go: the batch, seen together with the store behind it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::rc::Rc;
+use std::time::SystemTime;
 
-use crate::Parser;
-use anyhow::Result;
-use chrono::DateTime;
-
-use super::visit::Verdict;
-use crate::record::{Alert, Record};
-use crate::station::parsing::Parsing;
-use crate::station::store::{Store, hash};
-
-const MAX_REPORTS_A_BATCH: usize = 100;
-
-/// What makes a record with no id of its own the same as an earlier one.
-#[derive(Clone, Copy)]
-pub enum Repeats {
-    /// Nothing does, as among the lines of a log.
-    AreNew,
-    /// An earlier file of the same name had it, as the same row of a table, or with the same time.
-    InRows { stream: i64, is_table: bool },
-    /// The document had as many like it before.
-    Counted(u64),
-}
-
-/// It is stored, so what goes into it must never change.
-pub fn fingerprint(record: &Record, id: Option<&str>, scope: &str, count: u64) -> i64 {
-    let Record { text, time, link, alert: Alert { status, msg_type, expires, .. }, geometry, row, .. } = record;
-    let beside_id = id.is_none().then(|| (scope, count, link, row.as_ref().map(|(_, cells)| cells)));
-    hash(&serde_json::to_vec(&(id, text, time, status, msg_type, expires, geometry, beside_id)).unwrap_or_default())
-}
+use super::sighting::Sighting;
+use crate::read::{self, Item};
+use crate::record::Record;
+use crate::station::batch::{Arrival, Batch, Repeats, WEIGHT_OF_A_RECORD};
+use crate::station::health::{Fate, Health};
+use crate::station::reading::{Reading, Standing};
+use crate::station::store::{self, Lookup, Store};
+use crate::station::system;
 
 pub struct Intake<'a> {
-    pub store: Store,
-    /// When the file that is being read last changed, in nanoseconds from 1970.
-    pub written: i64,
-    parsing: &'a Parsing,
-    parser: Parser<'a>,
-    /// They wait for the commit, as a batch that fails is read again.
-    reports: Vec<String>,
-    unreported: usize,
-    is_stopping: &'a AtomicBool,
+    pub store: &'a Store,
+    pub batch: &'a mut Batch,
+    pub health: &'a Health,
+    /// The weight at which the batch is full.
+    pub capacity: usize,
 }
 
-impl<'a> Intake<'a> {
-    pub fn new(store: Store, parsing: &'a Parsing, is_stopping: &'a AtomicBool) -> Intake<'a> {
-        Intake {
-            store,
-            written: 0,
-            parsing,
-            parser: parsing.engine.parser(),
-            reports: Vec::new(),
-            unreported: 0,
-            is_stopping,
+impl Intake<'_> {
+    pub fn is_full(&self) -> bool {
+        self.batch.weight() >= self.capacity
+    }
+
+    /// Short ones.
+    pub fn records_a_batch(&self) -> usize {
+        (self.capacity / WEIGHT_OF_A_RECORD).max(1)
+    }
+
+    /// Newest first, and as they will be once the batch is stored.
+    pub fn readings(&self, lookup: Lookup) -> Result<Vec<Reading>, store::Error> {
+        if let Lookup::Id(id) = lookup
+            && let Some(reading) = self.batch.readings.get(&id)
+        {
+            return Ok(reading.iter().cloned().collect());
+        }
+        let mut readings = self.store.readings(lookup)?;
+        readings.retain(|reading| !self.batch.readings.contains_key(&reading.id));
+        let unstored = self.batch.readings.values().rev().flatten().filter(|reading| lookup.finds(reading));
+        readings.extend(unstored.take(lookup.limit()).cloned());
+        readings.sort_by_key(|reading| std::cmp::Reverse(reading.id));
+        Ok(readings)
+    }
+
+    pub fn reading(&self, id: i64) -> Result<Option<Reading>, store::Error> {
+        Ok(self.readings(Lookup::Id(id))?.pop())
+    }
+
+    /// Notes what has become of a reading's file.
+    pub fn set_standing(&mut self, mut reading: Reading, standing: Standing) {
+        set_standing(&mut reading, standing);
+        self.batch.save(reading);
+    }
+
+    /// For a file that has been read, and has at most been moved since.
+    pub fn note_whereabouts(&mut self, reading: &Reading, file: &Sighting) {
+        if (&reading.path, reading.stamp, reading.standing) != (&file.key(), file.stamp, file.standing) {
+            let mut reading = reading.clone();
+            file.describe(&mut reading);
+            self.batch.save(reading);
         }
     }
 
-    pub fn is_stopping(&self) -> bool {
-        self.is_stopping.load(Ordering::Relaxed)
+    /// `written` is when the file at `origin` last changed.
+    pub fn add(&mut self, record: Record, origin: &Rc<str>, written: i64, repeats: Repeats) {
+        self.health.count_read(Fate::Waiting);
+        self.batch.add(Arrival { record, origin: origin.clone(), written, repeats });
     }
 
-    pub fn add(&mut self, record: &Record) -> Result<i64> {
-        let (mentions, focus) = self.parsing.parse(&mut self.parser, record);
-        self.store.add(record, &mentions, focus, DateTime::from_timestamp_nanos(self.written))
+    /// For trouble that the live page should show, though it has cost no record.
+    pub fn warn(&mut self, message: String) {
+        self.batch.refuse(message, self.health);
     }
 
-    /// `name` is what the reader makes an id of, where a record has none. Such a record is compared within `scope`.
-    pub fn add_if_new(&mut self, record: &Record, name: &str, scope: &str, repeats: Repeats) -> Result<()> {
-        let line = record.id.strip_prefix(name).and_then(|rest| rest.strip_prefix(':'));
-        let id = line.is_none_or(|line| line.parse::<u64>().is_err()).then_some(&record.id[..]);
-        let is_new = match (repeats, id) {
-            (Repeats::AreNew, _) => true,
-            (_, Some(_)) => self.store.is_new(fingerprint(record, id, "", 0), None)?,
-            (Repeats::InRows { is_table: false, .. }, None) if record.time.is_none() => true,
-            (Repeats::InRows { stream, .. }, None) => {
-                self.store.is_new(fingerprint(record, id, scope, 0), Some(stream))?
-            }
-            (Repeats::Counted(count), None) => self.store.is_new(fingerprint(record, id, scope, count), None)?,
-        };
-        if is_new { self.add(record).map(drop) } else { Ok(()) }
+    /// For a record or a whole file. `message` must hold no words of an input.
+    pub fn refuse(&mut self, message: String) {
+        self.health.count_read(Fate::Refused);
+        self.batch.refuse(message, self.health);
     }
 
-    pub fn report(&mut self, message: String) {
-        if self.reports.len() < MAX_REPORTS_A_BATCH {
-            self.reports.push(message);
-        } else {
-            self.unreported += 1;
+    /// Gives a record back, and accounts for any other item.
+    pub fn sift(&mut self, item: Item) -> Option<Record> {
+        match item {
+            Item::Record(record) => return Some(record),
+            Item::PassedOver => self.health.count_read(Fate::WithoutText),
+            // Each of those records has been counted, and a notice given.
+            Item::Skipped(read::Error { cause: read::Cause::NoRecordHasField(_), .. }) => {}
+            Item::Skipped(error) => self.refuse(error.without_input()),
+            Item::Notice(notice) => self.health.log.say_once(&notice.without_input()),
         }
+        None
     }
+}
 
-    /// For a reader's error, which may quote its input.
-    pub fn skip(&mut self, error: &crate::read::Error) {
-        self.report(error.without_input());
-    }
-
-    pub fn refuse(&mut self, error: &crate::read::Error) -> Verdict {
-        self.skip(error);
-        Verdict::Failed
-    }
-
-    pub fn take_reports(&mut self) -> Vec<String> {
-        let more = std::mem::take(&mut self.unreported);
-        self.reports.extend((more > 0).then(|| format!("and {more} more that could not be read")));
-        std::mem::take(&mut self.reports)
-    }
-
-    pub fn roll_back(&mut self) {
-        self.take_reports();
-        self.store.roll_back();
-    }
+pub fn set_standing(reading: &mut Reading, standing: Standing) {
+    let has_ended = !matches!(standing, Standing::AtItsPath | Standing::Moved);
+    reading.ended = has_ended.then(|| reading.ended.unwrap_or_else(|| system::nanoseconds(SystemTime::now())));
+    reading.standing = standing;
 }

@@ -28,6 +28,10 @@ impl LineEnds {
         starts.filter(ends_line).map(move |start| start + width)
     }
 
+    pub fn begins(self, bytes: &[u8]) -> bool {
+        bytes.starts_with(self.cr) || bytes.starts_with(self.lf)
+    }
+
     /// The length of the first `count` lines.
     pub fn length(self, bytes: &[u8], count: u64) -> usize {
         count.checked_sub(1).map_or(0, |last| self.of(bytes).nth(last as usize).unwrap_or(bytes.len()))

@@ -1,171 +1,183 @@
-//! Follows files and folders.
+//! Follows files and folders: paths go in, and their new records come out in a batch.
 //!
-//! This module notices which files have changed, `queue` gives them turns, and `visit` reads one. What has been read
-//! is known to the store alone, so noticing a file twice does no harm.
+//! [`events`] and the [`listing`] notice files, the [`queue`] gives them turns, and each [`file`] finds its
+//! [`ancestry`] and is read as a [`text`], a [`document`] or a [`stream`]. What has been read is known to the batch
+//! and the store alone, so noticing a file twice does no harm.
 
+mod ancestry;
 mod content;
 mod document;
 mod events;
+mod file;
 mod identity;
 mod inputs;
 mod intake;
 mod line_ends;
+mod listing;
 mod names;
+mod parts;
 mod queue;
+mod sighting;
 mod stream;
-mod visit;
+mod text;
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-
-use super::health::{Health, Lag};
-use super::log;
-use super::store::Store;
-use content::stamp;
-use events::Events;
-pub use inputs::Input;
+use super::health::Lag;
+use super::reading::Standing;
+use super::settings::Settings;
+use super::store::{self, Lookup};
+use super::system::{self, path_key};
+use events::{Change, Events};
+use inputs::Inputs;
 pub use intake::Intake;
-use queue::{Queue, Round};
+use listing::Listing;
+use queue::{Notice, Queue};
 
 /// Named paths are also polled, since a network disk tells of no changes, and a path may be missing.
 const POLL: Duration = Duration::from_millis(500);
-/// For the same reason folders are listed, but for at most this share of the time.
-const LISTING: Duration = Duration::from_secs(10);
-const LISTING_SHARE: u32 = 500;
+/// Then new events are looked at.
+const ROUND: Duration = Duration::from_millis(100);
+/// A burst of writes is read together, so a fast writer costs no more looks than one in this time.
+const SHORTEST_WAIT: Duration = Duration::from_millis(10);
 
 pub struct Follower {
-    inputs: Vec<Input>,
-    /// The station's own files, which may lie in a watched folder.
-    own: Vec<PathBuf>,
+    inputs: Inputs,
     events: Events,
+    listing: Listing,
     queue: Queue,
     next_poll: Instant,
-    next_listing: Instant,
 }
 
 impl Follower {
-    pub fn new(inputs: Vec<Input>, own: impl Iterator<Item = impl AsRef<Path>>) -> Result<Follower> {
-        let own = own.filter_map(|path| fs::canonicalize(path).ok()).flat_map(|path| {
-            ["", "-wal", "-shm", "-lock"].map(|end| [path.as_os_str(), end.as_ref()].join("".as_ref()).into())
-        });
-        let (events, now) = (Events::new().context("folders cannot be watched")?, Instant::now());
-        Ok(Follower { inputs, own: own.collect(), events, queue: Queue::default(), next_poll: now, next_listing: now })
+    pub fn new(settings: &Settings) -> notify::Result<Follower> {
+        let (inputs, events) = (Inputs::new(settings), Events::new()?);
+        Ok(Follower { inputs, events, listing: Listing::new(), queue: Queue::default(), next_poll: Instant::now() })
+    }
+
+    /// For new settings or another store. The files that it holds stay held, and all are looked at again.
+    pub fn start_again(&mut self, settings: &Settings, intake: &mut Intake) {
+        let before = std::mem::replace(&mut self.inputs, Inputs::new(settings));
+        self.listing = Listing::new();
+        self.locate(intake);
+        let same_input = |index: usize| self.inputs.list.iter().position(|input| input.path == before.list[index].path);
+        self.queue.start_again(|file| self.inputs.owner(&file.path).or_else(|| same_input(file.input)));
     }
 
     /// Queues the files that have changed.
-    pub fn look(&mut self, store: &Store, health: &Health) {
+    pub fn look(&mut self, intake: &mut Intake) -> Result<(), store::Error> {
         let changes = self.events.take();
-        let is_polling = Instant::now() >= self.next_poll;
-        if is_polling {
-            self.next_poll = Instant::now() + POLL;
-            self.locate(health);
-            self.queue.poll_those_that_left();
+        if changes.has_missed_some || std::mem::take(&mut self.queue.has_overflowed) {
+            self.listing.request();
         }
-        for index in 0..self.inputs.len() {
-            if let Some(path) =
-                self.inputs[index].file_path().filter(|path| is_polling || changes.files.contains_key(path))
-            {
-                self.hold(index, &path);
-                self.notice(path, None, Some(store));
+        // Each is queued even if the store fails, since its file may not be there to find again.
+        let mut outcome = Ok(());
+        for change in changes.list {
+            outcome = self.apply(change, intake).and(outcome);
+        }
+        outcome?;
+        if Instant::now() >= self.next_poll {
+            self.next_poll = Instant::now() + POLL;
+            self.locate(intake);
+            self.poll();
+        }
+        self.listing.step(&mut self.inputs, &mut self.queue, intake)
+    }
+
+    fn apply(&mut self, change: Change, intake: &mut Intake) -> Result<(), store::Error> {
+        match change {
+            Change::Written { path, opened, writer } => {
+                let (handle, stamp) = opened.unzip();
+                if let Some((input, stamp)) = self.inputs.owner(&path).zip(stamp.or_else(|| system::stamp_at(&path))) {
+                    self.queue.add(Notice { input, path, stamp, handle, writer, is_news: true });
+                }
+            }
+            Change::Left { path, standing } => self.note_departure(&path, standing, intake)?,
+            Change::Missed(path) => {
+                if let Some(input) = self.inputs.owner(&path) {
+                    intake.refuse(format!(
+                        "{}: it was taken away before it could be read",
+                        self.inputs.list[input].shown(&path)
+                    ));
+                }
             }
         }
-        for (path, is_open) in changes.files {
-            self.notice(path, is_open, None);
-        }
-        if changes.has_missed_some || self.queue.has_room_again() || Instant::now() >= self.next_listing {
-            self.list(store, health);
-        }
+        Ok(())
     }
 
-    /// The input that reads `path`.
-    fn owner(&self, path: &Path) -> Option<usize> {
-        let claims = self.inputs.iter().enumerate().filter_map(|(index, input)| Some((input.claim(path)?, index)));
-        claims.min().filter(|_| !self.own.iter().any(|own| own == path)).map(|(_, index)| index)
-    }
-
-    /// With a store, a file is queued only if it is not as it was when it was read.
-    fn notice(&mut self, path: PathBuf, is_open: Option<bool>, store: Option<&Store>) {
-        let Some(input) = self.owner(&path) else { return };
-        // A link that is dropped into a folder could lead to any file that the station may read.
-        let Some(now) = fs::symlink_metadata(&path).ok().filter(fs::Metadata::is_file).map(|metadata| stamp(&metadata))
-        else {
-            return;
-        };
-        let is_read = |store: &Store| store.has_read(&path.to_string_lossy(), now).unwrap_or(false);
-        if !store.is_some_and(|store| self.queue.has_failed(now) || is_read(store)) {
-            self.queue.add(input, path, None, now, is_open);
+    /// The event may be older than the file that has the path now, which is therefore spared.
+    fn note_departure(&mut self, path: &Path, standing: Standing, intake: &mut Intake) -> Result<(), store::Error> {
+        let (now, key) = (system::stamp_at(path), path_key(path));
+        self.queue.note_departure(path, standing, now.map(|stamp| stamp.file));
+        for reading in intake.readings(Lookup::Path(&key))? {
+            // With no time of birth, the same inode may be a new file's.
+            let is_there = now
+                .is_some_and(|now| now.file == reading.stamp.file && (now.file.born.is_some() || now == reading.stamp));
+            if reading.standing == Standing::AtItsPath && !is_there {
+                intake.set_standing(reading, standing);
+            }
         }
+        Ok(())
     }
 
     /// Finds where each input is now, and watches its folder.
-    fn locate(&mut self, health: &Health) {
-        for input in &mut self.inputs {
+    fn locate(&mut self, intake: &mut Intake) {
+        for index in 0..self.inputs.list.len() {
+            let input = &mut self.inputs.list[index];
             let name = names::shown(&input.path);
             if !std::mem::replace(&mut input.is_excused, true) {
                 match fs::metadata(&input.path) {
-                    Err(error) => health.report(format!("{name}: {error}; waiting for it")),
+                    Err(error) => intake.health.report(format!("{name}: {error}; waiting for it")),
                     Ok(metadata) if metadata.is_file() || metadata.is_dir() => {}
-                    Ok(_) => health.report(format!("{name}: is neither a file nor a folder, so it cannot be resumed")),
+                    Ok(_) => intake.warn(format!("{name}: is neither a file nor a folder, so it cannot be resumed")),
                 }
             }
             if let Some(location) = input.locate().ok().filter(|location| input.location.as_ref() != Some(location)) {
-                if let Err(error) = self.events.watch(&location.folder) {
-                    log::say(format_args!("{name}: changes will be noticed late: {error}"));
+                let folder = input.location.insert(location).folder.clone();
+                self.events.set_inputs(&self.inputs);
+                if let Err(error) = self.events.watch(&folder) {
+                    intake.health.log.say(format_args!("{name}: changes will be noticed late: {error}"));
                 }
-                (input.location, self.next_listing) = (Some(location), Instant::now());
+                self.listing.request();
             }
         }
     }
 
-    /// Keeps the file at `path` open, and queues the one before it if that has left.
-    fn hold(&mut self, index: usize, path: &Path) {
-        let inode = fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| stamp(&metadata).inode);
-        let may_open = inode.is_some() && self.owner(path) == Some(index);
-        let held = &mut self.inputs[index].held;
-        if let Some(Ok(earlier)) = held.as_ref().map(|(_, file)| file.metadata().map(|metadata| stamp(&metadata)))
-            && let Some((path, file)) = held.take_if(|_| Some(earlier.inode) != inode)
-        {
-            self.queue.add(index, path, Some(file), earlier, None);
-        }
-        if held.is_none() && may_open {
-            *held = File::open(path).ok().map(|file| (path.into(), file));
-        }
-    }
-
-    fn list(&mut self, store: &Store, health: &Health) {
-        let started = Instant::now();
-        self.queue.has_overflowed = false;
-        for index in 0..self.inputs.len() {
-            let Some(location) = self.inputs[index].location.clone() else { continue };
-            match fs::read_dir(&location.folder) {
-                Ok(entries) => {
-                    self.inputs[index].is_unlisted = false;
-                    entries.flatten().for_each(|entry| self.notice(entry.path(), None, Some(store)));
-                }
-                Err(error)
-                    if location.file.is_none() && !std::mem::replace(&mut self.inputs[index].is_unlisted, true) =>
-                {
-                    health.report(format!("{}: {error}", names::shown(&self.inputs[index].path)));
-                }
-                Err(_) => {}
+    fn poll(&mut self) {
+        self.queue.poll_held(&self.inputs.list);
+        for (input, named) in self.inputs.list.iter().enumerate() {
+            if let Some(path) = named.file_path().filter(|path| self.inputs.owner(path) == Some(input))
+                && let Some(stamp) = system::stamp_at(&path).filter(|&stamp| !self.queue.has_failed(stamp))
+            {
+                self.queue.add(Notice { input, path, stamp, handle: None, writer: None, is_news: true });
             }
         }
-        self.next_listing = Instant::now() + LISTING.max(started.elapsed() * LISTING_SHARE);
     }
 
-    pub fn read(&mut self, intake: &mut Intake, deadline: Instant) -> Result<Round> {
-        self.queue.read(&self.inputs, intake, deadline)
+    /// Reads for one round, or until the batch is full.
+    pub fn read(&mut self, intake: &mut Intake) -> Result<(), store::Error> {
+        self.queue.read(&self.inputs.list, intake, ROUND, |_| true).map(drop)
     }
 
-    /// For a round that has been committed. Tells whether more is due.
-    pub fn settle(&mut self, round: Round) -> bool {
-        self.queue.settle(round)
+    /// Reads on in the files that the next start could not find. Tells whether there were any.
+    pub fn read_departed(&mut self, intake: &mut Intake) -> Result<bool, store::Error> {
+        self.queue.read(&self.inputs.list, intake, ROUND, |file| file.standing != Standing::AtItsPath)
+    }
+
+    /// Until there is something to read, or `deadline`.
+    pub fn wait(&self, deadline: Instant) {
+        let deadline = self.queue.next_due().map_or(deadline, |due| due.min(deadline));
+        let time = deadline.saturating_duration_since(Instant::now());
+        if !time.is_zero() && !self.listing.has_work(&self.queue) {
+            self.events.wait(time);
+            std::thread::sleep(SHORTEST_WAIT.min(deadline.saturating_duration_since(Instant::now())));
+        }
     }
 
     pub fn lag(&self) -> Lag {
-        self.queue.lag()
+        let lag = self.queue.lag();
+        Lag { files: lag.files.max(self.listing.is_catching_up().into()), ..lag }
     }
 }

@@ -1,200 +1,270 @@
 //! Reads on in a file of lines, JSON Lines or CSV, some whole records at a time.
 
-use std::io::Cursor;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use encoding_rs::Encoding;
-use serde::de::IgnoredAny;
-
-use super::content::{Content, WINDOW, head_marks};
-use super::intake::{Intake, Repeats};
-use super::line_ends::LineEnds;
-use super::visit::{PATIENCE, SETTLING, Verdict, Visit};
+use super::content::{Content, WINDOW, advanced, line_checksums};
+use super::intake::Intake;
+use super::parts::Parts;
+use super::sighting::{Fault, Outcome, PATIENCE, Sighting};
 use crate::read::lines::MAX_RECORD_BYTES;
-use crate::read::{self, Cause, InputFormat, Item, Source};
-use crate::station::store::{Position, hash};
+use crate::read::{self, Cause, InputFormat, Item};
+use crate::record::Record;
+use crate::station::batch::{Repeats, Row, fingerprint};
+use crate::station::reading::{Gap, Mark, Position, Reading};
 
-const PART_BYTES: usize = 64 << 10;
-const MAX_HEADER_BYTES: usize = 256 << 10;
-/// Then the other files have their turn.
-const TURN: Duration = Duration::from_millis(250);
+const PART_BYTES: usize = 16 << 10;
+const PART_LINES: usize = 128;
+const PARTS_A_TURN: usize = 8;
+/// More than this unread is a backlog. In a file that is being written, it is set aside so that the newest lines go first.
+const BACKLOG_BYTES: u64 = 64 << 10;
+const NEWEST_BYTES: u64 = 1 << 10;
+const MAX_GAPS: usize = 64;
+const SKIPPED_AT_A_TIME: u64 = 1 << 20;
+const SKIPPING_TIME: Duration = Duration::from_millis(100);
 /// A file that need not grow may lack the end of its last line. That line is taken after this long.
-const LAST_LINE_WAIT: Duration = Duration::from_secs(5);
+pub const LAST_LINE_WAIT: Duration = Duration::from_secs(5);
 
-struct Stream<'a> {
-    visit: &'a Visit<'a>,
-    position: &'a mut Position,
-    name: PathBuf,
-    format: InputFormat,
-    encoding: Option<&'static Encoding>,
-    ends: LineEnds,
-    /// A table's first lines, which each later part needs before it.
-    header: Vec<u8>,
+/// How the reading of one part has ended.
+enum Step {
+    Advanced,
+    /// Only these bytes are left, which are no whole record.
+    End(Vec<u8>),
+    /// The file no longer has what came before.
+    Changed,
 }
 
-pub fn read(
-    visit: &Visit,
-    content: &mut Content,
-    head: &[u8],
-    position: &mut Position,
-    intake: &mut Intake,
-) -> Result<Verdict> {
-    let name = PathBuf::from(&position.name);
-    let (format, encoding) = visit.input.reading.recognise(&name, head)?;
-    let encoding = Encoding::for_bom(head).map(|(encoding, _)| encoding).or(encoding);
-    let format = match format {
-        Some(InputFormat::Csv | InputFormat::Tsv) => InputFormat::Csv,
-        Some(InputFormat::Jsonl | InputFormat::Json) => InputFormat::Jsonl,
-        _ => InputFormat::Lines,
-    };
-    let mut stream =
-        Stream { visit, position, name, format, encoding, ends: LineEnds::new(encoding), header: Vec::new() };
-    if format == InputFormat::Csv {
-        let opening = content.read(0, MAX_HEADER_BYTES)?;
-        let lines = &opening[..stream.ends.of(&opening).last().unwrap_or(0)];
-        match stream.source(lines.to_vec(), 0) {
-            Ok(source) => stream.header = lines[..stream.ends.length(lines, source.header_lines)].to_vec(),
-            Err(error) => {
-                let wait =
-                    visit.calm.awaits(if lines.is_empty() { LAST_LINE_WAIT } else { SETTLING }, content.stamp.size);
-                return Ok(wait.unwrap_or_else(|| intake.refuse(&error)));
+/// One turn in a stream.
+pub struct Stream<'a, 'i> {
+    pub file: &'a Sighting<'a>,
+    pub parts: &'a Parts,
+    pub reading: &'a Reading,
+    pub position: &'a mut Position,
+    pub intake: &'a mut Intake<'i>,
+    /// The window before the front and the unfinished record after it, in case the file is emptied before that is taken.
+    pub unfinished: &'a mut Vec<u8>,
+}
+
+fn window(mark: Mark) -> usize {
+    mark.bytes.min(WINDOW as u64) as usize
+}
+
+impl Stream<'_, '_> {
+    /// A first turn is for what is new, and leaves the gaps for later ones. `None` if the file has changed under it.
+    pub fn read_on(&mut self, content: &mut Content, is_first_turn: bool) -> Result<Option<Outcome>, Fault> {
+        self.unfinished.clear();
+        self.position.remember_front();
+        self.reopen_last_line(content)?;
+        let mut outcome = None;
+        for part in 0..PARTS_A_TURN {
+            let is_skipping = self.position.gaps.last().is_some_and(|gap| gap.to == self.position.front.bytes);
+            let has_skipped = (part > 0 || is_skipping) && self.has_backlog(content);
+            if has_skipped && !self.set_backlog_aside(content)? {
+                return Ok(Some(Outcome::Seeking));
+            }
+            let step = match outcome {
+                None => self.read_front(content)?,
+                Some(_) => self.read_gap(content)?,
+            };
+            match step {
+                Step::Changed => return Ok(None),
+                Step::Advanced => {}
+                Step::End(rest) => outcome = Some(self.at_end(rest, content.is_cut_short)),
+            }
+            match outcome {
+                Some(outcome) if self.position.gaps.is_empty() => return Ok(Some(outcome)),
+                Some(_) if is_first_turn => break,
+                // The newest lines are worth a batch that is a little too full.
+                None if is_first_turn && (self.has_backlog(content) || self.is_near_end()) => {}
+                _ if self.intake.is_full() => break,
+                _ => {}
             }
         }
-    }
-    (intake.written, stream.position.modified) = (content.stamp.modified, content.stamp.modified);
-    let (before, verdict) = (stream.position.bytes, stream.read_on(content, intake));
-    if position.bytes != before {
-        content.sync();
-    }
-    // Also after a failure to read, since messages may have been added before it.
-    if position.bytes > 0 {
-        intake.store.save(position)?;
-    }
-    verdict
-}
-
-impl Stream<'_> {
-    fn source(&self, bytes: Vec<u8>, lines_before: u64) -> Result<Source, read::Error> {
-        Source::of(&self.name, Cursor::new(bytes), self.format, self.encoding, lines_before, &self.visit.input.reading)
+        Ok(Some(Outcome::More(self.position.unread(self.file.stamp.size))))
     }
 
-    fn read_on(&mut self, content: &mut Content, intake: &mut Intake) -> Result<Verdict> {
-        let (started, mut wanted) = (Instant::now(), PART_BYTES.max(self.header.len()));
+    /// A line that was taken without its end is read again, whole, if it has gone on since.
+    fn reopen_last_line(&mut self, content: &mut Content) -> Result<(), Fault> {
+        let (Some(start), front) = (self.position.open_line, self.position.front) else { return Ok(()) };
+        let bytes = content.read_around(front, 2)?.unwrap_or_default();
+        let Some(next) = bytes.get(window(front)..).filter(|next| !next.is_empty()) else { return Ok(()) };
+        self.position.open_line = None;
+        if !self.parts.ends.begins(next) {
+            let (name, line) = (&self.reading.name, start.lines + 1);
+            self.intake
+                .health
+                .log
+                .say(format_args!("{name}:{line}: it has grown since it was stored, and is stored again whole"));
+            self.position.rewind(start);
+        }
+        Ok(())
+    }
+
+    fn is_near_end(&self) -> bool {
+        !self.position.gaps.is_empty()
+            && self.file.stamp.size.saturating_sub(self.position.front.bytes) <= 2 * NEWEST_BYTES
+    }
+
+    fn has_backlog(&self, content: &Content) -> bool {
+        let front = self.position.front;
+        let can_skip = !content.is_compressed && !front.is_in_long_line && self.position.gaps.len() < MAX_GAPS;
+        let is_past_header = front.bytes >= self.parts.header.len().max(1) as u64;
+        self.file.is_live
+            && can_skip
+            && is_past_header
+            && self.file.stamp.size.saturating_sub(front.bytes) > BACKLOG_BYTES
+    }
+
+    /// Moves the front to the last part, leaving a gap. Tells whether it has gone as far as it can.
+    fn set_backlog_aside(&mut self, content: &mut Content) -> Result<bool, Fault> {
+        let (began, target) = (Instant::now(), self.file.stamp.size - NEWEST_BYTES);
+        while began.elapsed() < SKIPPING_TIME {
+            let from = self.position.front;
+            let length = target.saturating_sub(from.bytes).min(SKIPPED_AT_A_TIME) as usize;
+            let Some(bytes) = content.read_around(from, length)? else { return Ok(true) };
+            let (used, lines) = self.parts.whole_records(&bytes[window(from)..]);
+            if used == 0 {
+                return Ok(true);
+            }
+            self.move_front(advanced(from, &bytes, used, lines), &bytes);
+            let to = self.position.front.bytes;
+            match self.position.gaps.last_mut().filter(|gap| gap.to == from.bytes) {
+                Some(gap) => gap.to = to,
+                None => self.position.gaps.push(Gap { from, to }),
+            }
+        }
+        Ok(false)
+    }
+
+    /// `bytes` begins with the window before the old front.
+    fn move_front(&mut self, to: Mark, bytes: &[u8]) {
+        if window(self.position.front) < WINDOW {
+            self.position.head = line_checksums(&bytes[..window(to)]);
+        }
+        self.position.front = to;
+    }
+
+    fn read_front(&mut self, content: &mut Content) -> Result<Step, Fault> {
+        let Some((mark, bytes)) = self.read_part(content, self.position.front, None)? else { return Ok(Step::Changed) };
+        let has_advanced = mark.bytes > self.position.front.bytes;
+        self.move_front(mark, &bytes);
+        Ok(if has_advanced { Step::Advanced } else { Step::End(bytes) })
+    }
+
+    fn read_gap(&mut self, content: &mut Content) -> Result<Step, Fault> {
+        let Gap { from, to } = self.position.gaps[0];
+        match self.read_part(content, from, Some(to))? {
+            Some((mark, _)) if mark.bytes >= to => drop(self.position.gaps.remove(0)),
+            Some((mark, _)) if mark.bytes > from.bytes => self.position.gaps[0].from = mark,
+            _ => return Ok(Step::Changed),
+        }
+        Ok(Step::Advanced)
+    }
+
+    /// Takes the next whole records, up to `end`. Gives the mark after them, and all the bytes that it has looked at.
+    fn read_part(
+        &mut self,
+        content: &mut Content,
+        mark: Mark,
+        end: Option<u64>,
+    ) -> Result<Option<(Mark, Vec<u8>)>, Fault> {
+        let left = end.map_or(usize::MAX, |end| usize::try_from(end - mark.bytes).unwrap_or(usize::MAX));
+        let (mut wanted, mut most_lines) = (PART_BYTES, self.intake.records_a_batch().min(PART_LINES));
         loop {
-            let left = content.stamp.size.saturating_sub(self.position.bytes);
-            // With the bytes before the position, in one read, as the file may be truncated at any moment.
-            let known = self.position.bytes.min(WINDOW as u64) as usize;
-            let bytes = content.read(self.position.bytes - known as u64, known + wanted)?;
-            let Some((before, fresh)) =
-                bytes.split_at_checked(known).filter(|(before, _)| hash(before) == self.position.tail)
-            else {
-                return Ok(Verdict::More(left));
-            };
+            let Some(bytes) = content.read_around(mark, wanted.min(left))? else { return Ok(None) };
+            let (before, fresh) = bytes.split_at(window(mark));
             let is_at_end = fresh.len() < wanted;
-            let is_too_long = wanted > MAX_RECORD_BYTES;
-            let may_end = is_at_end && !content.is_cut_short;
-
-            let filler = if self.position.is_cut { 0 } else { self.ends.filler(before, fresh, is_at_end) };
-            let used = match filler {
-                0 => self.take(fresh, may_end, is_too_long && !is_at_end, intake)?,
-                filler => filler,
+            let is_too_long = wanted > MAX_RECORD_BYTES && !is_at_end;
+            let filler = if mark.is_in_long_line { 0 } else { self.parts.ends.filler(before, fresh, is_at_end) };
+            if filler > 0 {
+                return Ok(Some((advanced(mark, &bytes, filler, 0), bytes)));
+            }
+            let lines = self.parts.ends.of(fresh).take(most_lines).last().unwrap_or(0);
+            let is_last_part = is_at_end && self.parts.ends.of(&fresh[lines..]).next().is_none();
+            let mut is_in_long_line = false;
+            let used = if mark.is_in_long_line || is_too_long && lines == 0 {
+                if !mark.is_in_long_line {
+                    self.intake.refuse(self.parts.error(mark.lines + 1, Cause::TooLarge).without_input());
+                }
+                is_in_long_line = lines == 0;
+                self.parts.ends.of(fresh).next().unwrap_or(fresh.len() & !1)
+            } else if mark.bytes < self.parts.header.len() as u64 {
+                fresh.len().min(self.parts.header.len() - mark.bytes as usize)
+            } else {
+                let is_final = is_too_long || is_last_part && end.is_some();
+                self.take(&fresh[..lines], mark, is_final)
             };
-            if filler == 0 {
-                self.position.lines += self.ends.of(&fresh[..used]).count() as u64;
+            if used > 0 || is_last_part {
+                let lines = self.parts.ends.of(&fresh[..used]).count() as u64;
+                return Ok(Some((Mark { is_in_long_line, ..advanced(mark, &bytes, used, lines) }, bytes)));
             }
-            if known < WINDOW {
-                self.position.head = head_marks(&bytes[..WINDOW.min(known + used)]);
-            }
-            self.position.tail = hash(&bytes[(known + used).saturating_sub(WINDOW)..known + used]);
-            self.position.bytes += used as u64;
-
-            if is_at_end && (used == 0 || used == fresh.len()) {
-                return Ok(self.at_end(fresh.len() - used, content.is_cut_short, intake));
-            }
-            wanted = if used > 0 { PART_BYTES } else { (4 * wanted).min(MAX_RECORD_BYTES + 4) };
-            // To find its place again, a compressed file is read from its start.
-            let turn = if content.is_compressed { 8 * TURN } else { TURN };
-            if used > 0 && (started.elapsed() > turn || intake.is_stopping()) {
-                return Ok(Verdict::More(left));
-            }
+            (wanted, most_lines) = ((4 * wanted).min(MAX_RECORD_BYTES + 4), usize::MAX);
         }
     }
 
-    /// Stores the records that `fresh` begins with, and gives their length.
-    fn take(&mut self, fresh: &[u8], is_at_end: bool, is_too_long: bool, intake: &mut Intake) -> Result<usize> {
-        let lines = self.ends.of(fresh).last();
-        if self.position.is_cut || is_too_long && lines.is_none() {
-            if !self.position.is_cut {
-                intake.report(format!("{}:{}: {}", self.position.name, self.position.lines + 1, Cause::TooLarge));
-            }
-            self.position.is_cut = lines.is_none();
-            return Ok(self.ends.of(fresh).next().unwrap_or(fresh.len() & !1));
-        }
-        if self.position.bytes < self.header.len() as u64 {
-            return Ok(fresh.len().min(self.header.len() - self.position.bytes as usize));
-        }
-        let lines = lines.unwrap_or(0);
-        let part = if is_at_end && self.is_whole(&fresh[lines..]) { fresh } else { &fresh[..lines] };
+    /// Takes the records of `part`, which begins at `mark`, and gives their length.
+    /// A row whose quotes are still open is left for later, unless `is_final`.
+    fn take(&mut self, part: &[u8], mark: Mark, is_final: bool) -> usize {
         if part.is_empty() {
-            return Ok(0);
+            return 0;
         }
-        let repeats = match self.format {
-            InputFormat::Lines => Repeats::AreNew,
-            _ => Repeats::InRows {
-                stream: self.position.id.map_or_else(|| intake.store.save(self.position), Ok)?,
-                is_table: self.format == InputFormat::Csv,
-            },
-        };
-        let may_grow = !is_too_long && (!is_at_end || self.visit.calm.quiet < PATIENCE);
-        let header_lines = self.ends.of(&self.header).count() as u64;
-        for record in self.source([&self.header, part].concat(), self.position.lines.saturating_sub(header_lines))? {
-            match record {
-                Item::Record(record) => {
-                    intake.add_if_new(&record, &self.position.name, &self.position.family, repeats)?
-                }
-                Item::PassedOver | Item::Skipped(read::Error { cause: Cause::NoRecordHasField(_), .. }) => {}
-                Item::Notice(notice) => crate::station::log::notice(&notice),
-                Item::Skipped(read::Error { cause: Cause::UnfinishedRow(_), line: Some(line), .. }) if may_grow => {
-                    return Ok(self.ends.length(part, line.saturating_sub(self.position.lines + 1)));
-                }
-                Item::Skipped(error) => intake.skip(&error),
+        for item in self.parts.items(part, mark.lines) {
+            if let Item::Skipped(read::Error { cause: Cause::UnfinishedRow(_), line: Some(line), .. }) = item
+                && !is_final
+            {
+                return self.parts.ends.length(part, line.saturating_sub(mark.lines + 1));
+            }
+            if let Some(record) = self.intake.sift(item) {
+                let repeats = self.repeats(&record);
+                self.intake.add(record, &self.file.shown, self.file.stamp.modified, repeats);
             }
         }
-        Ok(part.len())
+        part.len()
     }
 
-    /// Whether a last line with no end has all come.
-    fn is_whole(&self, last: &[u8]) -> bool {
-        if self.format == InputFormat::Jsonl {
-            let (json, _) = self.encoding.unwrap_or(encoding_rs::UTF_8).decode_with_bom_removal(last);
-            if json.trim_end().ends_with('}') && serde_json::from_str::<IgnoredAny>(&json).is_ok() {
-                return true;
+    fn repeats(&self, record: &Record) -> Repeats {
+        match self.parts.format {
+            InputFormat::Lines => Repeats::Never,
+            InputFormat::Jsonl if !record.has_own_id && record.time.is_none() => Repeats::Never,
+            _ => {
+                Repeats::InSource(Row::of(record, self.reading, || fingerprint(record, None, &self.reading.family, 0)))
             }
         }
-        let may_lack_end = match self.format {
-            InputFormat::Csv => true,
-            InputFormat::Lines if !self.visit.is_log() => true,
-            _ => self.visit.is_rotated() || self.position.is_closed,
-        };
-        may_lack_end && self.visit.calm.awaits(LAST_LINE_WAIT, 0).is_none()
     }
 
-    fn at_end(&self, left: usize, is_cut_short: bool, intake: &mut Intake) -> Verdict {
-        if left == 0 && !is_cut_short {
-            return Verdict::Done;
+    /// `bytes` is the window before the front, and all that follows.
+    fn at_end(&mut self, bytes: Vec<u8>, is_cut_short: bool) -> Outcome {
+        let rest = &bytes[window(self.position.front)..];
+        if rest.is_empty() && !is_cut_short || self.position.front.is_in_long_line {
+            return Outcome::Done;
         }
-        let next_wait = [LAST_LINE_WAIT, PATIENCE].into_iter().find(|&wait| self.visit.calm.quiet < wait);
-        if let Some(wait) = next_wait {
-            return Verdict::Wait(left as u64, wait);
+        let has_open_quotes =
+            self.parts.format == InputFormat::Csv && rest.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+        let is_current_log = self.parts.format != InputFormat::Csv && self.file.is_log() && !self.file.is_rotated();
+        let quiet = if is_current_log || has_open_quotes || is_cut_short { PATIENCE } else { LAST_LINE_WAIT };
+        let wait = self
+            .file
+            .wait_for(quiet, rest.len().max(1) as u64)
+            .filter(|_| is_cut_short || !self.parts.is_whole_object(rest));
+        *self.unfinished = bytes;
+        if let Some(wait) = wait {
+            return wait;
         }
-        let cause = if is_cut_short {
-            "the compressed file ends too soon"
-        } else {
-            "the line has no end yet, and waits for it"
-        };
-        intake.report(format!("{}:{}: {cause}", self.visit.shown(), self.position.lines + 1));
-        Verdict::Failed
+        self.take_unfinished();
+        if is_cut_short {
+            let line = self.position.front.lines + 1;
+            self.intake.refuse(format!("{}:{line}: the compressed file ends too soon", self.file.shown));
+            return Outcome::Failed;
+        }
+        Outcome::Done
+    }
+
+    /// Takes the last record as it is.
+    pub fn take_unfinished(&mut self) {
+        let (bytes, start) = (std::mem::take(self.unfinished), self.position.front);
+        let Some(rest) = bytes.get(window(start)..).filter(|rest| !rest.is_empty()) else { return };
+        self.take(rest, start, true);
+        self.move_front(advanced(start, &bytes, rest.len(), self.parts.ends.of(rest).count() as u64), &bytes);
+        let has_end = self.parts.is_whole_object(rest) || self.parts.ends.of(rest).last() == Some(rest.len());
+        self.position.open_line = (!has_end).then_some(start);
     }
 }

@@ -1,19 +1,19 @@
 //! Who may ask.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::net::{IpAddr, SocketAddr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
 use hyper::header::{AUTHORIZATION, HOST, ORIGIN};
 use hyper::http::uri::Authority;
 use hyper::{HeaderMap, StatusCode};
 use subtle::ConstantTimeEq;
 
 use super::Refusal;
-use crate::station::arguments::ServerArguments;
-use crate::station::{log, private_file};
+use crate::station::log::Log;
+use crate::station::settings::ServerSettings;
+use crate::station::system::private_file;
 
 const SHORTEST_TOKEN: usize = 16;
 /// Five bits each, and none that looks like another, since a token may be typed into a phone.
@@ -24,34 +24,46 @@ pub struct Guard {
     hosts: Vec<String>,
 }
 
-fn token(path: &Path) -> Result<String> {
+#[derive(Debug, thiserror::Error)]
+pub enum GuardError {
+    #[error("other machines can reach {0}, so it needs a token: give --token-file FILE, which is made if need be")]
+    OpenAddress(SocketAddr),
+    #[error("another host name lets other machines in, so --allow-host needs --token-file")]
+    OpenHost,
+    #[error("{}: a token needs {SHORTEST_TOKEN} or more ASCII characters, and no spaces", .0.display())]
+    WeakToken(PathBuf),
+    #[error("{}: {cause}", file.display())]
+    TokenFile { file: PathBuf, cause: io::Error },
+}
+
+/// It is made if need be.
+fn read_token(path: &Path, log: &Log) -> io::Result<String> {
     if fs::metadata(path).map_or(true, |metadata| metadata.is_file() && metadata.len() == 0) {
         let mut random = [0; 20];
-        getrandom::fill(&mut random).map_err(|error| anyhow::anyhow!("{error}"))?;
+        getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
         let mut file = private_file(path)?;
         file.write_all(&[&random.map(|byte| TOKEN_LETTERS[usize::from(byte % 32)])[..], b"\n"].concat())?;
         file.sync_all()?;
-        log::say(format_args!("a new token is in {}", path.display()));
+        log.say(format_args!("a new token is in {}", path.display()));
     }
-    let token = fs::read_to_string(path)?.trim_start_matches('\u{feff}').trim().to_owned();
+    Ok(fs::read_to_string(path)?.trim_start_matches('\u{feff}').trim().to_owned())
+}
+
+fn token(path: &Path, log: &Log) -> Result<String, GuardError> {
+    let token = read_token(path, log).map_err(|cause| GuardError::TokenFile { file: path.into(), cause })?;
     let is_sound = token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic());
-    ensure!(is_sound, "a token needs {SHORTEST_TOKEN} or more ASCII characters, and no spaces");
-    Ok(token)
+    if is_sound { Ok(token) } else { Err(GuardError::WeakToken(path.into())) }
 }
 
 impl Guard {
-    pub fn new(address: SocketAddr, arguments: &ServerArguments) -> Result<Guard> {
-        let file = arguments.token_file.as_deref();
-        ensure!(
-            file.is_some() || address.ip().to_canonical().is_loopback(),
-            "other machines can reach {address}, so it needs a token: give --token-file FILE, which is made if need be"
-        );
-        ensure!(
-            file.is_some() || arguments.allow_host.is_empty(),
-            "another host name lets other machines in, so --allow-host needs --token-file"
-        );
-        let token = file.map(|path| token(path).with_context(|| path.display().to_string())).transpose()?;
-        Ok(Guard { token, hosts: arguments.allow_host.clone() })
+    pub fn new(address: SocketAddr, settings: &ServerSettings, log: &Log) -> Result<Guard, GuardError> {
+        let token = match &settings.token_file {
+            Some(path) => Some(token(path, log)?),
+            None if !address.ip().to_canonical().is_loopback() => return Err(GuardError::OpenAddress(address)),
+            None if !settings.allowed_hosts.is_empty() => return Err(GuardError::OpenHost),
+            None => None,
+        };
+        Ok(Guard { token, hosts: settings.allowed_hosts.clone() })
     }
 
     /// A hostile site can point a name of its own at the station, but then that name is the Host.
@@ -65,7 +77,7 @@ impl Guard {
     }
 
     /// Refuses what another site makes a browser ask.
-    pub fn check_site(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+    pub(super) fn check_site(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         let forbidden = |cause: &str| Err(Refusal(StatusCode::FORBIDDEN, cause.into()));
         let hosts: Vec<_> = headers.get_all(HOST).iter().map(|host| Authority::try_from(host.as_bytes())).collect();
         let [Ok(host)] = &hosts[..] else { return Err(Refusal::bad("a request needs one Host header")) };

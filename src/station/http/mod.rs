@@ -1,4 +1,4 @@
-//! The HTTP server. One thread holds the connections, and another does their work.
+//! The HTTP server. One thread holds the connections, and [workers](worker) do their work.
 
 mod guard;
 mod query;
@@ -8,11 +8,10 @@ mod worker;
 use std::convert::Infallible;
 use std::net::IpAddr;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 use std::{io, thread};
 
-use anyhow::{Context, Result};
 use hyper::StatusCode;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -21,11 +20,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use super::arguments::ServerArguments;
+use super::Error;
 use super::health::Health;
-use super::log;
+use super::log::Log;
 use super::parsing::Parsing;
-use guard::Guard;
+use super::settings::ServerSettings;
+pub use guard::{Guard, GuardError};
 use routes::Routes;
 use worker::Worker;
 
@@ -49,30 +49,51 @@ impl Refusal {
     }
 }
 
-pub struct Server {
-    listener: std::net::TcpListener,
+/// An address that is taken, and not yet served.
+pub struct Listener {
+    socket: std::net::TcpListener,
     guard: Guard,
 }
 
-impl Server {
-    /// `None` without `--listen`.
-    pub fn prepare(arguments: &ServerArguments) -> Result<Option<Server>> {
-        let Some(address) = arguments.listen else { return Ok(None) };
-        let guard = Guard::new(address, arguments)?;
-        let listener = std::net::TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;
-        listener.set_nonblocking(true)?;
-        Ok(Some(Server { listener, guard }))
+/// It runs until the process ends.
+pub struct Server(Arc<Routes>);
+
+impl Listener {
+    /// `None` if the settings ask for none.
+    pub fn bind(settings: &ServerSettings, log: &Log) -> Result<Option<Listener>, Error> {
+        let Some(address) = settings.listen else { return Ok(None) };
+        let guard = Guard::new(address, settings, log)?;
+        let socket = std::net::TcpListener::bind(address).map_err(|cause| Error::Listen { address, cause })?;
+        socket.set_nonblocking(true)?;
+        Ok(Some(Listener { socket, guard }))
     }
 
-    /// It runs until the process ends.
-    pub fn start(self, store: &Path, parsing: Arc<Parsing>, health: Arc<Health>) -> io::Result<()> {
-        let address = self.listener.local_addr()?;
+    pub fn serve(self, store: &Path, parsing: Arc<Parsing>, health: Arc<Health>) -> io::Result<Server> {
+        let address = self.socket.local_addr()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = runtime.block_on(async { TcpListener::from_std(self.listener) })?;
-        let routes = Arc::new(Routes { guard: self.guard, worker: Worker::start(store.into(), parsing)?, health });
-        thread::Builder::new().spawn(move || runtime.block_on(accept(listener, routes)))?;
-        log::say(format_args!("listening on http://{address}/"));
-        Ok(())
+        let listener = runtime.block_on(async { TcpListener::from_std(self.socket) })?;
+        let worker = || Worker::start(store.into(), parsing.clone());
+        let routes = Arc::new(Routes {
+            guard: RwLock::new(Arc::new(self.guard)),
+            store_worker: worker()?,
+            parse_worker: worker()?,
+            health,
+        });
+        let served = routes.clone();
+        thread::Builder::new().spawn(move || runtime.block_on(accept(listener, served)))?;
+        routes.health.log.say(format_args!("listening on http://{address}/"));
+        Ok(Server(routes))
+    }
+}
+
+impl Server {
+    pub fn set_guard(&self, guard: Guard) {
+        *self.0.guard.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(guard);
+    }
+
+    pub fn set_parsing(&self, parsing: Arc<Parsing>) {
+        self.0.store_worker.set_parsing(parsing.clone());
+        self.0.parse_worker.set_parsing(parsing);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The routes, which docs/station.md describes.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full, Limited};
@@ -25,8 +25,9 @@ const JSON: &str = "application/json";
 type Answer = Response<Full<Bytes>>;
 
 pub struct Routes {
-    pub guard: Guard,
-    pub worker: Worker,
+    pub guard: RwLock<Arc<Guard>>,
+    pub store_worker: Worker,
+    pub parse_worker: Worker,
     pub health: Arc<Health>,
 }
 
@@ -55,8 +56,9 @@ impl Routes {
     }
 
     async fn route(&self, request: Request<Incoming>) -> Result<Answer, Refusal> {
-        self.guard.check_site(request.headers())?;
-        let is_admitted = self.guard.admits(request.headers());
+        let guard = self.guard.read().unwrap_or_else(PoisonError::into_inner).clone();
+        guard.check_site(request.headers())?;
+        let is_admitted = guard.admits(request.headers());
         let is_get = request.method() == Method::GET || request.method() == Method::HEAD;
         match request.uri().path() {
             // The page holds no messages, and asks for the token itself.
@@ -77,11 +79,11 @@ impl Routes {
                 let has_news =
                     totals.wait_for(|totals| !query.range.is_ascending || totals.latest != query.range.after);
                 drop(timeout(query.wait, has_news).await);
-                self.work(query.format, Task::Messages(query)).await
+                work(&self.store_worker, query.format, Task::Messages(query)).await
             }
             "/parse" if request.method() == Method::POST => {
                 let Query { format, .. } = Query::parse(request.uri().query(), Query::OF_PARSE)?;
-                self.work(format, Task::Parse(Box::new(posted(request).await?), format)).await
+                work(&self.parse_worker, format, Task::Parse(Box::new(posted(request).await?), format)).await
             }
             path @ ("/" | "/health" | "/messages" | "/parse") => {
                 let allowed = if path == "/parse" { "POST" } else { "GET, HEAD" };
@@ -93,15 +95,11 @@ impl Routes {
             _ => Err(Refusal(StatusCode::NOT_FOUND, "the routes are /, /messages, /parse and /health".into())),
         }
     }
+}
 
-    async fn work(&self, format: OutputFormat, task: Task) -> Result<Answer, Refusal> {
-        let body = self
-            .worker
-            .ask(task)
-            .await
-            .map_err(|error| Refusal(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
-        Ok(respond(StatusCode::OK, if format == OutputFormat::Geojson { "application/geo+json" } else { JSON }, body))
-    }
+async fn work(worker: &Worker, format: OutputFormat, task: Task) -> Result<Answer, Refusal> {
+    let body = worker.ask(task).await.map_err(|error| Refusal(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
+    Ok(respond(StatusCode::OK, if format == OutputFormat::Geojson { "application/geo+json" } else { JSON }, body))
 }
 
 async fn posted(request: Request<Incoming>) -> Result<Record, Refusal> {

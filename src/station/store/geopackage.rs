@@ -1,8 +1,8 @@
 //! GeoPackage's geometry blobs, and the extents of its layers.
 
-use crate::Point;
 use rusqlite::{Connection, params};
 
+use crate::geo::Point;
 use crate::record::geometry::Shape;
 
 /// Version 0, little-endian, no envelope, EPSG:4326.

@@ -1,177 +1,169 @@
-//! What has been read of the inputs.
+//! What the store knows of the inputs: the [`Reading`] of each file, and what was refused.
 
-use anyhow::Result;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Row, params};
 
-use super::Store;
+use super::{Result, Store};
+use crate::station::health::{MAX_REFUSALS, Report};
+use crate::station::reading::{Edition, FileId, Reading, Stamp, Standing};
 
 /// So many earlier files of one name are remembered, to know their copies by.
-const MAX_GENERATIONS: i64 = 1000;
+const MAX_GENERATIONS: usize = 1000;
 
-/// It is stored, so it must never change.
-pub fn hash(bytes: &[u8]) -> i64 {
-    xxhash_rust::xxh3::xxh3_64(bytes) as i64
-}
-
-/// What tells that a file has changed, without reading it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Stamp {
-    pub inode: i64,
-    pub size: u64,
-    /// In nanoseconds from 1970.
-    pub modified: i64,
-}
-
-/// A file that is one message.
+/// Which readings are wanted. Only the newest are given, as a name or an inode may have been used very often.
 #[derive(Clone, Copy)]
-pub struct WholeText {
-    pub bytes: usize,
-    pub hash: i64,
-    pub message: i64,
+pub enum Lookup<'a> {
+    Id(i64),
+    Inode(i64),
+    Path(&'a str),
+    Family(&'a str),
 }
 
-/// How far a growing file has been read. It belongs to the file's content, and follows that through any rotation.
-#[derive(Default)]
-pub struct Position {
-    /// `None` until it is stored.
-    pub id: Option<i64>,
-    /// The path under which such files are written, before any rotation.
-    pub family: String,
-    /// The same as the user would spell it, which gives the format and the ids.
-    pub name: String,
-    /// Where it was last read.
-    pub path: String,
-    /// `None` once that file holds something else.
-    pub inode: Option<i64>,
-    pub modified: i64,
-    /// It has been rotated away, so what now comes under the family's path is new, however alike.
-    pub is_closed: bool,
-    /// It is known to be a log, of which copies may turn up.
-    pub has_copies: bool,
-    pub bytes: u64,
-    pub lines: u64,
-    /// It stands inside a line that was too long.
-    pub is_cut: bool,
-    /// Hashes of the first lines, and of the last bytes read.
-    pub head: Vec<u8>,
-    pub tail: i64,
+impl Lookup<'_> {
+    pub fn finds(self, reading: &Reading) -> bool {
+        match self {
+            Lookup::Id(id) => reading.id == id,
+            Lookup::Inode(inode) => reading.stamp.file.inode == inode,
+            Lookup::Path(path) => reading.path == path,
+            Lookup::Family(family) => reading.family == family,
+        }
+    }
+
+    pub fn limit(self) -> usize {
+        if let Lookup::Family(_) = self { 64 } else { 8 }
+    }
+}
+
+fn reading(row: &Row) -> Result<Reading> {
+    Ok(Reading {
+        id: row.get(0)?,
+        family: row.get(1)?,
+        name: row.get(2)?,
+        path: row.get(3)?,
+        stamp: Stamp {
+            file: FileId { inode: row.get(4)?, born: row.get(5)? },
+            size: row.get(6)?,
+            modified: row.get(7)?,
+        },
+        is_finished: row.get(8)?,
+        standing: serde_json::from_str(row.get_ref(9)?.as_str()?)?,
+        ended: row.get(10)?,
+        has_heir: row.get(11)?,
+        edition: Edition { number: row.get(12)?, since: row.get(13)? },
+        progress: serde_json::from_str(row.get_ref(14)?.as_str()?)?,
+    })
 }
 
 impl Store {
-    /// Whether all of the file has been read, as it is now.
-    pub fn has_read(&self, path: &str, stamp: Stamp) -> Result<bool> {
-        let sql = "SELECT 1 FROM toposift_files WHERE path = ? AND inode = ? AND size = ? AND modified = ?";
-        Ok(self.db.prepare_cached(sql)?.exists(params![path, stamp.inode, stamp.size, stamp.modified])?)
+    /// Newest first.
+    pub fn readings(&self, lookup: Lookup) -> Result<Vec<Reading>> {
+        let (column, value): (_, &dyn rusqlite::ToSql) = match &lookup {
+            Lookup::Id(id) => ("id", id),
+            Lookup::Inode(inode) => ("inode", inode),
+            Lookup::Path(path) => ("path", path),
+            Lookup::Family(family) => ("family", family),
+        };
+        let sql =
+            format!("SELECT * FROM toposift_readings WHERE {column} = ? ORDER BY id DESC LIMIT {}", lookup.limit());
+        let mut statement = self.db.prepare_cached(&sql)?;
+        // The file of a row that makes no sense is read again, as one never seen would be.
+        let readings = statement.query_map([value], |row| Ok(reading(row).ok()))?;
+        Ok(readings.filter_map(rusqlite::Result::transpose).collect::<rusqlite::Result<_>>()?)
     }
 
-    /// The same under any name.
-    pub fn has_read_elsewhere(&self, stamp: Stamp) -> Result<bool> {
-        let sql = "SELECT 1 FROM toposift_files WHERE inode = ? AND size = ? AND modified = ?";
-        Ok(self.db.prepare_cached(sql)?.exists(params![stamp.inode, stamp.size, stamp.modified])?)
-    }
-
-    /// The text last stored from this path, and those of the same file under other names.
-    pub fn whole_texts(&self, path: &str, stamp: Stamp) -> Result<Vec<WholeText>> {
-        let mut texts = self.db.prepare_cached(
-            "SELECT text_bytes, text_hash, message FROM toposift_files
-             WHERE (path = ? OR inode = ? AND size = ? AND modified = ?) AND message IS NOT NULL",
-        )?;
-        let texts = texts.query_map(params![path, stamp.inode, stamp.size, stamp.modified], |row| {
-            Ok(WholeText { bytes: row.get(0)?, hash: row.get(1)?, message: row.get(2)? })
-        })?;
-        Ok(texts.collect::<Result<_, _>>()?)
-    }
-
-    /// A file that is empty for a moment, as it is written again, keeps the text that it had.
-    pub fn note_read(&self, path: &str, stamp: Stamp, text: Option<WholeText>) -> Result<()> {
-        if self.has_read(path, stamp)? && text.is_none() {
-            return Ok(());
+    /// The ids of the readings that are thought to be at their paths, and whose paths are `missing`.
+    pub fn readings_missing(&self, mut is_missing: impl FnMut(&str) -> bool) -> Result<Vec<i64>> {
+        let mut present = self.db.prepare("SELECT id, path FROM toposift_readings WHERE standing = ?")?;
+        let (mut rows, mut ids) = (present.query([serde_json::to_string(&Standing::AtItsPath)?])?, Vec::new());
+        while let Some(row) = rows.next()? {
+            if row.get_ref(1)?.as_str().is_ok_and(&mut is_missing) {
+                ids.push(row.get(0)?);
+            }
         }
-        self.writing(
-            "INSERT INTO toposift_files VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-             ON CONFLICT DO UPDATE SET inode = ?2, size = ?3, modified = ?4, uptime = ?5,
-               text_bytes = coalesce(?6, text_bytes), text_hash = coalesce(?7, text_hash), message = coalesce(?8, message)",
-        )?
-        .execute(params![
-            path,
-            stamp.inode,
-            stamp.size,
-            stamp.modified,
-            self.uptime(),
-            text.map(|text| text.bytes),
-            text.map(|text| text.hash),
-            text.map(|text| text.message),
-        ])?;
-        Ok(())
+        Ok(ids)
     }
 
-    /// Those that a file could continue: its own first, then the longest.
-    pub fn positions(&self, families: [&str; 2], inode: i64) -> Result<Vec<Position>> {
-        let mut positions = self.db.prepare_cached(
-            "SELECT * FROM toposift_streams WHERE family IN (?1, ?2) OR inode = ?3
-             ORDER BY inode IS ?3 DESC, bytes DESC, id DESC",
-        )?;
-        let positions = positions.query_map(params![families[0], families[1], inode], |row| {
-            Ok(Position {
-                id: row.get(0)?,
-                family: row.get(1)?,
-                name: row.get(2)?,
-                path: row.get(3)?,
-                inode: row.get(4)?,
-                modified: row.get(5)?,
-                is_closed: row.get(6)?,
-                has_copies: row.get(7)?,
-                bytes: row.get(8)?,
-                lines: row.get(9)?,
-                is_cut: row.get(10)?,
-                head: row.get(11)?,
-                tail: row.get(12)?,
-            })
-        })?;
-        Ok(positions.collect::<Result<_, _>>()?)
+    /// The highest that has ever been given.
+    pub fn last_reading_id(&self) -> Result<i64> {
+        let sql = "SELECT max(0, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'toposift_readings'), 0))";
+        Ok(self.db.query_row(sql, [], |row| row.get(0))?)
     }
 
-    /// Gives its id.
-    pub fn save(&self, position: &mut Position) -> Result<i64> {
-        let Position {
+    pub fn save_reading(&self, reading: &Reading) -> Result<()> {
+        let Reading { id, family, name, path, stamp, is_finished, standing, ended, has_heir, edition, progress } =
+            reading;
+        // An update that names an indexed column writes that index's page too, which wears a card.
+        let (standing, progress) = (serde_json::to_string(standing)?, serde_json::to_string(progress)?);
+        let Stamp { file: FileId { inode, born }, size, modified } = stamp;
+        let values = params![
             id,
             family,
             name,
             path,
             inode,
+            born,
+            size,
             modified,
-            is_closed,
-            has_copies,
-            bytes,
-            lines,
-            is_cut,
-            head,
-            tail,
-        } = &*position;
-        if id.is_none() {
-            self.writing(
-                "DELETE FROM toposift_streams
-                 WHERE id IN (SELECT id FROM toposift_streams WHERE family = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            is_finished,
+            standing,
+            ended,
+            has_heir,
+            edition.number,
+            edition.since,
+            progress,
+            self.uptime()
+        ];
+        let updated = self
+            .writing(
+                "UPDATE toposift_readings SET name = ?3, born = ?6, size = ?7, modified = ?8, is_finished = ?9,
+                   standing = ?10, ended = ?11, has_heir = ?12, edition = ?13, since = ?14, progress = ?15, uptime = ?16
+                 WHERE id = ?1 AND family = ?2 AND path = ?4 AND inode = ?5",
             )?
-            .execute(params![family, MAX_GENERATIONS])?;
+            .execute(values)?;
+        if updated == 0 {
+            self.writing("REPLACE INTO toposift_readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+                .execute(values)?;
+            if path == family {
+                self.forget_oldest_generations(family)?;
+            }
         }
-        let uptime = self.uptime();
-        let id = self
-            .writing("REPLACE INTO toposift_streams VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
-            .insert(params![
-                id, family, name, path, inode, modified, is_closed, has_copies, bytes, lines, is_cut, head, tail,
-                uptime
-            ])?;
-        Ok(*position.id.insert(id))
+        Ok(())
     }
 
-    /// Notes an item, and tells whether it is new. Within one `stream`, the same key is new each time.
-    pub fn is_new(&self, key: i64, stream: Option<i64>) -> Result<bool> {
-        let mut seen = self.db.prepare_cached("SELECT stream FROM toposift_seen WHERE key = ?")?;
-        if let Some(first) = seen.query_row([key], |row| row.get::<_, Option<i64>>(0)).optional()? {
-            return Ok(stream.is_some() && first == stream);
-        }
-        self.writing("INSERT INTO toposift_seen VALUES (?, ?)")?.execute(params![key, stream])?;
-        Ok(true)
+    fn forget_oldest_generations(&self, family: &str) -> Result<()> {
+        self.writing(
+            "DELETE FROM toposift_readings WHERE ended IS NOT NULL
+               AND id IN (SELECT id FROM toposift_readings WHERE family = ? ORDER BY id DESC LIMIT 10 OFFSET ?)",
+        )?
+        .execute(params![family, MAX_GENERATIONS])?;
+        Ok(())
+    }
+
+    pub fn forget_reading(&self, id: i64) -> Result<()> {
+        self.writing("DELETE FROM toposift_readings WHERE id = ?")?.execute([id])?;
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub fn refusals(&self) -> Result<Vec<Report>> {
+        let mut refusals = self.db.prepare("SELECT time, message FROM toposift_refusals ORDER BY id")?;
+        // They are not worth keeping a damaged store closed for.
+        Ok(refusals
+            .query_map([], |row| Ok(Report { time: row.get(0)?, message: row.get(1)? }))?
+            .map_while(rusqlite::Result::ok)
+            .collect())
+    }
+
+    pub fn save_refusal(&self, refusal: &Report) -> Result<()> {
+        self.writing(
+            "DELETE FROM toposift_refusals
+             WHERE message = ? OR id IN (SELECT id FROM toposift_refusals ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        )?
+        .execute(params![refusal.message, MAX_REFUSALS - 1])?;
+        self.writing("INSERT INTO toposift_refusals (time, message, uptime) VALUES (?, ?, ?)")?.execute(params![
+            refusal.time,
+            refusal.message,
+            self.uptime()
+        ])?;
+        Ok(())
     }
 }

@@ -1,15 +1,12 @@
-//! Adds messages and their mentions to the open batch.
+//! Adds messages and their mentions to the open transaction.
 
-use crate::Point;
-use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rusqlite::{OptionalExtension, params};
 
-use super::Store;
-use crate::record::PlaceJson;
+use super::{Result, Store};
+use crate::geo::Point;
 use crate::record::geometry::Shape;
-use crate::record::{Detail, Found};
-use crate::record::{Record, time};
+use crate::record::{Detail, Found, PlaceJson, Record, time};
 use crate::station::clock;
 
 /// How many messages share a row of `toposift_blocks`.
@@ -31,14 +28,14 @@ fn place_names(mentions: &[Found]) -> String {
 }
 
 impl Store {
-    /// Gives its number. `written` is when its file last changed, which dates a backlog better than the clock does.
+    /// `written` is when its file last changed, which dates a backlog better than the clock does.
     pub fn add(
         &mut self,
         record: &Record,
         mentions: &[Found],
         focus: Option<PlaceJson>,
         written: DateTime<Utc>,
-    ) -> Result<i64> {
+    ) -> Result<()> {
         let (alert, now) = (&record.alert, Utc::now());
         let own_time = record.time.as_deref().and_then(time::instant);
         let at = clock::spelt(own_time.map_or(written.min(now), |time| time.to_utc()));
@@ -89,7 +86,7 @@ impl Store {
         self.added.totals.messages += 1;
         self.added.totals.mentions += mentions.len() as i64;
         self.added.totals.latest = number;
-        Ok(number)
+        Ok(())
     }
 
     fn add_mention(&mut self, message: i64, caveat: Option<&str>, mention: &Found) -> Result<()> {
@@ -133,13 +130,6 @@ impl Store {
         Ok(())
     }
 
-    /// Takes out a message that was only the start of its file.
-    pub fn withdraw(&mut self, number: i64) -> Result<()> {
-        self.writing("DELETE FROM messages WHERE fid = ?")?.execute([number])?;
-        self.added.totals.revision += 1;
-        Ok(())
-    }
-
     /// What an alert that came first has already done to this one.
     fn fate(&self, record: &Record) -> Result<Option<String>> {
         if record.alert.status.is_none() && record.alert.msg_type.is_none() {
@@ -171,7 +161,7 @@ impl Store {
                      RETURNING fid",
                 )?
                 .query_map([id, fate], |row| row.get(0))?
-                .collect::<Result<_, _>>()?;
+                .collect::<rusqlite::Result<_>>()?;
             for number in ended {
                 self.writing("UPDATE mentions SET caveat = ? WHERE message = ?")?.execute(params![fate, number])?;
                 self.added.totals.revision += 1;

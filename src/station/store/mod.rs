@@ -1,30 +1,40 @@
 //! The store: one SQLite database in GeoPackage form.
 //!
-//! All that the station knows of its inputs is in it, and is committed with the messages. So a batch that fails, or
-//! that a power cut ends, is simply read again.
+//! [`Store`] writes it and [`Reader`] reads it. All that the station knows of its inputs is in it, and is committed
+//! with the messages. So what a power cut takes from a batch is simply read again.
 
+mod check;
+mod error;
+mod file;
 mod geopackage;
 mod ledger;
 mod messages;
+mod migrations;
 mod reader;
+mod repeats;
 mod replay;
+mod salvage;
 mod upkeep;
 mod words;
 
-use std::fs::{self, File, TryLockError};
-use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{CachedStatement, Connection, ErrorCode, OpenFlags, ffi};
+use rusqlite::{CachedStatement, Connection, OpenFlags};
 
-use super::private_file;
+pub use check::Check;
+pub use error::Error;
+use file::StoreFile;
+pub use file::{Displacement, files};
 use geopackage::Extent;
-pub use ledger::{Position, Stamp, WholeText, hash};
+pub use ledger::Lookup;
 pub use reader::{Filter, Range, Reader};
+pub use salvage::rebuild;
+pub use words::TooManyWords;
 
-const VERSION: i64 = 1;
+const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
+
+type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Totals {
@@ -32,15 +42,15 @@ pub struct Totals {
     pub mentions: i64,
     /// The highest number that a message has had.
     pub latest: i64,
-    /// It grows whenever a stored message is replaced or ended by a later one.
+    /// It grows whenever a stored message is ended by a later one.
     pub revision: i64,
 }
 
 impl Totals {
-    fn read(db: &Connection) -> rusqlite::Result<Totals> {
-        db.prepare_cached("SELECT messages, mentions, latest, revision FROM toposift")?.query_row([], |row| {
+    fn read(db: &Connection) -> Result<Totals> {
+        Ok(db.prepare_cached("SELECT messages, mentions, latest, revision FROM toposift")?.query_row([], |row| {
             Ok(Totals { messages: row.get(0)?, mentions: row.get(1)?, latest: row.get(2)?, revision: row.get(3)? })
-        })
+        })?)
     }
 }
 
@@ -54,129 +64,81 @@ struct Added {
 
 pub struct Store {
     db: Connection,
+    /// It is dropped after `db`, since SQLite loses its locks when any other handle on the database is closed.
+    file: StoreFile,
     added: Added,
     opened: Instant,
     uptime_when_opened: f64,
     upkeep: upkeep::Schedule,
-    _lock: File,
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // An absolute path is never taken for a URI or for ":memory:".
     let db = Connection::open_with_flags(std::path::absolute(path)?, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    db.busy_timeout(Duration::from_secs(2))?;
+    db.busy_timeout(BUSY_TIMEOUT)?;
     db.execute_batch("PRAGMA temp_store = MEMORY")?;
     db.set_prepared_statement_cache_capacity(32);
     Ok(db)
 }
 
-fn check_version(db: &Connection) -> Result<()> {
-    ensure!(db.table_exists(None, "toposift")?, "this is not the store of a toposift station");
-    let version: i64 = db.query_row("SELECT version FROM toposift", [], |row| row.get(0))?;
-    ensure!(version == VERSION, "its version, {version}, is not known to this release: upgrade toposift");
-    Ok(())
-}
-
-/// A file of its own is locked, since SQLite loses its locks when any other handle on the database is closed.
-fn lock(path: &Path) -> Result<File> {
-    let mut name = fs::canonicalize(path).unwrap_or(path.into()).into_os_string();
-    name.push("-lock");
-    let file = File::create(name)?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => bail!("another station is writing to it"),
-        locked => locked.context("it cannot be locked")?,
-    }
-    Ok(file)
-}
-
-fn sqlite_error(error: &anyhow::Error) -> Option<&ffi::Error> {
-    error.downcast_ref::<rusqlite::Error>()?.sqlite_error()
-}
-
-fn is_full(error: &anyhow::Error) -> bool {
-    let is_full = |error: &ffi::Error| {
-        error.code == ErrorCode::DiskFull || error.extended_code.get() == ffi::SQLITE_IOERR_SHMSIZE
-    };
-    sqlite_error(error).is_some_and(is_full)
-        || error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::StorageFull)
-}
-
-fn is_busy(error: &anyhow::Error) -> bool {
-    sqlite_error(error).is_some_and(|error| error.code == ErrorCode::DatabaseBusy)
-}
-
-/// Whether waiting may mend it.
-pub fn is_passing(error: &anyhow::Error) -> bool {
-    is_full(error) || is_busy(error)
-}
-
-/// Why the store cannot be written.
-pub fn cause(error: &anyhow::Error) -> String {
-    match error {
-        _ if is_full(error) => "the disk is full".into(),
-        _ if is_busy(error) => "another program is changing it".into(),
-        _ => error.to_string(),
-    }
-}
-
 impl Store {
-    pub fn open(path: &Path, retention: Option<Duration>) -> Result<Store> {
-        ensure!(!path.is_dir(), "is a directory; name a file such as station.gpkg");
-        let lock = lock(path)?;
-        private_file(path)?;
-        let db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        if !db.prepare("SELECT 1 FROM sqlite_schema")?.exists([])? {
-            db.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
-        }
-        check_version(&db)?;
+    /// It is made or migrated if need be.
+    pub fn open(path: &Path) -> Result<Store> {
+        let mut file = StoreFile::open(path)?;
+        let mut db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         // A spooled file may be deleted once it shows on the page, so a commit must outlast a power cut.
-        db.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216;
-             PRAGMA secure_delete = ON;",
-        )?;
+        db.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
+        migrations::migrate_to(&mut db, migrations::LATEST)?;
+        db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216")?;
         let uptime_when_opened = db.query_row("SELECT uptime FROM toposift", [], |row| row.get(0))?;
-        let upkeep = upkeep::Schedule::new(retention);
-        Ok(Store { db, added: Added::default(), opened: Instant::now(), uptime_when_opened, upkeep, _lock: lock })
+        file.note_state(&db)?;
+        Ok(Store {
+            db,
+            file,
+            added: Added::default(),
+            opened: Instant::now(),
+            uptime_when_opened,
+            upkeep: upkeep::Schedule::new(),
+        })
     }
 
     pub fn totals(&self) -> Result<Totals> {
-        Ok(Totals::read(&self.db)?)
+        Totals::read(&self.db)
     }
 
     fn uptime(&self) -> f64 {
         self.uptime_when_opened + self.opened.elapsed().as_secs_f64()
     }
 
-    /// A statement of the batch, which begins with the first.
-    fn writing(&self, sql: &str) -> rusqlite::Result<CachedStatement<'_>> {
+    pub fn begin(&self) -> Result<()> {
         if self.db.is_autocommit() {
             self.db.execute_batch("BEGIN IMMEDIATE")?;
         }
-        self.db.prepare_cached(sql)
+        Ok(())
     }
 
-    pub fn note_uptime(&self) -> rusqlite::Result<()> {
-        self.writing("UPDATE toposift SET uptime = ?")?.execute([self.uptime()]).map(drop)
+    /// A statement of the transaction, which begins with the first.
+    fn writing(&self, sql: &str) -> Result<CachedStatement<'_>> {
+        self.begin()?;
+        Ok(self.db.prepare_cached(sql)?)
     }
 
-    /// `None` if nothing has been written.
-    pub fn commit(&mut self) -> Result<Option<Totals>> {
-        if self.db.is_autocommit() {
-            return Ok(None);
-        }
+    /// It always writes, if only the uptime.
+    pub fn commit(&mut self) -> Result<Totals> {
         let Added { totals, points, shapes } = std::mem::take(&mut self.added);
         self.writing(
-            "UPDATE toposift
-             SET messages = messages + ?, mentions = mentions + ?, latest = max(latest, ?), revision = revision + ?",
+            "UPDATE toposift SET messages = messages + ?, mentions = mentions + ?, latest = max(latest, ?),
+               revision = revision + ?, uptime = ?",
         )?
-        .execute([totals.messages, totals.mentions, totals.latest, totals.revision])?;
-        self.note_uptime()?;
+        .execute((totals.messages, totals.mentions, totals.latest, totals.revision, self.uptime()))?;
         for (layer, extent) in [("live", points), ("mentions", points), ("messages", shapes)] {
             extent.widen(layer, &self.db)?;
         }
         let totals = self.totals()?;
         self.db.execute_batch("COMMIT")?;
-        Ok(Some(totals))
+        // The commit stands whether or not this can be read.
+        let _ = self.file.note_state(&self.db);
+        Ok(totals)
     }
 
     pub fn roll_back(&mut self) {
@@ -185,16 +147,18 @@ impl Store {
         for sql in ["ROLLBACK", "PRAGMA wal_checkpoint"] {
             let _ = self.db.execute_batch(sql);
         }
+        let _ = self.file.note_state(&self.db);
     }
 
     /// Leaves all in the one file, unless another program still reads it.
     pub fn close(mut self) -> Result<()> {
         // Only uptime is at stake, which is no reason to fail on a full disk.
-        if self.note_uptime().is_err() || self.commit().is_err() {
+        if self.commit().is_err() {
             self.roll_back();
         }
         // Out of WAL mode it can be read from a read-only disk. That fails while it has a reader.
-        let _ = self.db.execute_batch("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE");
+        let _ = self.db.execute_batch("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+        let _ = self.db.execute_batch("PRAGMA journal_mode = DELETE");
         Ok(self.db.close().map_err(|(_, error)| error)?)
     }
 }

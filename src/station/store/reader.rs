@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use rusqlite::{Connection, OpenFlags, Transaction, params};
+use rusqlite::config::DbConfig;
+use rusqlite::ffi::SQLITE_READONLY_ROLLBACK;
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction, params};
 
 use super::messages::{BLOCK, real};
 use super::words::Words;
-use super::{Totals, check_version, connect};
+use super::{Error, Result, Totals, connect, migrations};
 
 /// A page ends after looking at this many messages, even if none has passed the filter.
 const MAX_EXAMINED: usize = 10_000;
@@ -20,6 +21,13 @@ pub struct Filter {
     pub until: Option<String>,
     pub words: Words,
     pub min_confidence: f32,
+}
+
+impl Filter {
+    fn times(&self) -> (&str, &str) {
+        // Every time starts with a digit.
+        (self.since.as_deref().unwrap_or(""), self.until.as_deref().unwrap_or("A"))
+    }
 }
 
 /// The numbers between two, and the order to take them in.
@@ -40,6 +48,8 @@ impl Range {
 #[derive(Default)]
 pub struct Page {
     pub numbers: Vec<i64>,
+    /// Those that damage hides, whether or not they would have passed the filter.
+    pub unreadable: Vec<i64>,
     /// Where more may be.
     pub rest: Option<Range>,
 }
@@ -54,22 +64,80 @@ pub struct Snapshot<'r> {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Reader> {
-        ensure!(fs::metadata(path)?.is_file(), "is not a file");
+        if !fs::metadata(path)?.is_file() {
+            return Err(Error::NotAFile);
+        }
         let db = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        check_version(&db)?;
-        Ok(Reader(db))
+        // SQLite then reads what it can of a file that has been cut short.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)?;
+        match migrations::version(&db) {
+            // A station was cut off as it migrated the store, and only a writer can undo that.
+            Err(Error::Sqlite(error))
+                if error.sqlite_error().is_some_and(|error| error.extended_code.get() == SQLITE_READONLY_ROLLBACK) =>
+            {
+                let db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+                migrations::version(&db).map(|_| Reader(db))
+            }
+            Ok(_) | Err(Error::Damaged(_)) => Ok(Reader(db)),
+            Err(error) => Err(error),
+        }
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot<'_>> {
         let db = self.0.transaction()?;
-        Ok(Snapshot { totals: Totals::read(&db)?, db })
+        let totals = match Totals::read(&db) {
+            Err(Error::Damaged(_)) => {
+                let latest = db.query_row("SELECT coalesce(max(fid), 0) FROM messages", [], |row| row.get(0))?;
+                Totals { latest, ..Totals::default() }
+            }
+            totals => totals?,
+        };
+        Ok(Snapshot { totals, db })
     }
 }
 
 impl Snapshot<'_> {
     pub fn select(&self, filter: &Filter, range: Range, limit: usize) -> Result<Page> {
-        // Every time starts with a digit.
-        let (since, until) = (filter.since.as_deref().unwrap_or(""), filter.until.as_deref().unwrap_or("A"));
+        match self.scan(filter, range, limit) {
+            Err(Error::Damaged(_)) => self.probe(filter, range, limit),
+            page => page,
+        }
+    }
+
+    /// Asks for each number by itself, so that damage costs only the messages that it touches.
+    fn probe(&self, filter: &Filter, range: Range, limit: usize) -> Result<Page> {
+        let range = Range { before: range.before.min(self.totals.latest + 1), ..range };
+        let (mut page, mut rest) = (Page::default(), range);
+        while rest.before.saturating_sub(rest.after) > 1 {
+            if page.numbers.len() == limit
+                || range.before - rest.before + rest.after - range.after == MAX_EXAMINED as i64
+            {
+                return Ok(Page { rest: Some(rest), ..page });
+            }
+            let number = if range.is_ascending { rest.after + 1 } else { rest.before - 1 };
+            match self.passes(filter, number) {
+                Err(Error::Damaged(_)) => page.unreadable.push(number),
+                passes => page.numbers.extend(passes?.then_some(number)),
+            }
+            rest = rest.beyond(number);
+        }
+        Ok(page)
+    }
+
+    fn passes(&self, filter: &Filter, number: i64) -> Result<bool> {
+        let (since, until) = filter.times();
+        let mut message =
+            self.db.prepare_cached("SELECT at >= ? AND at < ? AND confidence >= ? FROM messages WHERE fid = ?")?;
+        let passes = message.query_row(params![since, until, real(filter.min_confidence), number], |row| row.get(0));
+        if passes.optional()? != Some(true) {
+            return Ok(false);
+        }
+        let Some(words) = filter.words.query(&self.db)? else { return Ok(true) };
+        Ok(self.db.prepare_cached("SELECT 1 FROM toposift_words(?) WHERE rowid = ?")?.exists(params![words, number])?)
+    }
+
+    fn scan(&self, filter: &Filter, range: Range, limit: usize) -> Result<Page> {
+        let (since, until) = filter.times();
         let (first, last): (Option<i64>, Option<i64>) = self
             .db
             .prepare_cached(
@@ -95,11 +163,11 @@ impl Snapshot<'_> {
         for (examined, candidate) in candidates.query_map(values, |row| <(i64, bool)>::try_from(row))?.enumerate() {
             let (number, passes) = candidate?;
             if examined == MAX_EXAMINED || passes && numbers.len() == limit {
-                return Ok(Page { numbers, rest: Some(rest) });
+                return Ok(Page { numbers, unreadable: Vec::new(), rest: Some(rest) });
             }
             numbers.extend(passes.then_some(number));
             rest = range.beyond(number);
         }
-        Ok(Page { numbers, rest: None })
+        Ok(Page { numbers, ..Page::default() })
     }
 }

@@ -1,18 +1,16 @@
 //! Gives a stored message to a writer, as a parser would have.
 
-use std::io::Write;
+use std::io::{self, Write};
 
-use anyhow::{Context, Result};
 use rusqlite::Row;
+use rusqlite::types::{FromSql, Value, ValueRef};
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::reader::Snapshot;
+use super::{Error, Result};
 use crate::read::geometry::from_geojson;
-use crate::record::Found;
-use crate::record::PlaceJson;
-use crate::record::{Alert, Receipt, Record};
+use crate::record::{Alert, Found, PlaceJson, Receipt, Record};
 use crate::write::{Output, OutputFormat};
 
 const MESSAGE: &str = "
@@ -23,13 +21,23 @@ const MENTIONS: &str = "
       geonameid, name, lat, lon, feature_code, country, admin1, admin2, population, radius_km, point_source, code
     FROM mentions WHERE message = ? ORDER BY fid";
 
+/// A message, read whole before any of it is written, so that damage cannot leave half of one in the output.
+pub struct Replayed {
+    record: Record,
+    focus: Option<serde_json::Value>,
+    /// The rows of [`MENTIONS`].
+    mentions: Vec<Vec<Value>>,
+    /// Damage has taken some of its mentions.
+    pub is_partial: bool,
+}
+
 fn json<'r, T: Deserialize<'r>>(row: &'r Row, column: usize) -> Result<Option<T>> {
     Ok(row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose()?)
 }
 
-/// With its focus.
-fn record(row: &Row, number: i64, format: OutputFormat) -> Result<(Record, Option<Value>)> {
+fn message(row: &Row, number: i64, format: OutputFormat) -> Result<Replayed> {
     let (time, at): (Option<String>, String) = (row.get(2)?, row.get(3)?);
+    let geometry = json::<&RawValue>(row, 9)?.map_or(Ok(None), from_geojson);
     let record = Record {
         id: row.get(0)?,
         text: row.get(1)?,
@@ -42,45 +50,56 @@ fn record(row: &Row, number: i64, format: OutputFormat) -> Result<(Record, Optio
             expires: row.get(7)?,
             references: json(row, 8)?.unwrap_or_default(),
         },
-        geometry: json::<&RawValue>(row, 9)?.map_or(Ok(None), from_geojson)?,
+        geometry: geometry.map_err(|_| Error::Damaged("a geometry cannot be read".into()))?,
         receipt: Some(Receipt { number, at, received: row.get(10)?, fate: row.get(11)? }),
         ..Record::default()
     };
-    Ok((record, json(row, 12)?))
+    Ok(Replayed { record, focus: json(row, 12)?, mentions: Vec::new(), is_partial: false })
 }
 
-fn mention<'r>(row: &'r Row) -> Result<Found<'r>> {
-    let text = |column: usize| anyhow::Ok(row.get_ref(column)?.as_str()?);
-    let any_text = |column: usize| anyhow::Ok(row.get_ref(column)?.as_str_or_null()?);
-    let place = |lat| {
-        anyhow::Ok(PlaceJson {
-            geonameid: row.get(11)?,
-            name: text(12)?,
-            lat,
-            lon: row.get(14)?,
-            feature_code: text(15)?,
-            country: any_text(16)?,
-            admin1: any_text(17)?,
-            admin2: any_text(18)?,
-            population: row.get(19)?,
-            radius_km: row.get(20)?,
-            point_source: text(21)?,
-            code: any_text(22)?,
-        })
-    };
+fn get<T: FromSql>(value: &Value) -> Result<T> {
+    Ok(T::column_result(value.into())?)
+}
+
+fn text(value: &Value) -> Result<&str> {
+    Ok(ValueRef::from(value).as_str()?)
+}
+
+fn any_text(value: &Value) -> Result<Option<&str>> {
+    Ok(ValueRef::from(value).as_str_or_null()?)
+}
+
+fn place(row: &[Value], lat: f64) -> Result<PlaceJson<'_>> {
+    Ok(PlaceJson {
+        geonameid: get(&row[11])?,
+        name: text(&row[12])?,
+        lat,
+        lon: get(&row[14])?,
+        feature_code: text(&row[15])?,
+        country: any_text(&row[16])?,
+        admin1: any_text(&row[17])?,
+        admin2: any_text(&row[18])?,
+        population: get(&row[19])?,
+        radius_km: get(&row[20])?,
+        point_source: text(&row[21])?,
+        code: any_text(&row[22])?,
+    })
+}
+
+fn mention(row: &[Value]) -> Result<Found<'_>> {
     Ok(Found {
-        kind: text(0)?,
-        text: text(1)?,
-        start: row.get(2)?,
-        end: row.get(3)?,
-        char_start: row.get(4)?,
-        char_end: row.get(5)?,
-        usage: text(6)?,
-        r#type: text(7)?,
-        confidence: row.get(8)?,
-        r#match: any_text(9)?,
-        is_anchor: row.get(10)?,
-        place: row.get::<_, Option<f64>>(13)?.map(place).transpose()?,
+        kind: text(&row[0])?,
+        text: text(&row[1])?,
+        start: get(&row[2])?,
+        end: get(&row[3])?,
+        char_start: get(&row[4])?,
+        char_end: get(&row[5])?,
+        usage: text(&row[6])?,
+        r#type: text(&row[7])?,
+        confidence: get(&row[8])?,
+        r#match: any_text(&row[9])?,
+        is_anchor: get(&row[10])?,
+        place: get::<Option<f64>>(&row[13])?.map(|lat| place(row, lat)).transpose()?,
         alternatives: None,
         explanation: None,
         rival: None,
@@ -88,29 +107,44 @@ fn mention<'r>(row: &'r Row) -> Result<Found<'r>> {
 }
 
 impl Snapshot<'_> {
-    pub fn replay(
-        &self,
-        number: i64,
-        min_confidence: f32,
-        format: OutputFormat,
-        writer: &mut dyn Output,
-        out: &mut dyn Write,
-    ) -> Result<()> {
-        let damaged = || format!("message {number} of the store is damaged");
-        let stored = self.db.prepare_cached(MESSAGE)?.query_row([number], |row| Ok(record(row, number, format)))?;
-        let (record, focus) = stored.with_context(damaged)?;
-        writer.begin(&record, out)?;
-        let mut mentions = self.db.prepare_cached(MENTIONS)?;
-        let mut mentions = mentions.query([number])?;
-        while let Some(row) = mentions.next()? {
-            let mention = mention(row).with_context(damaged)?;
+    /// `None` if damage hides it.
+    pub fn load(&self, number: i64, format: OutputFormat) -> Result<Option<Replayed>> {
+        let found = self.db.prepare_cached(MESSAGE)?.query_row([number], |row| Ok(message(row, number, format)));
+        let mut message = match found.map_err(Error::from).flatten() {
+            Err(Error::Damaged(_) | Error::Sqlite(rusqlite::Error::QueryReturnedNoRows)) => return Ok(None),
+            message => message?,
+        };
+        match self.load_mentions(number, &mut message.mentions) {
+            Err(Error::Damaged(_)) => message.is_partial = true,
+            loaded => loaded?,
+        }
+        Ok(Some(message))
+    }
+
+    fn load_mentions(&self, number: i64, mentions: &mut Vec<Vec<Value>>) -> Result<()> {
+        let mut statement = self.db.prepare_cached(MENTIONS)?;
+        let columns = statement.column_count();
+        let mut rows = statement.query([number])?;
+        while let Some(row) = rows.next()? {
+            let values = (0..columns).map(|column| row.get(column)).collect::<rusqlite::Result<Vec<Value>>>()?;
+            mention(&values)?;
+            mentions.push(values);
+        }
+        Ok(())
+    }
+}
+
+impl Replayed {
+    pub fn write(&self, min_confidence: f32, writer: &mut dyn Output, out: &mut dyn Write) -> io::Result<()> {
+        let record = &self.record;
+        writer.begin(record, out)?;
+        for mention in self.mentions.iter().filter_map(|row| mention(row).ok()) {
             // The text may have been edited by hand since, as to take a name out.
             let is_in_place = record.text.get(mention.start..mention.end) == Some(mention.text);
             if is_in_place && mention.confidence >= min_confidence {
-                writer.mention(&record, &mention, out)?;
+                writer.mention(record, &mention, out)?;
             }
         }
-        let focus = focus.as_ref().map(PlaceJson::deserialize).transpose().with_context(damaged)?;
-        Ok(writer.end(&record, focus, out)?)
+        writer.end(record, self.focus.as_ref().and_then(|focus| PlaceJson::deserialize(focus).ok()), out)
     }
 }

@@ -1,13 +1,13 @@
 //! Deletes what is old. Age is the time that the station has run, so a clock that jumps deletes nothing.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
 use rusqlite::params;
 
-use super::Store;
 use super::messages::BLOCK;
+use super::{BUSY_TIMEOUT, Result, Store};
+use crate::station::reading::Standing;
+use crate::station::system::path_of_key;
 
 const INTERVAL: Duration = Duration::from_secs(600);
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
@@ -15,66 +15,88 @@ const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const ROWS_A_BATCH: usize = 100;
 /// A file that is gone may be on a disk that is only unplugged.
 const MEMORY_OF_FILES: Duration = Duration::from_secs(30 * 86_400);
+const MEMORY_OF_REFUSALS: Duration = Duration::from_secs(7 * 86_400);
 
 pub struct Schedule {
-    retention: Option<Duration>,
-    due: Instant,
+    /// When nothing old was left.
+    last_done: Option<Instant>,
+    /// The write-ahead log may hold pages from before a deletion.
+    log_holds_deleted: bool,
+    /// SQLite's count of other programs' commits.
+    foreign_commits: Option<i64>,
 }
 
 impl Schedule {
-    pub fn new(retention: Option<Duration>) -> Schedule {
-        Schedule { retention, due: Instant::now() }
+    pub fn new() -> Schedule {
+        Schedule { last_done: None, log_holds_deleted: true, foreign_commits: None }
     }
 }
 
 impl Store {
-    /// Does a part of what is due, and tells whether more is.
-    pub fn keep_house(&mut self) -> Result<bool> {
-        let Schedule { retention, due } = self.upkeep;
-        if Instant::now() < due {
-            return Ok(false);
-        }
-        self.note_uptime()?;
+    pub fn is_upkeep_due(&self, retention: Option<Duration>) -> bool {
+        let interval = retention.map_or(INTERVAL, |retention| (retention / 10).clamp(SHORTEST_INTERVAL, INTERVAL));
+        self.upkeep.last_done.is_none_or(|done| done.elapsed() >= interval)
+    }
+
+    /// Deletes a part of what is old. Upkeep stays due while there is more.
+    pub fn delete_old(&mut self, retention: Option<Duration>) -> Result<()> {
         let deleted = retention.map_or(Ok(0), |retention| self.delete_messages(retention))?;
-        let rows = [deleted, self.forget_files("toposift_files")?, self.forget_files("toposift_streams")?];
-        let has_more = rows.contains(&ROWS_A_BATCH);
-        if !has_more {
-            self.upkeep.due = Instant::now()
-                + retention.map_or(INTERVAL, |retention| (retention / 10).clamp(SHORTEST_INTERVAL, INTERVAL));
-        }
-        Ok(has_more)
+        self.upkeep.log_holds_deleted |= deleted > 0;
+        self.writing("DELETE FROM toposift_refusals WHERE uptime < ?")?
+            .execute([self.uptime() - MEMORY_OF_REFUSALS.as_secs_f64()])?;
+        let has_more = [deleted, self.forget_files()?].contains(&ROWS_A_BATCH);
+        self.upkeep.last_done = (!has_more).then(Instant::now);
+        Ok(())
     }
 
     fn delete_messages(&self, retention: Duration) -> Result<usize> {
+        let oldest = self.uptime() - retention.as_secs_f64();
         let deleted = self
             .writing(
                 "DELETE FROM messages WHERE fid IN (SELECT fid FROM messages ORDER BY fid LIMIT ?) AND uptime < ?",
             )?
-            .execute(params![ROWS_A_BATCH, self.uptime() - retention.as_secs_f64()])?;
+            .execute(params![ROWS_A_BATCH, oldest])?;
         self.writing("DELETE FROM toposift_blocks WHERE first + ? <= (SELECT min(fid) FROM messages)")?
             .execute([BLOCK])?;
         Ok(deleted)
     }
 
-    /// Gives how many rows it has looked at.
-    fn forget_files(&self, table: &str) -> Result<usize> {
+    /// Gives how many readings it has looked at.
+    fn forget_files(&self) -> Result<usize> {
         let (now, oldest) = (self.uptime(), self.uptime() - MEMORY_OF_FILES.as_secs_f64());
-        let paths: Vec<String> = self
-            .writing(&format!("SELECT path FROM {table} WHERE uptime < ? LIMIT ?"))?
-            .query_map(params![oldest, ROWS_A_BATCH], |row| row.get(0))?
-            .collect::<Result<_, _>>()?;
-        for path in &paths {
-            // A name that is not UTF-8 was stored with replacement characters, and cannot be looked for.
-            let is_gone = !path.contains('\u{fffd}') && Path::new(path).try_exists().is_ok_and(|exists| !exists);
-            match is_gone {
-                true => self
-                    .writing(&format!("DELETE FROM {table} WHERE path = ? AND uptime < ?"))?
-                    .execute(params![path, oldest])?,
-                false => self
-                    .writing(&format!("UPDATE {table} SET uptime = ? WHERE path = ?"))?
-                    .execute(params![now, path])?,
-            };
+        let readings: Vec<(i64, String, bool)> = self
+            .writing("SELECT id, path, standing = ? FROM toposift_readings WHERE uptime < ? LIMIT ?")?
+            .query_map(params![serde_json::to_string(&Standing::AtItsPath)?, oldest, ROWS_A_BATCH], |row| {
+                row.try_into()
+            })?
+            .collect::<rusqlite::Result<_>>()?;
+        for (id, path, is_at_its_path) in &readings {
+            if *is_at_its_path && path_of_key(path).try_exists().unwrap_or(true) {
+                self.writing("UPDATE toposift_readings SET uptime = ? WHERE id = ?")?.execute(params![now, id])?;
+            } else {
+                self.forget_reading(*id)?;
+            }
         }
-        Ok(paths.len())
+        Ok(readings.len())
+    }
+
+    /// Whether another program has committed since this was last asked. It may have deleted a message.
+    pub fn was_edited(&mut self) -> Result<bool> {
+        let commits = self.db.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?;
+        let was_edited = self.upkeep.foreign_commits.replace(commits).is_some_and(|before| before != commits);
+        self.upkeep.log_holds_deleted |= was_edited;
+        Ok(was_edited)
+    }
+
+    /// Empties the write-ahead log if it may hold deleted text. While a reader needs it, that is left for the next call.
+    pub fn purge_log(&mut self) -> Result<()> {
+        if self.upkeep.log_holds_deleted {
+            self.db.busy_timeout(Duration::ZERO)?;
+            let is_blocked = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
+            self.db.busy_timeout(BUSY_TIMEOUT)?;
+            self.file.note_state(&self.db)?;
+            self.upkeep.log_holds_deleted = is_blocked?;
+        }
+        Ok(())
     }
 }

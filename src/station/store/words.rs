@@ -2,24 +2,31 @@
 
 use std::str::FromStr;
 
-use anyhow::{Result, ensure};
 use rusqlite::{Connection, OptionalExtension};
 use unicode_normalization::UnicodeNormalization;
+
+use super::Result;
 
 const MAX_WORDS: usize = 8;
 /// A shorter start would stand for much of the index.
 const SHORTEST_PREFIX: usize = 3;
 const MAX_COMPLETIONS: usize = 100;
 
+#[derive(Debug, thiserror::Error)]
+#[error("a search takes at most {MAX_WORDS} words")]
+pub struct TooManyWords;
+
 #[derive(Default)]
 pub struct Words(Vec<String>);
 
 impl FromStr for Words {
-    type Err = anyhow::Error;
+    type Err = TooManyWords;
 
-    fn from_str(typed: &str) -> Result<Words> {
+    fn from_str(typed: &str) -> std::result::Result<Words, TooManyWords> {
         let parts = typed.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
-        ensure!(parts.count() <= MAX_WORDS, "a search takes at most {MAX_WORDS} words");
+        if parts.count() > MAX_WORDS {
+            return Err(TooManyWords);
+        }
         Ok(Words(
             typed.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).map(Into::into).collect(),
         ))

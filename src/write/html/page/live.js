@@ -131,9 +131,23 @@
     }
   }
 
+  function listRefusals(refusals) {
+    byId("refusals").hidden = refusals.length === 0;
+    const count = refusals.length === 1 ? "1 problem" : `${refusals.length} problems`;
+    byId("last-refusal").textContent = refusals.length ? `${count}: ${refusals[0].message}` : "";
+    const items = refusals.map(({ time, message }) => {
+      const item = document.createElement("li");
+      item.textContent = `${new Date(time).toLocaleString()}: ${message}`;
+      return item;
+    });
+    byId("refusal-list").replaceChildren(...items);
+  }
+
   async function checkHealth() {
     const health = byId("sign-in").hidden && (await ask("health").catch(() => {}));
-    complain("station", health?.status === "failing" ? `New messages are held up: ${health.last_error.message}.` : "");
+    const trouble = { failing: "New messages are held up: ", damaged: "The store needs care: " }[health?.status];
+    complain("station", trouble ? `${trouble}${health.trouble}.` : "");
+    if (health) listRefusals(health.refusals);
   }
 
   let typing;
