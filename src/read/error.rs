@@ -28,6 +28,7 @@ impl Error {
         Error { file: file.to_string(), line: None, cause: cause.into() }
     }
 
+    #[cfg_attr(not(feature = "station"), allow(dead_code))]
     pub fn without_input(&self) -> String {
         format!("{}: {}", location(&self.file, self.line), self.cause.without_input())
     }
