@@ -53,7 +53,9 @@ impl Row {
     pub fn of(record: &Record, reading: &Reading, key_in_version_1: impl FnOnce() -> i64) -> Row {
         let id = record.has_own_id.then_some(&record.id[..]);
         let content = fingerprint(record, id, "", 0);
-        let key = hash(&[&content.to_le_bytes(), reading.family.as_bytes()].concat());
+        let source = reading.edition.source.to_le_bytes();
+        let scope = if record.time.is_some() { reading.family.as_bytes() } else { &source };
+        let key = hash(&[&content.to_le_bytes(), scope].concat());
         let follows_version_1 = reading.edition.since < 0;
         let key_in_version_1 = if id.is_none() && follows_version_1 { key_in_version_1() } else { content };
         Row { key, key_in_version_1, edition: reading.edition, has_id: id.is_some(), has_time: record.time.is_some() }

@@ -64,6 +64,8 @@ pub struct Reading {
     pub ended: Option<i64>,
     /// A rotated copy has taken its place.
     pub has_heir: bool,
+    /// What is unread of it has been reported.
+    pub is_reported: bool,
     pub edition: Edition,
     pub progress: Progress,
 }
@@ -88,6 +90,8 @@ pub struct Edition {
     pub number: i64,
     /// The last edition of the same source that was read to its end, or `number` if there is none.
     pub since: i64,
+    /// The first edition of the same source.
+    pub source: i64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -23,7 +23,7 @@ use crate::read::engine::EngineSettings;
 /// Signals and the store are looked at this often.
 const TICK: Duration = Duration::from_millis(250);
 /// At the end, files that have been taken away are read for at most this long.
-const LAST_READING: Duration = Duration::from_secs(10);
+const LAST_READING: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 struct Signals {

@@ -52,3 +52,34 @@ fn a_backlog_that_was_set_aside_is_read_once_through_kills_and_a_rotation() {
         "SELECT count(*) FROM messages WHERE id LIKE 'pager%' AND id != 'pager.log:' || (CAST(text AS INTEGER) + 1)";
     assert_eq!(folder.column::<i64>(misnumbered), [0]);
 }
+
+#[test]
+fn a_backlog_that_goes_while_the_station_is_down_is_reported() {
+    let folder = Folder::new();
+    folder.write("in/pager.log", lines(|number| format!("old page {number}"))).watch("in").wait_for(1);
+    folder.remove("in/pager.log").watch("in").wait_for_log("in/pager.log: it was taken away or written over before");
+}
+
+#[test]
+fn an_edit_inside_a_backlog_that_was_set_aside_does_not_stall_it() {
+    let (folder, line) = (Folder::new(), |letter: &str| format!("{letter}{:2000}.\n", ""));
+    let station = folder.write("pager.log", "").watch("pager.log");
+    folder.write("pager.log", line("a").repeat(1000));
+    station.wait_for(1);
+    drop(station);
+    let edited = line("a").repeat(3) + &line("b").repeat(994) + &line("a").repeat(3) + "last\n";
+    let station = folder.write("pager.log", edited).watch("pager.log");
+    station.wait_for(1001);
+    station.settle();
+}
+
+#[test]
+fn a_stray_quote_does_not_make_a_skipped_table_be_cut_inside_a_cell() {
+    let folder = Folder::new();
+    let station = folder.write("a.csv", "").watch("a.csv");
+    let texts: Vec<_> = (0..400).map(|number| format!("{number}\n{:400}.", "")).collect();
+    let rows =
+        texts.iter().enumerate().map(|(at, text)| format!("{},\"{text}\"\n", if at == 200 { "5\" pipe" } else { "-" }));
+    folder.write("a.csv", "part,text\n".to_owned() + &rows.collect::<String>());
+    station.assert_holds(&texts);
+}

@@ -146,3 +146,50 @@ fn health_accounts_for_every_record_and_refusals_outlast_a_restart() {
     let refusals = folder.watch("mesh.jsonl --text-field body").get("/health")["refusals"].to_string();
     assert!(refusals.contains("mesh.jsonl:4: ") && !refusals.contains("Zelda"), "{refusals}");
 }
+
+#[test]
+fn files_whose_names_look_like_rotations_are_sources_of_their_own() {
+    let (folder, table) = (Folder::new(), "id,text\n1,Need water\n");
+    folder.write("in/camp.csv.1", table).write("in/camp.csv.2", table);
+    let station = folder.watch("in");
+    station.assert_holds(&["Need water"; 2]);
+    for count in 3..5 {
+        folder.write("camp.csv", table).compress("camp.csv").rename("camp.csv.gz", "in/far.csv.gz");
+        station.assert_holds(&vec!["Need water"; count]);
+        folder.rename("in/far.csv.gz", &format!("done-{count}"));
+    }
+}
+
+#[test]
+fn a_text_that_is_linked_in_again_is_new() {
+    let folder = Folder::new();
+    let station = folder.write("in/.keep", "").write("help.txt", "help").watch("in");
+    for count in 1..3 {
+        fs::hard_link(folder.path("help.txt"), folder.path("in/sms.txt")).unwrap();
+        station.assert_holds(&vec!["help"; count]);
+        folder.remove("in/sms.txt");
+        station.settle();
+    }
+}
+
+#[test]
+fn every_file_of_a_burst_that_is_taken_away_is_stored_or_reported() {
+    let folder = Folder::new();
+    let station = folder.write("in/.keep", "").write("done/.keep", "").watch("in");
+    (0..1200).for_each(|number| _ = folder.write(&format!("in/{number}.txt"), "-"));
+    (0..1200).for_each(|number| _ = folder.remove(&format!("in/{number}.txt")));
+    (0..100).for_each(|number| _ = folder.write("in/sms.txt", "-").rename("in/sms.txt", &format!("done/{number}")));
+    let count = |fate: &str| station.get("/health")["records"][fate].as_u64().unwrap();
+    wait_until(|| count("stored") + count("refused") >= 1300, || station.get("/health")["records"].to_string());
+}
+
+#[test]
+fn the_end_takes_what_is_left_of_a_file_that_has_gone() {
+    let folder = Folder::new();
+    let station = folder.write("in/a.csv", "text\none\ntwo").watch("in");
+    station.wait_for(1);
+    folder.rename("in/a.csv", "a.csv");
+    std::thread::sleep(Duration::from_millis(500));
+    station.stop();
+    assert_eq!(folder.column::<String>("SELECT text FROM messages"), ["one", "two"]);
+}

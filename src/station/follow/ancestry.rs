@@ -36,9 +36,18 @@ pub struct Predecessor {
     is_in_doubt: bool,
 }
 
-pub fn own_reading(path: &str, stamp: Stamp, intake: &Intake) -> Result<Option<Reading>, store::Error> {
-    let is_own =
-        |reading: &Reading| reading.standing != Standing::Emptied && identity::is_same_file(reading, path, stamp);
+/// `standing` is the file's own. One that is at its path is not the file that was seen to be removed, though it be a link to that.
+pub fn own_reading(
+    path: &str,
+    stamp: Stamp,
+    standing: Standing,
+    intake: &Intake,
+) -> Result<Option<Reading>, store::Error> {
+    let is_own = |reading: &Reading| match reading.standing {
+        Standing::Emptied => false,
+        Standing::Removed | Standing::Replaced if standing != Standing::AtItsPath => reading.stamp.file == stamp.file,
+        _ => identity::is_same_file(reading, path, stamp),
+    };
     match intake.readings(Lookup::Inode(stamp.file.inode))?.into_iter().find(is_own) {
         None => Ok(intake.readings(Lookup::Path(path))?.into_iter().find(is_own)),
         own => Ok(own),
@@ -127,7 +136,7 @@ impl Search<'_, '_> {
         for family in file.originals() {
             for reading in self.intake.readings(Lookup::Family(&path_key(&family)))? {
                 // Rotation compresses a file under any name, but copies only the current one.
-                let may_be_copied = is_compressed || reading.path == reading.family;
+                let may_be_copied = !reading.path.ends_with(".gz") && (is_compressed || reading.path == reading.family);
                 let Some(position) = reading.position().filter(|position| may_be_copied && position.front.bytes > 0)
                 else {
                     continue;
@@ -219,6 +228,7 @@ impl Predecessor {
             true => before.edition.number,
             false => before.edition.since,
         });
+        let source = same_source.map_or(id, |before| before.edition.source);
         if self.is_in_doubt {
             let doubt = "it begins as an earlier file did, but may be new; lines that both have may be stored twice";
             intake.health.log.say(format_args!("{}: {doubt}", file.shown));
@@ -237,7 +247,8 @@ impl Predecessor {
             }
             _ => {}
         }
-        let (family, name, edition) = (path_key(&file.family()), file.shown_unrotated(), Edition { number: id, since });
+        let (family, name, edition) =
+            (path_key(&file.family()), file.shown_unrotated(), Edition { number: id, since, source });
         let mut reading = Reading { id, family, name, edition, progress, ..Reading::default() };
         file.describe(&mut reading);
         reading

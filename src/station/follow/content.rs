@@ -137,6 +137,16 @@ impl Content {
         Ok(Some(bytes).filter(|bytes| bytes.get(..known).is_some_and(|window| hash(window) == mark.tail)))
     }
 
+    /// The start of the line that `mark` stands inside, if it does so and that is near.
+    pub fn start_of_line(&mut self, mark: Mark) -> io::Result<Option<Mark>> {
+        let from = mark.bytes.saturating_sub(2 * WINDOW as u64);
+        let bytes = self.read(from, (mark.bytes - from) as usize)?;
+        let start = memchr::memrchr3(b'\n', b'\r', 0, &bytes).map_or(0, |end| end + 1);
+        let is_found = start < bytes.len() && (from == 0 || start >= WINDOW);
+        let tail = hash(&bytes[start.saturating_sub(WINDOW)..start]);
+        Ok(is_found.then_some(Mark { bytes: from + start as u64, tail, ..mark }))
+    }
+
     fn tail(&mut self, offset: u64) -> io::Result<Option<i64>> {
         if !self.tails.contains_key(&offset) {
             let length = offset.min(WINDOW as u64) as usize;
@@ -167,6 +177,11 @@ impl Content {
         }
         if known == WINDOW && line_checksums(&self.head) != position.head {
             return differs;
+        }
+        for gap in &position.gaps {
+            if self.tail(gap.from.bytes)?.is_some_and(|tail| tail != gap.from.tail) {
+                return differs;
+            }
         }
         if self.tail(position.front.bytes)?.is_some() {
             return if self.holds(position.front, most_checked)? {

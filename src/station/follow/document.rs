@@ -82,7 +82,7 @@ impl Document {
     }
 
     fn end(&self, file: &Sighting, reading: &mut Reading) -> Outcome {
-        reading.is_finished = !self.has_failed;
+        (reading.is_finished, reading.is_reported) = (!self.has_failed, self.has_failed && !self.may_be_incomplete);
         match (self.has_failed, self.may_be_incomplete) {
             (false, _) => Outcome::Done,
             (true, false) => Outcome::Failed,

@@ -22,10 +22,10 @@ const MAX_REMEMBERED: usize = 1000;
 
 pub enum Change {
     /// A file has come or has been written to.
-    Written { path: PathBuf, opened: Option<(File, Stamp)>, writer: Option<Writer> },
+    Written { path: PathBuf, stamp: Option<Stamp>, handle: Option<File>, writer: Option<Writer> },
     /// What was at the path has left it.
     Left { path: PathBuf, standing: Standing },
-    /// A file came and was removed before it could be opened.
+    /// A file came and went before it could be opened.
     Missed(PathBuf),
 }
 
@@ -79,6 +79,11 @@ impl Inbox {
             match event.kind {
                 EventKind::Create(_) => self.came(path, None),
                 EventKind::Modify(ModifyKind::Name(RenameMode::To)) => {
+                    // A file that was missed under its first name is here now.
+                    let list = &mut self.changes.list;
+                    if let [.., Change::Missed(_), Change::Left { standing: Standing::Moved, .. }] = list[..] {
+                        list.remove(list.len() - 2);
+                    }
                     self.left(path.clone(), Standing::Replaced);
                     self.came(path, Some(Writer::HasClosedIt));
                 }
@@ -101,11 +106,15 @@ impl Inbox {
 
     fn came(&mut self, path: PathBuf, writer: Option<Writer>) {
         self.changes.written.remove(&path);
-        if self.newcomers.len() == MAX_REMEMBERED {
-            self.newcomers.clear();
+        if self.newcomers.len() % MAX_REMEMBERED == MAX_REMEMBERED - 1 {
+            // One that was not found has left already, and is forgotten when that is told.
+            self.newcomers.retain(|_, newcomer| newcomer.found.is_none());
         }
         let found = self.written(path.clone(), writer);
-        self.newcomers.insert(path, Newcomer { found, has_bytes: writer.is_some() });
+        // A folder or a link is not missed.
+        if found.is_some() || !path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            self.newcomers.insert(path, Newcomer { found, has_bytes: writer.is_some() });
+        }
     }
 
     /// Gives the file if it has opened it.
@@ -119,23 +128,19 @@ impl Inbox {
         }
         let opened = (changes.opened < MAX_OPENED).then(|| system::open_ordinary(&path).ok().flatten()).flatten();
         changes.opened += usize::from(opened.is_some());
-        let found =
-            opened.as_ref().map(|(_, stamp)| *stamp).or_else(|| system::stamp_at(&path)).map(|stamp| stamp.file);
+        let (handle, stamp) = opened.unzip();
+        let stamp = stamp.or_else(|| system::stamp_at(&path));
         changes.written.insert(path.clone(), changes.list.len());
-        changes.list.push(Change::Written { path, opened, writer });
-        found
+        changes.list.push(Change::Written { path, stamp, handle, writer });
+        stamp.map(|stamp| stamp.file)
     }
 
     fn left(&mut self, path: PathBuf, standing: Standing) {
-        let is_unopened = |&index: &usize| matches!(self.changes.list[index], Change::Written { opened: None, .. });
-        let is_unopened = self.changes.written.get(&path).is_some_and(is_unopened);
         self.changes.written.remove(&path);
-        if let Some(newcomer) =
-            self.newcomers.remove(&path).filter(|newcomer| newcomer.has_bytes && standing != Standing::Moved)
-        {
+        if let Some(newcomer) = self.newcomers.remove(&path).filter(|newcomer| newcomer.has_bytes) {
             // What was opened for it may have been the next file of that name.
             let is_still_there = system::stamp_at(&path).map(|stamp| stamp.file) == newcomer.found;
-            if newcomer.found.is_none() || is_still_there || is_unopened && self.changes.opened >= MAX_OPENED {
+            if newcomer.found.is_none() || is_still_there {
                 self.changes.list.push(Change::Missed(path.clone()));
             }
         }

@@ -14,7 +14,7 @@ use super::intake::Intake;
 use super::parts::Parts;
 use super::queue::Queue;
 use super::sighting::{Fault, Outcome, SETTLING, Sighting};
-use super::stream::Stream;
+use super::stream::{Stream, Unfinished};
 use super::text::{Draft, Text};
 use crate::read::InputFormat;
 use crate::station::reading::{Position, Progress, Reading, Stamp, Standing};
@@ -42,7 +42,7 @@ struct Work {
     reader: Option<(i64, Reader)>,
     /// The file has been identified since it last changed.
     is_identified: bool,
-    unfinished: Vec<u8>,
+    unfinished: Unfinished,
     draft: Option<Box<Draft>>,
 }
 
@@ -55,6 +55,7 @@ pub struct FollowedFile {
     pub writer: Writer,
     /// While it is held, it can be finished wherever it goes.
     pub handle: Option<Rc<File>>,
+    pub is_last_chance: bool,
     noticed: Instant,
     pub changed: Instant,
     was_shorter: bool,
@@ -71,6 +72,7 @@ impl FollowedFile {
             standing,
             writer,
             handle: None,
+            is_last_chance: false,
             noticed: now,
             changed: now,
             was_shorter: false,
@@ -149,6 +151,7 @@ impl FollowedFile {
             quiet: self.changed.elapsed(),
             was_shorter: self.was_shorter,
             is_live: self.writer != Writer::Unknown || self.changed != self.noticed,
+            is_last_chance: self.is_last_chance,
             is_open: self.writer == Writer::HasItOpen,
         }
     }
@@ -191,12 +194,11 @@ impl FollowedFile {
             return Ok(());
         }
         let file = self.sighting(input);
-        let own = ancestry::own_reading(&file.key(), self.stamp, intake)?;
-        let was_read = own.is_some_and(|own| own.is_finished && own.stamp.has_content_of(self.stamp));
-        if !was_read
-            && self.stamp.size > 0
-            && system::stamp_at(&self.path).is_none_or(|now| now.file != self.stamp.file)
-        {
+        let own = ancestry::own_reading(&file.key(), self.stamp, self.standing, intake)?;
+        // What is left of a file that has been begun is reported once it is clear that no copy has it.
+        let was_read = own.is_some_and(|own| !own.is_finished || own.stamp.has_content_of(self.stamp));
+        let has_bytes = self.stamp.size > 0 || self.writer != Writer::Unknown;
+        if !was_read && has_bytes && system::stamp_at(&self.path).is_none_or(|now| now.file != self.stamp.file) {
             intake.refuse(format!("{}: it was taken away before all of it could be read", file.shown));
         }
         Ok(())
@@ -254,7 +256,7 @@ impl Turn<'_, '_> {
         &mut self,
         mut reading: Reading,
         parts: &Parts,
-        unfinished: &mut Vec<u8>,
+        unfinished: &mut Unfinished,
         read: impl FnOnce(&mut Stream) -> Result<Option<Outcome>, Fault>,
     ) -> Result<Option<Outcome>, Fault> {
         let Some(mut position) = reading.position().cloned() else { return Ok(None) };
@@ -273,6 +275,7 @@ impl Turn<'_, '_> {
         self.file.describe(&mut reading);
         (reading.progress, reading.is_finished) =
             (Progress::Stream(position), matches!(outcome, Ok(Some(Outcome::Done))));
+        reading.is_reported = matches!(outcome, Ok(Some(Outcome::Failed)));
         self.intake.batch.save(reading);
         outcome
     }
@@ -280,7 +283,7 @@ impl Turn<'_, '_> {
     /// Finds the file its reader, or else gives the outcome of its turn.
     fn identify(&mut self, work: &mut Work) -> Result<Option<Outcome>, Fault> {
         let file = self.file;
-        let own = ancestry::own_reading(&file.key(), file.stamp, self.intake)?;
+        let own = ancestry::own_reading(&file.key(), file.stamp, file.standing, self.intake)?;
         if let Some(own) = own.as_ref().filter(|own| own.is_finished && own.stamp.has_content_of(file.stamp)) {
             work.draft = None;
             self.intake.note_whereabouts(own, file);
@@ -315,7 +318,12 @@ impl Turn<'_, '_> {
     /// Takes what is still in memory of a file that has been written over, and tells of what is not.
     fn rescue(&mut self, predecessor: &mut Predecessor, work: &mut Work) -> Result<(), Fault> {
         let (Some(own), Some((id, reader))) = (&mut predecessor.own, work.reader.take()) else { return Ok(()) };
-        let Reader::Stream(parts) = reader else { return Ok(()) };
+        let Reader::Stream(parts) = reader else {
+            if self.file.was_shorter || self.file.stamp.size == own.stamp.size || !self.file.is_open {
+                self.intake.warn(format!("{}: it was written over before all of it could be read", self.file.shown));
+            }
+            return Ok(());
+        };
         let Some(mut position) = own.position().filter(|_| own.id == id).cloned() else { return Ok(()) };
         let (file, unfinished) = (self.file, &mut work.unfinished);
         Stream { file, parts: &parts, reading: own, position: &mut position, intake: self.intake, unfinished }
@@ -325,7 +333,7 @@ impl Turn<'_, '_> {
             let loss = format!("it was written over with {unread} bytes unread, which are lost unless a copy has them");
             self.intake.warn(format!("{}: {loss}", file.shown));
         }
-        own.progress = Progress::Stream(position);
+        (own.progress, own.is_reported) = (Progress::Stream(position), true);
         self.intake.batch.save(own.clone());
         Ok(())
     }

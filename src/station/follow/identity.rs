@@ -15,7 +15,7 @@ pub enum Kinship {
     Namesake,
     /// A file with a rotated name, made before it was emptied or compressed, and the first such.
     Heir,
-    /// Any other file with a rotated name.
+    /// Any other file with a rotated name, made while it was there.
     Copy,
     Stranger,
 }
@@ -71,13 +71,12 @@ pub fn identify(kinship: Kinship, likeness: Likeness, evidence: Evidence, activi
 pub fn is_same_file(reading: &Reading, path: &str, stamp: Stamp) -> bool {
     let (known, is_unchanged) = (reading.stamp.file, reading.stamp.has_content_of(stamp));
     match (known.born, stamp.file.born) {
+        _ if matches!(reading.standing, Standing::Removed | Standing::Replaced) => false,
         // FAT gives its files new inodes at each mount.
         (Some(born), Some(other)) => {
             born == other && (known.inode == stamp.file.inode || is_unchanged && reading.path == path)
         }
-        _ if known.inode != stamp.file.inode || matches!(reading.standing, Standing::Removed | Standing::Replaced) => {
-            false
-        }
+        _ if known.inode != stamp.file.inode => false,
         // With no time of birth, the inode may have gone to a new file. That would lie under a current name.
         _ if is_unchanged => true,
         _ if reading.path == path => reading.standing == Standing::AtItsPath,
@@ -119,7 +118,11 @@ pub enum Original {
 pub fn copy_kinship(reading: &Reading, original: Original, stamp: Stamp, is_compressed: bool) -> Kinship {
     let was_made_in_time = reading.ended.is_none_or(|ended| stamp.file.born.unwrap_or(stamp.modified) <= ended);
     let has_ended_as_rotated = original == Original::Emptied || original == Original::Gone && is_compressed;
-    if has_ended_as_rotated && was_made_in_time && !reading.has_heir { Kinship::Heir } else { Kinship::Copy }
+    match (was_made_in_time, has_ended_as_rotated && !reading.has_heir) {
+        (false, _) => Kinship::Stranger,
+        (true, true) => Kinship::Heir,
+        (true, false) => Kinship::Copy,
+    }
 }
 
 #[cfg(test)]
@@ -177,6 +180,7 @@ mod tests {
             ("grown", log(Some(1), AtItsPath), "a.log", stamp(7, Some(1), 9), true),
             ("renamed", log(Some(1), Moved), "b", stamp(7, Some(1), 9), true),
             ("its inode used again", log(Some(1), AtItsPath), "a.log", stamp(7, Some(2), 9), false),
+            ("linked in again", log(Some(1), Removed), "a.log", stamp(7, Some(1), 5), false),
             ("mounted again", log(Some(1), AtItsPath), "a.log", stamp(8, Some(1), 5), true),
             ("born in the same tick", log(Some(1), AtItsPath), "b", stamp(8, Some(1), 5), false),
             ("no birth: grown", log(None, AtItsPath), "a.log", stamp(7, None, 9), true),
@@ -209,7 +213,7 @@ mod tests {
             (&ended, Original::Gone, 9, true, Heir),
             (&ended, Original::Gone, 9, false, Copy),
             (&ended, Original::Intact, 9, true, Copy),
-            (&ended, Original::Emptied, 11, false, Copy),
+            (&ended, Original::Emptied, 11, false, Stranger),
             (&inherited, Original::Emptied, 9, false, Copy),
         ];
         for (row, (reading, original, born, is_compressed, kinship)) in table.into_iter().enumerate() {

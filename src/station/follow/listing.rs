@@ -70,6 +70,9 @@ impl Listing {
             if !self.is_requested && began < self.due {
                 return Ok(());
             }
+            if !self.is_requested {
+                report_cut_off(queue, intake)?;
+            }
             self.begin(inputs, intake)?;
         }
         while let Some(folder) = self.folders.last_mut().filter(|_| queue.has_room() && began.elapsed() < STEP) {
@@ -118,6 +121,23 @@ impl Listing {
     }
 }
 
+/// By the time of a routine listing, a file that has only been renamed or compressed has been found.
+fn report_cut_off(queue: &Queue, intake: &mut Intake) -> Result<(), store::Error> {
+    for id in intake.store.readings_cut_off()? {
+        let is_cut_off = |reading: &Reading| {
+            !(reading.is_finished || reading.has_heir || reading.is_reported) && reading.standing != Standing::AtItsPath
+        };
+        if let Some(reading) = intake.reading(id)?.filter(is_cut_off)
+            && !queue.is_behind_in_family(&path_of_key(&reading.family))
+        {
+            intake
+                .refuse(format!("{}: it was taken away or written over before all of it could be read", reading.name));
+            intake.batch.save(Reading { is_reported: true, ..reading });
+        }
+    }
+    Ok(())
+}
+
 fn is_missing(key: &str) -> bool {
     path_of_key(key).symlink_metadata().is_err()
 }
@@ -148,7 +168,9 @@ impl Folder {
             let is_where_known = own.path == key || system::stamp_at(&path_of_key(&own.path)) == Some(stamp);
             own.is_finished && own.stamp == stamp && own.standing == Standing::AtItsPath && is_where_known
         };
-        if queue.has(stamp.file) || !ancestry::own_reading(&key, stamp, intake)?.is_some_and(is_read) {
+        if queue.has(stamp.file)
+            || !ancestry::own_reading(&key, stamp, Standing::AtItsPath, intake)?.is_some_and(is_read)
+        {
             queue.add(Notice { input: self.input, path, stamp, handle: None, writer: None, is_news: false });
         }
         Ok(())

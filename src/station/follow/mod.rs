@@ -69,6 +69,11 @@ impl Follower {
     /// Queues the files that have changed.
     pub fn look(&mut self, intake: &mut Intake) -> Result<(), store::Error> {
         let changes = self.events.take();
+        if changes.has_missed_some {
+            intake.warn(
+                "too many changes came at once; a file that has come and gone meanwhile may have been missed".into(),
+            );
+        }
         if changes.has_missed_some || std::mem::take(&mut self.queue.has_overflowed) {
             self.listing.request();
         }
@@ -88,8 +93,7 @@ impl Follower {
 
     fn apply(&mut self, change: Change, intake: &mut Intake) -> Result<(), store::Error> {
         match change {
-            Change::Written { path, opened, writer } => {
-                let (handle, stamp) = opened.unzip();
+            Change::Written { path, stamp, handle, writer } => {
                 if let Some((input, stamp)) = self.inputs.owner(&path).zip(stamp.or_else(|| system::stamp_at(&path))) {
                     self.queue.add(Notice { input, path, stamp, handle, writer, is_news: true });
                 }
@@ -163,6 +167,7 @@ impl Follower {
 
     /// Reads on in the files that the next start could not find. Tells whether there were any.
     pub fn read_departed(&mut self, intake: &mut Intake) -> Result<bool, store::Error> {
+        self.queue.hurry_departed();
         self.queue.read(&self.inputs.list, intake, ROUND, |file| file.standing != Standing::AtItsPath)
     }
 

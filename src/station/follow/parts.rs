@@ -97,19 +97,27 @@ impl Parts {
         }
     }
 
-    /// The length of the whole records that `bytes` begins with, and their lines, found without reading them.
-    pub fn whole_records(&self, bytes: &[u8]) -> (usize, u64) {
-        let (mut whole, mut start, mut quotes) = ((0, 0), 0, 0);
-        for (lines, end) in (1..).zip(self.ends.of(bytes)) {
-            if self.format == InputFormat::Csv {
-                quotes += memchr::memchr_iter(b'"', &bytes[start..end]).count();
-            }
-            start = end;
-            if quotes % 2 == 0 {
-                whole = (end, lines);
-            }
+    /// The length of the whole records that `bytes` begins with. They are read only if a cell may span lines.
+    pub fn whole_records(&self, bytes: &[u8]) -> usize {
+        let (mut length, mut has_open_quotes) = (0, false);
+        for end in self.ends.of(bytes) {
+            has_open_quotes |= self.has_open_quotes(&bytes[length..end]);
+            length = end;
         }
-        whole
+        let first_line = self.ends.of(&self.header).count() as u64 + 1;
+        let unfinished = |item: Item| match item {
+            Item::Skipped(read::Error { cause: read::Cause::UnfinishedRow(_), line, .. }) => line,
+            _ => None,
+        };
+        let items = if has_open_quotes { self.items(&bytes[..length], first_line - 1) } else { Vec::new() };
+        items
+            .into_iter()
+            .find_map(unfinished)
+            .map_or(length, |line| self.ends.length(bytes, line.saturating_sub(first_line)))
+    }
+
+    pub fn has_open_quotes(&self, bytes: &[u8]) -> bool {
+        self.format == InputFormat::Csv && memchr::memchr_iter(b'"', bytes).count() % 2 == 1
     }
 }
 

@@ -101,6 +101,25 @@ impl Queue {
             .is_some_and(|entry| matches!(entry.state, State::Unseen | State::Reading | State::Parked))
     }
 
+    /// Whether a file that has this path or may be a rotation of it has bytes that are not read.
+    pub fn is_behind_in_family(&self, family: &Path) -> bool {
+        let stem = family.with_extension("");
+        let is_kin = |path: &Path| path.as_os_str().as_encoded_bytes().starts_with(stem.as_os_str().as_encoded_bytes());
+        self.entries.values().any(|entry| entry.behind.is_some() && is_kin(&entry.file.path))
+    }
+
+    /// For the end of the station. The files that its next start could not find are then taken as they are.
+    pub fn hurry_departed(&mut self) {
+        for entry in self
+            .entries
+            .values_mut()
+            .filter(|entry| entry.file.standing != Standing::AtItsPath && entry.state != State::Idle)
+        {
+            entry.file.is_last_chance = true;
+            entry.wake();
+        }
+    }
+
     fn is_unseen(&self, file: &FileId) -> bool {
         self.entries.get(file).is_some_and(|entry| entry.state == State::Unseen)
     }

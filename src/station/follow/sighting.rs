@@ -65,6 +65,8 @@ pub struct Sighting<'a> {
     pub was_shorter: bool,
     /// It has been written to while the station was running.
     pub is_live: bool,
+    /// The station is ending, and will not find it again.
+    pub is_last_chance: bool,
     /// A writer has it open.
     pub is_open: bool,
 }
@@ -79,6 +81,7 @@ impl Sighting<'_> {
     /// `None` once it has been closed and still for `quiet`, or else still for [`PATIENCE`].
     pub fn wait_for(&self, quiet: Duration, bytes: u64) -> Option<Outcome> {
         let quiet = match self.standing {
+            _ if self.is_last_chance => Duration::ZERO,
             _ if self.is_open => PATIENCE,
             // No writer can open it again.
             Standing::Removed | Standing::Replaced => Duration::ZERO,

@@ -19,7 +19,7 @@ const PARTS_A_TURN: usize = 8;
 const BACKLOG_BYTES: u64 = 64 << 10;
 const NEWEST_BYTES: u64 = 1 << 10;
 const MAX_GAPS: usize = 64;
-const SKIPPED_AT_A_TIME: u64 = 1 << 20;
+const SKIPPED_AT_A_TIME: u64 = 256 << 10;
 const SKIPPING_TIME: Duration = Duration::from_millis(100);
 /// A file that need not grow may lack the end of its last line. That line is taken after this long.
 pub const LAST_LINE_WAIT: Duration = Duration::from_secs(5);
@@ -33,6 +33,15 @@ enum Step {
     Changed,
 }
 
+/// The record at the front that has not all come.
+#[derive(Default)]
+pub struct Unfinished {
+    /// With the window before it, in case the file is emptied before it is taken.
+    bytes: Vec<u8>,
+    /// Where it starts, and since when it has been waited for.
+    waited_for: Option<(u64, Instant)>,
+}
+
 /// One turn in a stream.
 pub struct Stream<'a, 'i> {
     pub file: &'a Sighting<'a>,
@@ -40,8 +49,7 @@ pub struct Stream<'a, 'i> {
     pub reading: &'a Reading,
     pub position: &'a mut Position,
     pub intake: &'a mut Intake<'i>,
-    /// The window before the front and the unfinished record after it, in case the file is emptied before that is taken.
-    pub unfinished: &'a mut Vec<u8>,
+    pub unfinished: &'a mut Unfinished,
 }
 
 fn window(mark: Mark) -> usize {
@@ -51,7 +59,7 @@ fn window(mark: Mark) -> usize {
 impl Stream<'_, '_> {
     /// A first turn is for what is new, and leaves the gaps for later ones. `None` if the file has changed under it.
     pub fn read_on(&mut self, content: &mut Content, is_first_turn: bool) -> Result<Option<Outcome>, Fault> {
-        self.unfinished.clear();
+        self.unfinished.bytes.clear();
         self.position.remember_front();
         self.reopen_last_line(content)?;
         let mut outcome = None;
@@ -84,7 +92,16 @@ impl Stream<'_, '_> {
 
     /// A line that was taken without its end is read again, whole, if it has gone on since.
     fn reopen_last_line(&mut self, content: &mut Content) -> Result<(), Fault> {
-        let (Some(start), front) = (self.position.open_line, self.position.front) else { return Ok(()) };
+        let front = self.position.front;
+        // Version 1 of the store did not note such a line.
+        if front.checksum.is_none()
+            && !front.is_in_long_line
+            && self.parts.format != InputFormat::Jsonl
+            && !content.is_compressed
+        {
+            self.position.open_line = content.start_of_line(front)?;
+        }
+        let Some(start) = self.position.open_line else { return Ok(()) };
         let bytes = content.read_around(front, 2)?.unwrap_or_default();
         let Some(next) = bytes.get(window(front)..).filter(|next| !next.is_empty()) else { return Ok(()) };
         self.position.open_line = None;
@@ -121,7 +138,9 @@ impl Stream<'_, '_> {
             let from = self.position.front;
             let length = target.saturating_sub(from.bytes).min(SKIPPED_AT_A_TIME) as usize;
             let Some(bytes) = content.read_around(from, length)? else { return Ok(true) };
-            let (used, lines) = self.parts.whole_records(&bytes[window(from)..]);
+            let fresh = &bytes[window(from)..];
+            let used = self.parts.whole_records(fresh);
+            let lines = self.parts.ends.of(&fresh[..used]).count() as u64;
             if used == 0 {
                 return Ok(true);
             }
@@ -190,8 +209,8 @@ impl Stream<'_, '_> {
             } else if mark.bytes < self.parts.header.len() as u64 {
                 fresh.len().min(self.parts.header.len() - mark.bytes as usize)
             } else {
-                let is_final = is_too_long || is_last_part && end.is_some();
-                self.take(&fresh[..lines], mark, is_final)
+                let ends_gap = is_last_part && end.is_some();
+                self.take(if ends_gap { fresh } else { &fresh[..lines] }, mark, is_too_long || ends_gap)
             };
             if used > 0 || is_last_part {
                 let lines = self.parts.ends.of(&fresh[..used]).count() as u64;
@@ -237,15 +256,23 @@ impl Stream<'_, '_> {
         if rest.is_empty() && !is_cut_short || self.position.front.is_in_long_line {
             return Outcome::Done;
         }
-        let has_open_quotes =
-            self.parts.format == InputFormat::Csv && rest.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+        let (front, has_open_quotes) = (self.position.front, self.parts.has_open_quotes(rest));
+        // A quote that is never closed must not hold up the rows that keep coming behind it.
+        if let Some(lines) = self.parts.ends.of(rest).last() {
+            self.unfinished.waited_for.take_if(|(start, _)| *start != front.bytes);
+            if self.unfinished.waited_for.get_or_insert((front.bytes, Instant::now())).1.elapsed() > PATIENCE {
+                self.unfinished.bytes = bytes[..window(front) + lines].to_vec();
+                self.take_unfinished();
+                return Outcome::More((rest.len() - lines) as u64);
+            }
+        }
         let is_current_log = self.parts.format != InputFormat::Csv && self.file.is_log() && !self.file.is_rotated();
         let quiet = if is_current_log || has_open_quotes || is_cut_short { PATIENCE } else { LAST_LINE_WAIT };
         let wait = self
             .file
             .wait_for(quiet, rest.len().max(1) as u64)
             .filter(|_| is_cut_short || !self.parts.is_whole_object(rest));
-        *self.unfinished = bytes;
+        self.unfinished.bytes = bytes;
         if let Some(wait) = wait {
             return wait;
         }
@@ -260,7 +287,7 @@ impl Stream<'_, '_> {
 
     /// Takes the last record as it is.
     pub fn take_unfinished(&mut self) {
-        let (bytes, start) = (std::mem::take(self.unfinished), self.position.front);
+        let (bytes, start) = (std::mem::take(&mut self.unfinished.bytes), self.position.front);
         let Some(rest) = bytes.get(window(start)..).filter(|rest| !rest.is_empty()) else { return };
         self.take(rest, start, true);
         self.move_front(advanced(start, &bytes, rest.len(), self.parts.ends.of(rest).count() as u64), &bytes);

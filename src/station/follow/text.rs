@@ -15,8 +15,8 @@ use crate::station::batch::Repeats;
 use crate::station::health::Fate;
 use crate::station::reading::{Progress, hash};
 
-/// A larger file is not read until it has settled.
-const MAX_DRAFT_BYTES: u64 = 16 << 10;
+/// A larger file is stored as soon as its writer has closed it.
+const MAX_DRAFT_BYTES: usize = 16 << 10;
 
 /// A text that its writer has closed but may yet add to. It is kept in case the file is written over instead.
 pub struct Draft {
@@ -62,10 +62,11 @@ impl Text<'_> {
     ) -> Result<Outcome, Fault> {
         let Text { file, predecessor, draft } = self;
         let wait = file.wait_for(SETTLING, file.stamp.size);
-        if let Some(wait) = wait.filter(|_| !was_closed || file.stamp.size > MAX_DRAFT_BYTES || content.is_compressed) {
+        if let Some(wait) = wait.filter(|_| !was_closed) {
             return Ok(wait);
         }
         let record = record(file, content, encoding)?;
+        let wait = wait.filter(|_| record.as_ref().is_none_or(|record| record.size() <= MAX_DRAFT_BYTES));
         let is_continued =
             |draft: &Draft| record.as_ref().is_some_and(|record| record.text.starts_with(&draft.record.text));
         let overwritten = draft.take().filter(|draft| !is_continued(draft));

@@ -48,7 +48,8 @@ fn reading(row: &Row) -> Result<Reading> {
         standing: serde_json::from_str(row.get_ref(9)?.as_str()?)?,
         ended: row.get(10)?,
         has_heir: row.get(11)?,
-        edition: Edition { number: row.get(12)?, since: row.get(13)? },
+        is_reported: row.get(17)?,
+        edition: Edition { number: row.get(12)?, since: row.get(13)?, source: row.get(16)? },
         progress: serde_json::from_str(row.get_ref(14)?.as_str()?)?,
     })
 }
@@ -82,6 +83,14 @@ impl Store {
         Ok(ids)
     }
 
+    /// Those whose files have left or been emptied before they were read to the end, with no copy to carry on.
+    pub fn readings_cut_off(&self) -> Result<Vec<i64>> {
+        let sql =
+            "SELECT id FROM toposift_readings WHERE NOT (is_finished OR has_heir OR is_reported) AND standing != ?";
+        let standing = serde_json::to_string(&Standing::AtItsPath)?;
+        Ok(self.db.prepare_cached(sql)?.query_map([standing], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
+    }
+
     /// The highest that has ever been given.
     pub fn last_reading_id(&self) -> Result<i64> {
         let sql = "SELECT max(0, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'toposift_readings'), 0))";
@@ -89,8 +98,20 @@ impl Store {
     }
 
     pub fn save_reading(&self, reading: &Reading) -> Result<()> {
-        let Reading { id, family, name, path, stamp, is_finished, standing, ended, has_heir, edition, progress } =
-            reading;
+        let Reading {
+            id,
+            family,
+            name,
+            path,
+            stamp,
+            is_finished,
+            standing,
+            ended,
+            has_heir,
+            is_reported,
+            edition,
+            progress,
+        } = reading;
         // An update that names an indexed column writes that index's page too, which wears a card.
         let (standing, progress) = (serde_json::to_string(standing)?, serde_json::to_string(progress)?);
         let Stamp { file: FileId { inode, born }, size, modified } = stamp;
@@ -110,18 +131,23 @@ impl Store {
             edition.number,
             edition.since,
             progress,
-            self.uptime()
+            self.uptime(),
+            edition.source,
+            is_reported
         ];
         let updated = self
             .writing(
                 "UPDATE toposift_readings SET name = ?3, born = ?6, size = ?7, modified = ?8, is_finished = ?9,
-                   standing = ?10, ended = ?11, has_heir = ?12, edition = ?13, since = ?14, progress = ?15, uptime = ?16
+                   standing = ?10, ended = ?11, has_heir = ?12, edition = ?13, since = ?14, progress = ?15, uptime = ?16,
+                   source = ?17, is_reported = ?18
                  WHERE id = ?1 AND family = ?2 AND path = ?4 AND inode = ?5",
             )?
             .execute(values)?;
         if updated == 0 {
-            self.writing("REPLACE INTO toposift_readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
-                .execute(values)?;
+            self.writing(
+                "REPLACE INTO toposift_readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            )?
+            .execute(values)?;
             if path == family {
                 self.forget_oldest_generations(family)?;
             }

@@ -49,7 +49,9 @@ impl Store {
 
     fn is_repeated_row(&self, row: &Row) -> Result<bool> {
         let mut before = self.seen(row.key)?;
-        if before.is_none() && row.edition.since < 0 && self.seen(row.key_in_version_1)?.is_some() {
+        // Version 1 compared ids across all files, so only with a time does one show that this source had the row.
+        let may_be_known = row.edition.since < 0 && (row.has_time || !row.has_id);
+        if before.is_none() && may_be_known && self.seen(row.key_in_version_1)?.is_some() {
             before = Some(Seen { edition: row.edition.since, count: 1, count_before: 0 });
         }
         // The file has been replaced before all of it was read, and its successor has overtaken it.
@@ -79,7 +81,8 @@ mod tests {
     fn fates(has_id: bool, has_time: bool, editions: &[(i64, i64)]) -> String {
         let mut seen = None;
         let fate = |&(number, since): &(i64, i64)| {
-            let row = Row { key: 0, key_in_version_1: 0, edition: Edition { number, since }, has_id, has_time };
+            let row =
+                Row { key: 0, key_in_version_1: 0, edition: Edition { number, since, source: 1 }, has_id, has_time };
             let (now, is_repeat) = note(&row, seen);
             seen = Some(now);
             if is_repeat { 'R' } else { 'N' }

@@ -5,7 +5,8 @@ CREATE TABLE toposift_readings (
   id INTEGER PRIMARY KEY AUTOINCREMENT, family TEXT NOT NULL, name TEXT NOT NULL, path TEXT NOT NULL,
   inode INTEGER NOT NULL, born INTEGER, size INTEGER NOT NULL, modified INTEGER NOT NULL,
   is_finished BOOLEAN NOT NULL, standing TEXT NOT NULL, ended INTEGER, has_heir BOOLEAN NOT NULL,
-  edition INTEGER NOT NULL, since INTEGER NOT NULL, progress TEXT NOT NULL, uptime REAL NOT NULL);
+  edition INTEGER NOT NULL, since INTEGER NOT NULL, progress TEXT NOT NULL, uptime REAL NOT NULL,
+  source INTEGER NOT NULL, is_reported BOOLEAN NOT NULL);
 CREATE INDEX toposift_readings_by_family ON toposift_readings (family);
 CREATE INDEX toposift_readings_by_path ON toposift_readings (path);
 CREATE INDEX toposift_readings_by_inode ON toposift_readings (inode);
@@ -15,7 +16,7 @@ INSERT INTO toposift_readings
   SELECT row_number() OVER (ORDER BY uptime) - 2000000000, path, path, path, inode, NULL, size, modified,
     1, '"at_its_path"', NULL, 0, 0, 0,
     CASE WHEN text_hash IS NOT NULL THEN json_object('text', text_hash) WHEN size = 0 THEN '"empty"' ELSE '"document"' END,
-    uptime
+    uptime, 0, 0
   FROM toposift_files AS file
   WHERE NOT EXISTS (SELECT 1 FROM toposift_streams WHERE inode = file.inode AND path = file.path);
 
@@ -27,9 +28,9 @@ INSERT INTO toposift_readings
     NULL, 0, 0, 0,
     json_object('stream', json_object('head', lower(hex(head)), 'front', json_object(
       'bytes', bytes, 'lines', lines, 'is_in_long_line', json(iif(is_cut, 'true', 'false')), 'tail', tail))),
-    stream.uptime
+    stream.uptime, 0, 1
   FROM toposift_streams AS stream LEFT JOIN toposift_files AS file USING (path, inode);
-UPDATE toposift_readings SET edition = id;
+UPDATE toposift_readings SET edition = id, source = id;
 
 DROP TABLE toposift_files;
 DROP TABLE toposift_streams;
