@@ -12,6 +12,8 @@ pub mod files;
 mod formats;
 pub mod frames;
 pub mod geometry;
+#[cfg(feature = "station")]
+pub mod gzip;
 mod html;
 mod json;
 pub mod lines;
@@ -20,6 +22,7 @@ mod plain;
 mod settings;
 mod source;
 mod table;
+mod window;
 mod xml;
 
 pub use error::{Cause, Error, Notice};

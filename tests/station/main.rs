@@ -6,6 +6,7 @@ mod configuration;
 mod documents;
 #[path = "../folder/mod.rs"]
 mod folder;
+mod gzip;
 mod kills;
 mod logs;
 mod mishaps;

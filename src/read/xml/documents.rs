@@ -10,9 +10,9 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use super::fault::XmlFault;
 use super::markup::{Markup, Section, ends_with, is_blank, without_zeros};
 use super::opening::declared_encoding;
-use super::window::Window;
 use super::{FEED_RECORDS, is_among};
 use crate::read::lines::MAX_RECORD_BYTES;
+use crate::read::window::Window;
 
 /// A `<` with each byte-order mark before it. The last is for UTF-16BE that has none.
 const LEADS: [&[u8]; 5] = [b"<", b"\xef\xbb\xbf<", b"\xff\xfe<\0", b"\xfe\xff\0<\0", b"\0<\0"];

@@ -12,7 +12,6 @@ mod feed;
 mod georss;
 mod markup;
 pub mod opening;
-mod window;
 
 pub use feed::open;
 pub use georss::GeorssError;

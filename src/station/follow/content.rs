@@ -7,10 +7,10 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use encoding_rs::Encoding;
-use flate2::read::MultiGzDecoder;
 
 use super::identity::Likeness;
 use super::line_ends::LineEnds;
+use crate::read::gzip::Members;
 use crate::station::reading::{Mark, Position, hash};
 
 /// So many bytes at the start of a file, and before a mark, are always compared.
@@ -57,7 +57,7 @@ impl Read for Cursor {
 
 /// A compressed file, with the bytes that it gave last.
 struct Inflated {
-    decoder: MultiGzDecoder<Cursor>,
+    decoder: Members<Cursor>,
     start: u64,
     kept: Vec<u8>,
 }
@@ -98,7 +98,7 @@ impl Content {
     }
 
     pub fn whole(&self) -> Box<dyn Read> {
-        if self.is_compressed { Box::new(MultiGzDecoder::new(self.cursor(0))) } else { Box::new(self.cursor(0)) }
+        if self.is_compressed { Box::new(Members::new(self.cursor(0))) } else { Box::new(self.cursor(0)) }
     }
 
     /// Its first bytes, without losing the place in a compressed file.
@@ -119,7 +119,7 @@ impl Content {
         }
         let inflated = match self.inflated.take().filter(|inflated| inflated.start <= start) {
             Some(inflated) => inflated,
-            None => Box::new(Inflated { decoder: MultiGzDecoder::new(self.cursor(0)), start: 0, kept: Vec::new() }),
+            None => Box::new(Inflated { decoder: Members::new(self.cursor(0)), start: 0, kept: Vec::new() }),
         };
         let inflated = self.inflated.insert(inflated);
         match inflated.fill(start, length) {
