@@ -17,7 +17,7 @@ pub struct Arguments {
     gold: Vec<PathBuf>,
     /// Score another system's output in place of the engine's; give one for each GOLD, in order
     #[arg(long, value_name = "FILE",
-          conflicts_with_all = ["oracle_spans", "save_predictions", "home_by", "resolver", "near", "country", "within"])]
+          conflicts_with_all = ["oracle_spans", "save_predictions", "home_by", "resolver", "near", "country", "learn_home", "within"])]
     predictions: Vec<PathBuf>,
     /// Pass over predictions for documents that the gold lacks, as when it is one fold of a corpus
     #[arg(long, requires = "predictions")]
@@ -26,7 +26,7 @@ pub struct Arguments {
     #[arg(long)]
     oracle_spans: bool,
     /// Give each document a home area, from the gold places of the other documents with the same FIELD, such as domain
-    #[arg(long, value_name = "FIELD", conflicts_with_all = ["near", "country"])]
+    #[arg(long, value_name = "FIELD", conflicts_with_all = ["near", "country", "learn_home"])]
     home_by: Option<String>,
     #[command(flatten)]
     scoring: ScoringArguments,

@@ -12,6 +12,8 @@ use super::progress::Progress;
 use super::search::SearchArguments;
 use super::{Outcome, warn};
 use crate::read::files::{Inputs, Paths};
+use crate::record::Record;
+use crate::record::home::Scout;
 use crate::record::job::{Job, probability};
 use crate::write::OutputFormat;
 use crate::write::destination::Pace;
@@ -64,8 +66,14 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         return Ok(Outcome::old_file_kept(file));
     }
 
+    job.search.hint(&engine, &arguments.engine.settings().gazetteers).into_iter().for_each(warn);
+
     let mut progress = Progress::new(inputs.bytes_read.clone(), paths.size(), out.is_file());
     let records = inputs.by_ref().inspect(|_| progress.count_record());
+    let records: Box<dyn Iterator<Item = Record>> = match Scout::new(&engine, job.search, &job.options) {
+        Some(scout) => Box::new(scout.guide(records, warn)),
+        None => Box::new(records),
+    };
     let writer = Writer { output: format.writer(&engine, job.detail, &output), out };
     writer.run(&job, records, arguments.threads.count(arguments.engine.profile()))?;
     Ok(outcome.or_skipped(inputs.has_skipped))

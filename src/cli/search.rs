@@ -19,10 +19,14 @@ pub struct SearchArguments {
     /// Prefer places around here: LAT,LON[,KM] (50 km unless given) or a name such as "Livingston, Alabama"
     #[arg(long, value_name = "WHERE", allow_hyphen_values = true, conflicts_with = "country")]
     near: Option<String>,
-    /// Prefer places in these countries, by their two-letter ISO codes
-    #[arg(long, value_name = "CC", value_delimiter = ',')]
+    /// Prefer places in these countries, by name or two-letter ISO code: Nepal,IN
+    #[arg(long, value_name = "COUNTRY", value_delimiter = ',')]
     country: Vec<String>,
-    /// Give only places inside: LAT,LON[,KM], a name, or country codes such as NP,IN.
+    /// Learn the home area from the places of recent records, and follow it if it moves.
+    /// Until there is one, --near or --country holds
+    #[arg(long)]
+    learn_home: bool,
+    /// Give only places inside: LAT,LON[,KM], a name, or countries such as NP,IN.
     /// With no value, inside the area of --near or --country
     #[arg(long, value_name = "WHERE", num_args = 0..=1)]
     within: Option<Option<String>>,
@@ -34,6 +38,7 @@ impl SearchArguments {
             resolver: self.resolver,
             near: self.near.clone(),
             countries: self.country.clone(),
+            learns_home: self.learn_home,
             within: self.within.clone().map(|value| value.map_or(Wall::Home, Wall::Area)),
         }
     }

@@ -12,6 +12,8 @@ use super::scores::Scores;
 use super::warning::{self, Warning};
 use super::{baseline, home, html, mistakes, predictions, unannotated};
 use crate::read::engine::EngineSettings;
+use crate::record::Record;
+use crate::record::home::Scout;
 use crate::record::search::SearchSettings;
 use crate::{Area, Engine, Options, Parser};
 
@@ -67,7 +69,7 @@ impl<'s> Evaluation<'s> {
             let mut preparation = settings.scoring.prepare_gold(&mut gold, engine, &mut warnings)?;
             let mut predicted = match settings.predictions.get(index) {
                 Some(path) => predictions::read(path, &gold, settings.scoring.allow_extra, &mut warnings)?,
-                None => predict(settings, &gold, &mut parser, options, &mut preparation)?,
+                None => predict(settings, &gold, engine, &mut parser, options, &mut preparation)?,
             };
             preparation.predictions_aligned = settings.scoring.prepare_predictions(&mut predicted, &gold, engine);
             let baseline = baseline::predict(&judge_all(&gold.documents, &predicted, &[]), &mut parser)?;
@@ -81,6 +83,7 @@ impl<'s> Evaluation<'s> {
 fn predict(
     settings: &EvaluationSettings,
     gold: &Corpus,
+    engine: &Engine,
     parser: &mut Parser,
     options: &Options,
     preparation: &mut Preparation,
@@ -88,7 +91,12 @@ fn predict(
     let homes = settings.home_by.as_ref().map(|field| home::estimate(gold, field)).transpose()?;
     preparation.documents_with_home = homes.as_ref().map(|homes| homes.iter().flatten().count());
     let (mut predicted, mut lines) = (Vec::new(), Vec::new());
+    let mut scout = Scout::new(engine, &settings.search, options);
     for (index, document) in gold.documents.iter().enumerate() {
+        let options = scout.as_mut().map_or(options, |scout| {
+            scout.observe(&Record { text: document.text().into(), ..Record::default() });
+            scout.options()
+        });
         let options = match homes.as_ref().and_then(|homes| homes[index]) {
             Some(home) => options.clone().near(Area::circle(home, Area::DEFAULT_RADIUS_KM)?),
             None => options.clone(),

@@ -30,7 +30,8 @@ impl Job<'_> {
         record: &'a Record,
         mut visit: impl FnMut(Found<'a>),
     ) -> Option<PlaceJson<'e>> {
-        let summary = parser.parse_with(&record.text, &self.search.for_record(&self.options, record), |mention| {
+        let options = self.search.for_record(record.options.as_deref().unwrap_or(&self.options), record);
+        let summary = parser.parse_with(&record.text, &options, |mention| {
             let is_sure = self.min_confidence == 0.0 || mention.confidence() >= self.min_confidence;
             if is_sure && (!self.literal_only || mention.usage() == Usage::Literal) {
                 visit(Found::new(mention, self.detail));

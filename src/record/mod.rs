@@ -5,10 +5,12 @@
 //! library gives out, and is the only public part.
 
 pub mod choices;
+mod countries;
 pub mod found;
 pub mod frame;
 pub mod geometry;
 pub mod header;
+pub mod home;
 pub mod job;
 pub mod marker;
 pub mod parsed;
@@ -21,6 +23,8 @@ use std::sync::Arc;
 pub use found::{Detail, Found, PlaceJson};
 use geometry::Geometry;
 use header::Header;
+
+use crate::resolver::Options;
 
 /// Map formats repeat an id, a time and a link for each mention.
 const MAX_FIELD_BYTES: usize = 4096;
@@ -48,6 +52,8 @@ pub struct Record {
     /// The header and cells of the table row that it came from.
     pub row: Option<(Arc<Header>, Vec<String>)>,
     pub receipt: Option<Receipt>,
+    /// In place of the run's, where the home is [learned](home).
+    pub options: Option<Arc<Options>>,
 }
 
 /// What a station knows of a record that it has stored.

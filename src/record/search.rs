@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Record;
 use super::choices::choices;
 use super::words::describe;
-use crate::engine::{Engine, FileInfo, NameMatch};
+use super::{Record, countries};
+use crate::engine::{Engine, NameMatch};
 use crate::geo::Point;
 use crate::pack::Error;
 use crate::resolver::{Area, Options, Resolver};
@@ -41,14 +41,22 @@ pub struct SearchSettings {
     pub resolver: ResolverName,
     /// The home area, as `LAT,LON[,KM]` or a name.
     pub near: Option<String>,
-    /// The home area as ISO codes, in place of `near`.
+    /// The home area as countries' codes or names, cut at each comma, in place of `near`.
     pub countries: Vec<String>,
+    /// Whether a [learned](super::home) home area takes the place of these.
+    pub learns_home: bool,
     pub within: Option<Wall>,
 }
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        SearchSettings { resolver: ResolverName::Context, near: None, countries: Vec::new(), within: None }
+        SearchSettings {
+            resolver: ResolverName::Context,
+            near: None,
+            countries: Vec::new(),
+            learns_home: false,
+            within: None,
+        }
     }
 }
 
@@ -57,7 +65,7 @@ impl Default for SearchSettings {
 pub enum Wall {
     /// The home area.
     Home,
-    /// `LAT,LON[,KM]`, a name, or country codes.
+    /// `LAT,LON[,KM]`, a name, or a list of countries.
     Area(String),
 }
 
@@ -81,11 +89,10 @@ pub enum AreaError {
     Refused(#[from] Error),
     #[error("expected LAT,LON or LAT,LON,KM, with decimal points")]
     NumberCount,
-    #[error(
-        "no country has the ISO code {0}{hint}",
-        hint = if .0.eq_ignore_ascii_case("UK") { " (the United Kingdom is GB)" } else { "" }
-    )]
-    UnknownCountry(String),
+    #[error("no country has the ISO code {0}")]
+    UnknownCode(String),
+    #[error("no country is called {name:?}; {hint}")]
+    UnknownCountry { name: String, hint: String },
     #[error("this is a file, not a place; put files before the flag")]
     File,
     #[error("the gazetteer has no such place; the closest name is {closest:?}")]
@@ -115,21 +122,42 @@ impl SearchSettings {
             words += &format!(", near {}", self.near.clone().unwrap_or_else(|| self.countries.join(",")));
         }
         match &self.within {
-            Some(Wall::Home) => words + ", within it",
-            Some(Wall::Area(spelling)) => words + ", within " + spelling,
-            None => words,
+            Some(Wall::Home) => words += ", within it",
+            Some(Wall::Area(spelling)) => words += &format!(", within {spelling}"),
+            None => {}
         }
+        if self.learns_home { words + ", learning the home area" } else { words }
     }
 
     pub fn has_home(&self) -> bool {
         self.near.is_some() || !self.countries.is_empty()
     }
 
+    /// Advice for a run that stacks a regional pack and has no home area. `packs` are the engine's stacked ones.
+    pub fn hint(&self, engine: &Engine, packs: &[PathBuf]) -> Option<String> {
+        /// A pack of more countries than this is not for one region.
+        const MAX_COUNTRIES: usize = 20;
+        if self.has_home() || self.learns_home || self.within.is_some() || !engine.gazetteer.has_world {
+            return None;
+        }
+        let stacked = packs.iter().zip(&engine.gazetteer.layers[1..]).filter(|(_, layer)| !layer.records().is_empty());
+        let (pack, countries) =
+            stacked.map(|(pack, layer)| (pack, layer.countries())).find(|(_, codes)| codes.len() <= MAX_COUNTRIES)?;
+        let country = if countries.is_empty() { String::new() } else { format!(", --country {}", countries.join(",")) };
+        Some(format!(
+            "hint: with no home area, the small places of {} lose to famous namesakes; give --near{country} or --learn-home",
+            pack.display()
+        ))
+    }
+
     /// `notify` hears of each name that is looked up.
     pub fn options(&self, engine: &Engine, notify: &mut dyn FnMut(NameTaken)) -> Result<Options, SearchError> {
         let home = match (&self.near, &self.countries[..]) {
             (None, []) => None,
-            (None, codes) => Some(countries(codes.iter().map(|code| code.trim())).map_err(SearchError::Countries)?),
+            (None, parts) => {
+                let parts: Vec<_> = parts.iter().map(|part| part.trim()).collect();
+                Some(listed_countries(engine, &parts, notify).map_err(SearchError::Countries)?)
+            }
             (Some(spelling), []) => {
                 let area = area(engine, spelling, Purpose::Home, notify);
                 Some(area.map_err(|cause| SearchError::Near { spelling: spelling.clone(), cause })?)
@@ -168,14 +196,8 @@ enum Purpose {
     Wall,
 }
 
-/// A mistyped code would otherwise prefer nowhere, and say nothing.
-fn countries<'a>(mut codes: impl Iterator<Item = &'a str> + Clone) -> Result<Area, AreaError> {
-    let area = Area::countries(codes.clone())?;
-    let known = FileInfo::of_world()?.gazetteer.map(|world| world.countries).unwrap_or_default();
-    match codes.find(|code| !known.iter().any(|known| known.eq_ignore_ascii_case(code))) {
-        Some(unknown) => Err(AreaError::UnknownCountry(unknown.into())),
-        None => Ok(area),
-    }
+fn listed_countries(engine: &Engine, parts: &[&str], notify: &mut dyn FnMut(NameTaken)) -> Result<Area, AreaError> {
+    Ok(Area::countries(countries::codes(engine, parts, notify)?)?)
 }
 
 fn area(
@@ -193,12 +215,16 @@ fn area(
         None => {}
     }
     let is_code = |code: &str| code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_alphabetic());
-    if purpose == Purpose::Wall && !spelling.eq_ignore_ascii_case("UK") && parts.clone().all(is_code) {
-        return countries(parts);
+    let parts: Vec<_> = parts.collect();
+    if purpose == Purpose::Wall && parts.iter().copied().all(is_code) {
+        return listed_countries(engine, &parts, notify);
     }
     let place = match engine.lookup(spelling).first() {
         Some(&(place, NameMatch::Exact)) => place,
         _ if Path::new(spelling).is_file() => return Err(AreaError::File),
+        _ if purpose == Purpose::Wall && countries::codes(engine, &parts, &mut |_| {}).is_ok() => {
+            return listed_countries(engine, &parts, notify);
+        }
         Some((place, _)) => return Err(AreaError::Misspelt { closest: place.name.into() }),
         None => return Err(AreaError::UnknownPlace),
     };

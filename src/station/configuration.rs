@@ -124,9 +124,10 @@ const KEYS: &[Key<Settings>] = &[
         value.parse().map(|resolver| settings.search.resolver = resolver).map_err(|cause| format!("{cause}"))
     }),
     Key::one("near", "WHERE", |settings, value| assigned(&mut settings.search.near, Some(value.into()))),
-    Key::list("country", "CC", |settings, value| {
+    Key::list("country", "COUNTRY", |settings, value| {
         value.split(',').try_for_each(|code| appended(&mut settings.search.countries, code))
     }),
+    Key::switch("learn-home", |settings| settings.search.learns_home = true),
     Key::<Settings>::one("within", "WHERE", |settings, value| {
         assigned(&mut settings.search.within, Some(Wall::Area(value.into())))
     })

@@ -12,6 +12,7 @@ use tokio::sync::watch;
 use super::clock;
 use super::log::Log;
 use super::store::Totals;
+use crate::record::home::{NamedHome, change_in_words};
 
 /// The newest so many are kept.
 pub const MAX_REFUSALS: usize = 100;
@@ -78,6 +79,7 @@ struct State {
     outage: Option<String>,
     /// What is wrong with a store that can still be written.
     damage: Option<String>,
+    learned_home: Option<NamedHome>,
 }
 
 impl State {
@@ -173,6 +175,14 @@ impl Health {
         }
     }
 
+    /// Says only when it changes.
+    pub fn set_home(&self, home: Option<&NamedHome>) {
+        let before = std::mem::replace(&mut self.state().learned_home, home.cloned());
+        if before.as_ref() != home {
+            self.log.say(change_in_words(before.as_ref(), home));
+        }
+    }
+
     pub fn json(&self) -> Value {
         let state = self.state();
         let totals = *self.totals.borrow();
@@ -191,6 +201,7 @@ impl Health {
             "messages": totals.messages,
             "mentions": totals.mentions,
             "latest": totals.latest,
+            "learned_home": state.learned_home,
             "records": state.account,
             "refusals": state.refusals,
             "errors": state.errors,

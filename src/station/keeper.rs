@@ -111,8 +111,8 @@ impl<'h> Keeper<'h> {
     }
 
     /// Makes sure that the store is open and is the one at its path, and checks it from time to time.
-    pub fn look_after(&mut self, watchdog: &Watchdog) {
-        if let Err(error) = self.ensure_in_place().and_then(|_| self.tend()) {
+    pub fn look_after(&mut self, annotator: &mut dyn Annotator, watchdog: &Watchdog) {
+        if let Err(error) = self.ensure_in_place().and_then(|_| self.tend(annotator)) {
             self.fail(&error, watchdog);
         }
     }
@@ -148,7 +148,7 @@ impl<'h> Keeper<'h> {
         self.open_store().map(|()| false)
     }
 
-    fn tend(&mut self) -> Result<(), store::Error> {
+    fn tend(&mut self, annotator: &mut dyn Annotator) -> Result<(), store::Error> {
         let is_paused = self.is_paused();
         let Some(store) = self.store.as_mut().filter(|store| !is_paused && store.is_certainly_in_place()) else {
             return Ok(());
@@ -157,6 +157,9 @@ impl<'h> Keeper<'h> {
             self.health.totals.send_replace(store.totals()?);
         }
         store.purge_log()?;
+        // A pasted message needs the home too, before any has come.
+        annotator.catch_up(store)?;
+        self.health.set_home(annotator.home());
         if Instant::now() >= self.next_check {
             self.next_check = Instant::now() + CHECK_INTERVAL;
             self.check = Some(Check::start(&self.path)?);
@@ -229,6 +232,7 @@ impl<'h> Keeper<'h> {
         }
         self.batch.clear(self.health);
         written.troubles.into_iter().for_each(|trouble| self.batch.refuse(trouble, self.health));
+        self.health.set_home(annotator.home());
         self.health.count_written(written.tally, totals);
         self.last_write = Some(began);
         Ok(())

@@ -12,6 +12,7 @@ mod follow;
 mod health;
 mod http;
 mod keeper;
+mod learning;
 mod log;
 mod panics;
 mod parsing;

@@ -1,6 +1,7 @@
 //! How the station parses every message, stored or pasted.
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::reading::Stamp;
 use super::settings::Settings;
@@ -8,6 +9,7 @@ use super::{Error, system};
 use crate::engine::{Engine, Parser};
 use crate::read;
 use crate::read::engine::EngineSettings;
+use crate::record::home::Scout;
 use crate::record::search::SearchSettings;
 use crate::record::{Detail, Found, PlaceJson, Record};
 use crate::resolver::Options;
@@ -18,7 +20,9 @@ const MAX_HELD_BYTES: u64 = 32 << 20;
 pub struct Parsing {
     pub engine: Engine,
     search: SearchSettings,
-    options: Options,
+    options: Arc<Options>,
+    /// In place of those, where the home is learned.
+    learned: Mutex<Option<Arc<Options>>>,
     /// The larger packs, which are searched where they lie.
     mapped: Vec<(PathBuf, Stamp)>,
 }
@@ -33,8 +37,18 @@ impl Parsing {
         });
         let mapped = stamped.collect();
         let engine = EngineSettings { max_held_bytes: MAX_HELD_BYTES, ..settings.engine.clone() }.build(skip)?;
-        let options = settings.search.options(&engine, &mut |_| {})?;
-        Ok(Parsing { engine, search: settings.search.clone(), options, mapped })
+        let options = Arc::new(settings.search.options(&engine, &mut |_| {})?);
+        Ok(Parsing { engine, search: settings.search.clone(), options, learned: Mutex::default(), mapped })
+    }
+
+    /// `None` unless the home is to be learned.
+    pub fn scout(&self) -> Option<Scout<'_>> {
+        Scout::new(&self.engine, &self.search, &self.options)
+    }
+
+    /// Every thread parses with its home from now on.
+    pub fn follow(&self, scout: &Scout) {
+        *self.learned.lock().unwrap_or_else(PoisonError::into_inner) = Some(scout.options().clone());
     }
 
     /// A pack in use that has been written over, and so must not be searched again.
@@ -52,7 +66,9 @@ impl Parsing {
         record: &'a Record,
     ) -> (Vec<Found<'a>>, Option<PlaceJson<'e>>) {
         let mut mentions = Vec::new();
-        let summary = parser.parse_with(&record.text, &self.search.for_record(&self.options, record), |mention| {
+        let learned = self.learned.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let options = self.search.for_record(learned.as_ref().unwrap_or(&self.options), record);
+        let summary = parser.parse_with(&record.text, &options, |mention| {
             mentions.push(Found::new(mention, Detail::default()));
         });
         (mentions, summary.focus.map(PlaceJson::from))

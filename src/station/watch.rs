@@ -84,6 +84,8 @@ pub fn run(typed: &Settings, print: impl Fn(&str) + Send + Sync + 'static) -> Re
     loop {
         let current = parsing.clone();
         let mut annotator = EngineAnnotator::new(&current);
+        let Settings { search, engine, .. } = &station.settings;
+        search.hint(&current.engine, &engine.gazetteers).iter().for_each(|hint| health.log.say_once(hint));
         while !signals.is_stopping() && !signals.reload.load(Ordering::Relaxed) && current.overwritten_pack().is_none()
         {
             station.step(&mut annotator);
@@ -114,7 +116,7 @@ struct Station<'h> {
 
 impl Station<'_> {
     fn step(&mut self, annotator: &mut dyn Annotator) {
-        self.keeper.look_after(&self.watchdog);
+        self.keeper.look_after(annotator, &self.watchdog);
         let can_read = self.read();
         let write_time = self.keeper.write_time(self.settings.commit_every, self.settings.retention);
         let is_write_due = write_time.is_some_and(|time| time <= Instant::now());

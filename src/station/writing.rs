@@ -4,10 +4,12 @@ use chrono::DateTime;
 
 use super::batch::{Arrival, Batch};
 use super::health::Tally;
+use super::learning::Learning;
 use super::panics;
 use super::parsing::Parsing;
 use super::store::{self, Store};
 use crate::engine::Parser;
+use crate::record::home::NamedHome;
 use crate::record::{Found, PlaceJson, Record};
 
 /// What finds a record's places.
@@ -16,26 +18,61 @@ pub trait Annotator {
     fn annotate<'a>(&'a mut self, record: &'a Record) -> (Vec<Found<'a>>, Option<PlaceJson<'a>>);
     /// After a panic, which may have left it in any state.
     fn reset(&mut self);
+    /// Before each transaction, which may follow a failed one or be in another store.
+    fn catch_up(&mut self, _store: &Store) -> Result<(), store::Error> {
+        Ok(())
+    }
+    /// Adds what it has learned to the open transaction.
+    fn save(&mut self, _store: &Store) -> Result<(), store::Error> {
+        Ok(())
+    }
+    /// The home that it has learned.
+    fn home(&self) -> Option<&NamedHome> {
+        None
+    }
 }
 
 pub struct EngineAnnotator<'e> {
     parsing: &'e Parsing,
     parser: Parser<'e>,
+    learning: Option<Learning<'e>>,
 }
 
 impl EngineAnnotator<'_> {
     pub fn new(parsing: &Parsing) -> EngineAnnotator<'_> {
-        EngineAnnotator { parsing, parser: parsing.engine.parser() }
+        EngineAnnotator { parsing, parser: parsing.engine.parser(), learning: parsing.scout().map(Learning::new) }
     }
 }
 
 impl Annotator for EngineAnnotator<'_> {
     fn annotate<'a>(&'a mut self, record: &'a Record) -> (Vec<Found<'a>>, Option<PlaceJson<'a>>) {
+        if let Some(learning) = &mut self.learning
+            && learning.observe(record)
+        {
+            self.parsing.follow(&learning.scout);
+        }
         self.parsing.parse(&mut self.parser, record)
     }
 
     fn reset(&mut self) {
         self.parser = self.parsing.engine.parser();
+        self.learning.iter_mut().for_each(|learning| learning.scout.renew_parser());
+    }
+
+    fn catch_up(&mut self, store: &Store) -> Result<(), store::Error> {
+        if let Some(learning) = &mut self.learning {
+            learning.catch_up(store)?;
+            self.parsing.follow(&learning.scout);
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, store: &Store) -> Result<(), store::Error> {
+        self.learning.as_mut().map_or(Ok(()), |learning| learning.save(store))
+    }
+
+    fn home(&self) -> Option<&NamedHome> {
+        self.learning.as_ref()?.scout.named_home()
     }
 }
 
@@ -80,6 +117,7 @@ pub fn insert(
     let mut attempts = vec![Attempt::WithPlaces; batch.arrivals.len()];
     let tally = 'transaction: loop {
         store.begin()?;
+        annotator.catch_up(store)?;
         let mut tally = Tally::default();
         for (arrival, attempt) in batch.arrivals.iter().zip(&mut attempts) {
             on_progress();
@@ -105,6 +143,7 @@ pub fn insert(
         reading.as_ref().map_or_else(|| store.forget_reading(id), |reading| store.save_reading(reading))?;
     }
     batch.refusals.iter().try_for_each(|refusal| store.save_refusal(refusal))?;
+    annotator.save(store)?;
     let trouble = |(arrival, attempt): (&Arrival, Attempt)| match attempt {
         Attempt::WithPlaces => None,
         Attempt::TextOnly => Some(format!(

@@ -7,6 +7,7 @@ mod check;
 mod error;
 mod file;
 mod geopackage;
+mod home;
 mod ledger;
 mod messages;
 mod migrations;

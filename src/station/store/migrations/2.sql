@@ -42,3 +42,8 @@ ALTER TABLE toposift_seen ADD COLUMN count_before INTEGER NOT NULL DEFAULT 0;
 
 -- The newest reports of inputs that could not be read, for the live page. They hold no words of an input.
 CREATE TABLE toposift_refusals (id INTEGER PRIMARY KEY, time TEXT NOT NULL, message TEXT NOT NULL, uptime REAL NOT NULL);
+
+-- The home area that --learn-home has learned, if any.
+ALTER TABLE toposift ADD COLUMN home_lat REAL;
+ALTER TABLE toposift ADD COLUMN home_lon REAL;
+ALTER TABLE toposift ADD COLUMN home_radius_km REAL;
