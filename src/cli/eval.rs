@@ -4,17 +4,24 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Outcome;
 use super::engine::EngineArguments;
+use super::input::InputArguments;
 use super::scoring::{ScoringArguments, print};
 use super::search::SearchArguments;
-use crate::eval::{Evaluation, EvaluationSettings, Outputs};
+use super::{Outcome, warn};
+use crate::eval::{Evaluation, EvaluationSettings, FeedEvaluation, Outputs};
+use crate::read::files::Report;
 
 #[derive(clap::Args)]
+#[command(mut_group("InputArguments", |group| group.requires("feed")))]
 pub struct Arguments {
     /// Annotated text: JSON Lines, a corpus's own XML (either may be gzipped) or a BRAT folder. Several are pooled
     #[arg(value_name = "GOLD", required = true)]
     gold: Vec<PathBuf>,
+    /// Take each GOLD for a feed in any input format, whose records have their true points, and say how near the answers are
+    #[arg(long, conflicts_with_all = ["predictions", "oracle_spans", "home_by", "ScoringArguments", "save_predictions",
+                                      "errors", "report"])]
+    feed: bool,
     /// Score another system's output in place of the engine's; give one for each GOLD, in order
     #[arg(long, value_name = "FILE",
           conflicts_with_all = ["oracle_spans", "save_predictions", "home_by", "resolver", "near", "country", "learn_home", "within"])]
@@ -43,12 +50,17 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     #[command(flatten)]
+    input: InputArguments,
+    #[command(flatten)]
     search: SearchArguments,
     #[command(flatten)]
     engine: EngineArguments,
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
+    if arguments.feed {
+        return run_on_feeds(arguments);
+    }
     let settings = EvaluationSettings {
         gold: arguments.gold,
         predictions: arguments.predictions,
@@ -67,5 +79,17 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let (engine, outcome) = arguments.engine.build()?;
     let report = evaluation.run(&engine, &arguments.search.options(&engine)?)?;
     print(&report, &report.warnings, arguments.json)?;
+    Ok(outcome)
+}
+
+fn run_on_feeds(Arguments { gold, input, search, engine, json, .. }: Arguments) -> Result<Outcome> {
+    let evaluation =
+        FeedEvaluation { feeds: gold, input: input.settings(), search: search.settings(), engine: engine.settings() };
+    let (engine, mut outcome) = engine.build()?;
+    let report = evaluation.run(&engine, &search.options(&engine)?, &mut |report| {
+        outcome = outcome.or_skipped(matches!(report, Report::Skipped(_)));
+        warn(report);
+    })?;
+    print(&report, &report.warnings, json)?;
     Ok(outcome)
 }

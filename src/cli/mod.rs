@@ -60,7 +60,7 @@ pub enum Command {
     Info(inspect::InfoArguments),
     /// Check every checksum of packs and models; the exit status is 2 if one fails
     Verify(inspect::VerifyArguments),
-    /// Score toposift, or another geoparser, against annotated text
+    /// Score toposift, or another geoparser, against annotated text or the true points of a feed
     Eval(eval::Arguments),
     /// Test whether two systems' scores really differ
     Compare(compare::Arguments),

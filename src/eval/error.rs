@@ -15,6 +15,10 @@ pub enum Error {
     UnknownCorpus { name: String, known: Vec<String> },
     #[error("--home-by: no document of {corpus} has {field:?}; the first has [{}]", known.join(", "))]
     UnknownField { corpus: String, field: String, known: Vec<String> },
+    #[error("{feed}: none of its {records} records has a true point; give each a lat and a lon, or a geometry")]
+    NoTruePoints { feed: String, records: usize },
+    #[error(transparent)]
+    Feed(#[from] crate::read::Error),
     #[error(transparent)]
     Corpus(#[from] corpus::Error),
     #[error(transparent)]

@@ -4,6 +4,8 @@
 //! An [`Evaluation`] scores one system, and a [`Comparison`] tests whether two differ. Each reads a [`corpus`] and its
 //! [`predictions`], lets [`judge`] pair their toponyms, and works out [`scores`] from the verdicts. A report displays as
 //! a table, serialises as JSON, and carries its warnings.
+//!
+//! A [`FeedEvaluation`] needs no annotation: it measures the engine on records that each have one true point.
 
 mod alignment;
 mod baseline;
@@ -12,6 +14,9 @@ mod comparison_report;
 mod corpus;
 mod error;
 mod evaluation;
+mod feed;
+mod feed_report;
+mod feed_scores;
 mod home;
 mod html;
 mod judge;
@@ -28,6 +33,7 @@ mod warning;
 
 pub use comparison::{Comparison, ComparisonSettings};
 pub use evaluation::{Evaluation, EvaluationSettings};
+pub use feed::FeedEvaluation;
 pub use outputs::Outputs;
 pub use preparation::ScoringSettings;
 pub use unannotated::Declaration;

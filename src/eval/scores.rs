@@ -11,7 +11,7 @@ use super::judge::{Judged, NEAR_KM, Verdict, verdicts};
 pub const MAX_ERROR_KM: f64 = 20_039.0;
 const BINS: usize = 10;
 
-fn percent(part: usize, whole: usize) -> Option<f64> {
+pub fn percent(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| 100.0 * part as f64 / whole as f64)
 }
 

@@ -40,6 +40,8 @@ pub enum Warning {
         least = McNemar::LEAST_COUNT
     )]
     SmallCounts { only_a: usize, only_b: usize },
+    #[error("{feed}: {without_point} records have no true point, and are not scored")]
+    NoTruePoint { feed: String, without_point: usize },
     #[error("only {0} errors differ, so Wilcoxon's z and p are rough")]
     FewDifferences(usize),
     #[error("there are only {0} documents, so the t-test has {0} folds")]

@@ -4,6 +4,7 @@ use super::search::{AreaError, NameTaken};
 use super::words::describe;
 use crate::engine::{Engine, FileInfo, NameMatch};
 use crate::gazetteer::Place;
+use crate::text::fold_name;
 
 /// A list is cut at its commas, and a name such as "Korea, Republic of" has some.
 const MAX_PARTS_A_NAME: usize = 3;
@@ -24,9 +25,13 @@ pub fn codes(engine: &Engine, parts: &[&str], notify: &mut dyn FnMut(NameTaken))
             continue;
         }
         let longest = rest.iter().take(MAX_PARTS_A_NAME).take_while(|part| !is_code(part) && !part.is_empty()).count();
-        let named = |count: usize| Some((count, country_named(engine, &rest[..count].join(", "))?));
-        let (count, country) = (1..=longest).rev().find_map(named).ok_or_else(|| refusal(engine, first))?;
-        notify(NameTaken { spelling: &rest[..count].join(", "), place: describe(&country) });
+        let mut readings = (1..=longest).rev().map(|count| (count, countries_named(engine, &rest[..count].join(", "))));
+        let (count, countries) = readings.find(|(_, found)| !found.is_empty()).ok_or_else(|| refusal(engine, first))?;
+        let name = rest[..count].join(", ");
+        let [country] = countries[..] else {
+            return Err(AreaError::SeveralCountries { name, countries: countries.iter().map(describe).collect() });
+        };
+        notify(NameTaken { spelling: &name, place: describe(&country) });
         codes.extend(country.country.map(String::from));
         rest = &rest[count..];
     }
@@ -37,9 +42,13 @@ fn is_country(place: &Place) -> bool {
     place.country.is_some() && place.area.is_some_and(|(_, levels)| levels == 1)
 }
 
-fn country_named<'e>(engine: &'e Engine, name: &str) -> Option<Place<'e>> {
+/// A country's main name means it alone, though another may have been called so too.
+fn countries_named<'e>(engine: &'e Engine, name: &str) -> Vec<Place<'e>> {
     let exact = engine.lookup(name).into_iter().filter(|&(_, fit)| fit == NameMatch::Exact);
-    exact.map(|(place, _)| place).find(is_country)
+    let mut countries: Vec<_> = exact.map(|(place, _)| place).filter(is_country).collect();
+    countries.dedup_by_key(|country| country.country);
+    let main = countries.iter().find(|country| fold_name(country.name) == fold_name(name));
+    main.map(|&country| vec![country]).unwrap_or(countries)
 }
 
 fn refusal(engine: &Engine, part: &str) -> AreaError {

@@ -93,6 +93,8 @@ pub enum AreaError {
     UnknownCode(String),
     #[error("no country is called {name:?}; {hint}")]
     UnknownCountry { name: String, hint: String },
+    #[error("{name:?} may be {}; give its ISO code", countries.join(" or "))]
+    SeveralCountries { name: String, countries: Vec<String> },
     #[error("this is a file, not a place; put files before the flag")]
     File,
     #[error("the gazetteer has no such place; the closest name is {closest:?}")]
@@ -216,7 +218,7 @@ fn area(
     }
     let is_code = |code: &str| code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_alphabetic());
     let parts: Vec<_> = parts.collect();
-    if purpose == Purpose::Wall && parts.iter().copied().all(is_code) {
+    if purpose == Purpose::Wall && !spelling.eq_ignore_ascii_case("UK") && parts.iter().copied().all(is_code) {
         return listed_countries(engine, &parts, notify);
     }
     let place = match engine.lookup(spelling).first() {

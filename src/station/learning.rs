@@ -1,7 +1,7 @@
 //! `--learn-home` at the station: it keeps a [`Scout`] in step with the store.
 //!
-//! The store has the home, but not the clues behind it. They are read again from the newest messages, so nothing
-//! outlives a deleted message, and a transaction that failed leaves no trace.
+//! The store has the home, but not the clues behind it. They are read again from the newest messages, so the store
+//! keeps nothing of a deleted message, and a transaction that failed leaves no trace.
 
 use super::panics;
 use super::store::{self, Store};

@@ -3,10 +3,13 @@
 
 mod backlogs;
 mod configuration;
+#[path = "../district/mod.rs"]
+mod district;
 mod documents;
 #[path = "../folder/mod.rs"]
 mod folder;
 mod gzip;
+mod home;
 mod kills;
 mod logs;
 mod mishaps;
