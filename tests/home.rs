@@ -50,7 +50,8 @@ fn world_news_learns_none_and_is_parsed_as_without_the_flag() {
 fn a_stream_that_moves_is_followed_alike_on_any_number_of_threads() {
     let folder = Folder::new();
     folder.write("in.txt", reports(&NEPAL, 100) + AMBIGUOUS + &reports(&ALABAMA, 100) + AMBIGUOUS);
-    let [one, four] = [1, 4].map(|n| folder.run(&format!("parse in.txt --input-format lines --learn-home --threads {n}")));
+    let [one, four] =
+        [1, 4].map(|n| folder.run(&format!("parse in.txt --input-format lines --learn-home --threads {n}")));
     assert_eq!((&one.out, &one.err), (&four.out, &four.err));
     let countries = one.field("/focus/country");
     assert!(countries[100] != "US" && countries[201] == "US", "{countries}");
@@ -118,7 +119,10 @@ fn a_regional_pack_with_no_home_gets_a_hint() {
     folder.write("in.txt", AMBIGUOUS).write("region.pack", include_bytes!("data/v1.pack"));
     let said = |flags: &str| last_country(&folder, &format!("--gazetteer region.pack {flags}")).1;
     let hint = said("");
-    assert!(hint.starts_with("toposift: hint: ") && hint.contains("region.pack") && hint.lines().count() == 1, "{hint}");
+    assert!(
+        hint.starts_with("toposift: hint: ") && hint.contains("region.pack") && hint.lines().count() == 1,
+        "{hint}"
+    );
     for flags in ["--near Oxford", "--country Nepal", "--within NP", "--learn-home", "--no-world --country Nepal"] {
         assert!(!said(flags).contains("hint"), "{flags}");
     }
@@ -162,7 +166,10 @@ fn the_true_point_is_neither_a_home_nor_a_clue() {
     let ambiguous = String::from_iter((0..10).map(|n| format!("{}\n", record(AMBIGUOUS, n))));
     folder.write("feed.jsonl", &ambiguous);
     let scored = |flags| folder.json(&format!("eval --feed feed.jsonl --text-field body --json{flags}"));
-    assert_eq!(["", " --learn-home", " --near 33.6,-85.8"].map(|flags| scored(flags)["far"].clone()), [100.0, 100.0, 0.0]);
+    assert_eq!(
+        ["", " --learn-home", " --near 33.6,-85.8"].map(|flags| scored(flags)["far"].clone()),
+        [100.0, 100.0, 0.0]
+    );
 
     // Records with no true point still teach the home.
     let earlier = String::from_iter(reports(&ALABAMA, 12).lines().map(|text| format!("{}\n", json!({"body": text}))));

@@ -53,11 +53,16 @@ impl FeedEvaluation {
             feeds.push(ScoredFeed { path, learned_home, scores: FeedScores::of(&answers) });
             all_answers.extend(answers);
         }
-        let conditions = FeedConditions { search: self.search.in_words(), gazetteers: self.engine.describe_gazetteers()? };
+        let conditions =
+            FeedConditions { search: self.search.in_words(), gazetteers: self.engine.describe_gazetteers()? };
         Ok(FeedReport { pooled: FeedScores::of(&all_answers), conditions, feeds, warnings })
     }
 
-    fn records(&self, path: &Path, report: &mut dyn FnMut(Report)) -> Result<impl Iterator<Item = Record>, read::Error> {
+    fn records(
+        &self,
+        path: &Path,
+        report: &mut dyn FnMut(Report),
+    ) -> Result<impl Iterator<Item = Record>, read::Error> {
         let (name, bytes) = files::open(path)?;
         let source = match name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
             true => Source::new(&name.with_extension(""), MultiGzDecoder::new(bytes), InputFormat::Jsonl, &self.input),

@@ -51,7 +51,8 @@ impl FeedReport {
         let feeds = self.feeds.iter().map(|feed| (&feed.path[..], &feed.scores));
         for (name, scores) in feeds.chain((self.feeds.len() > 1).then_some(("all", &self.pooled))) {
             let FeedScores { records, within_250m, within_1km, within_5km, far, none, stray, covered } = scores;
-            let shares = [within_250m, within_1km, within_5km, far, none, stray, covered].map(|&share| figure(share, 1));
+            let shares =
+                [within_250m, within_1km, within_5km, far, none, stray, covered].map(|&share| figure(share, 1));
             grid.push([name.into(), records.to_string()].into_iter().chain(shares));
         }
         grid

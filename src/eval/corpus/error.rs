@@ -43,7 +43,9 @@ pub enum Cause {
     Line(read::Cause),
     #[error("{}", .0.to_string().replace(" at line 1 column", " at column"))]
     Json(serde_json::Error),
-    #[error("expected a list of \"toponyms\" or of \"mentions\"")]
+    #[error(
+        "expected a list of \"toponyms\" or of \"mentions\"; for records with one true point each, use eval --feed"
+    )]
     NoSpanList,
     #[error("{0} is neither an offset nor an id")]
     NotWhole(f64),

@@ -170,7 +170,7 @@ mod tests {
     #[test]
     fn world_news_has_no_home_though_a_sixth_of_it_is_from_one_district() {
         let mut random = fastrand::Rng::with_seed(2);
-        let clue = |n| sure(if n % 6 == 5 { town(VALLEY, 30.0, n / 6) } else { anywhere(&mut random) });
+        let clue = |n: usize| sure(if n % 6 == 5 { town(VALLEY, 30.0, n / 6) } else { anywhere(&mut random) });
         assert!(learned((0..1000).map(clue)).iter().all(Option::is_none));
     }
 
