@@ -61,7 +61,7 @@ pub enum Command {
     /// Check every checksum of packs and models; the exit status is 2 if one fails
     Verify(inspect::VerifyArguments),
     /// Score toposift, or another geoparser, against annotated text or the true points of a feed
-    Eval(eval::Arguments),
+    Eval(Box<eval::Arguments>),
     /// Test whether two systems' scores really differ
     Compare(compare::Arguments),
     /// Measure speed, latency and memory on this machine; the exit status is 2 if a profile's budget is broken
@@ -138,7 +138,7 @@ pub fn run() -> ExitCode {
         Command::Near(arguments) => query::near(&arguments),
         Command::Info(arguments) => inspect::info(&arguments),
         Command::Verify(arguments) => inspect::verify(&arguments),
-        Command::Eval(arguments) => eval::run(arguments),
+        Command::Eval(arguments) => eval::run(*arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Decode(arguments) => decode::run(&arguments),
