@@ -1,7 +1,9 @@
 //! Walks an FST a byte at a time, so that a key can be extended token by token.
 //!
-//! The `fst` crate decodes all of each node that it passes. This reads only the one transition that it takes, from the
-//! same bytes. Nodes lie backwards from their address, and only lead to earlier ones.
+//! The `fst` crate decodes all of each node that it passes, and panics on damaged bytes. This reads only the one
+//! transition that it takes, from the same bytes, and checks every read.
+//!
+//! Nodes lie backwards from their address, and only lead to earlier ones.
 
 use bytes::Bytes;
 

@@ -56,7 +56,7 @@ fn every_cut_and_every_changed_byte_is_refused() {
     }
 }
 
-/// As a faulty writer would leave them. The FSTs are left alone: the crate that reads them trusts their bytes.
+/// As a faulty writer would leave them.
 #[test]
 fn nonsense_under_a_sound_checksum_does_not_panic() {
     let folder = tempfile::tempdir().unwrap();
