@@ -142,3 +142,47 @@ fn info_describes_a_pack_and_verify_finds_damage() {
     folder.assert_refuses("lookup Paris --gazetteer cut.pack --no-verify", "truncated");
     assert_eq!(folder.json("lookup Paris --no-world --gazetteer good.pack --json"), folder.json("lookup Paris --json"));
 }
+
+#[test]
+fn an_own_place_gets_the_areas_that_it_plainly_lies_in() {
+    let folder = Folder::new();
+    folder.write(
+        "camps.csv",
+        "name,lat,lon\nInland,39.7311,-121.8412\nBorder,48.5781,7.7912\nBuoy,-30.5123,-130.1234\nOutback,-23.9812,133.6612\n",
+    );
+    for (name, expected) in [
+        ("Inland", json!(["US", "California", "Butte County"])),
+        ("Border", json!([null, null, null])),
+        ("Buoy", json!([null, null, null])),
+        ("Outback", json!(["AU", null, null])),
+    ] {
+        let place = &folder.json(&format!("lookup {name} --places camps.csv --json"))[0]["place"];
+        assert_eq!(json!([place["country"], place["admin1"], place["admin2"]]), expected, "{name}");
+    }
+    let qualified = folder.json("lookup Inland,California --places camps.csv --json");
+    assert_eq!(qualified[0]["place"]["lat"], 39.7311);
+}
+
+#[test]
+fn a_radius_comes_from_its_column_or_the_kind_and_a_bad_one_costs_no_place() {
+    let folder = Folder::new();
+    folder.write(
+        "camps.csv",
+        "name,lat,lon,kind,Radius (m)\nOne,1.001,1,camp,2500\nTwo,1.002,1,camp,\nThree,1.003,1,School,wide\nFour,1.004,1,,7 km\n",
+    );
+    let run = folder.run(&format!("near 1 1 {ONLY_OWN}"));
+    let listed: Vec<Value> = serde_json::from_str(&run.out).unwrap();
+    assert_eq!(
+        json!(Vec::from_iter(listed.iter().map(|each| &each["place"]["radius_km"]))),
+        json!([2.5, 1.0, 0.2, 7.0])
+    );
+    assert!(
+        run.status == 1 && run.err.contains("camps.csv:4") && run.err.contains("\"wide\" is not a radius"),
+        "{}",
+        run.err
+    );
+
+    // Lists had columns of this name before toposift read them.
+    folder.write("camps.csv", "name,lat,lon,radius,radius\nOne,1.001,1,wide,\n");
+    assert_eq!(folder.json(&format!("lookup One {ONLY_OWN}"))[0]["place"]["radius_km"], 1.5);
+}

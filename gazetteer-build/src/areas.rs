@@ -1,6 +1,6 @@
 //! Code tables and places' rows go in, and the name and radius of each country and division come out.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::f32::consts::PI;
 
 use toposift_packs::{Point, Region};
@@ -17,6 +17,8 @@ pub struct Areas(HashMap<Region, Area>);
 
 #[derive(Default)]
 struct Area {
+    /// The id of a first- or second-level division.
+    division_id: Option<u32>,
     /// From a code table, which has the short English form.
     listed_name: Option<String>,
     area_km2: f32,
@@ -47,8 +49,20 @@ impl Areas {
         (area.listed_name, area.area_km2) = ((!name.is_empty()).then(|| name.into()), area_km2);
     }
 
+    pub fn identify(&mut self, region: Region, id: u32) {
+        self.0.entry(region).or_default().division_id = (region != region.of_country()).then_some(id);
+    }
+
+    /// The id and the region of each first- and second-level division.
+    pub fn divisions(&self) -> impl Iterator<Item = (u32, Region)> {
+        let sorted: BTreeMap<_, _> =
+            self.0.iter().filter_map(|(&region, area)| Some((region, area.division_id?))).collect();
+        sorted.into_iter().map(|(region, id)| (id, region))
+    }
+
     pub fn add_row(&mut self, row: &PlaceRow, at_parents_point: bool) {
         if let Some(region) = row.area() {
+            self.identify(region, row.id);
             let area = self.0.entry(region).or_default();
             (area.row, area.at_parents_point) = (Some((row.name.into(), row.point)), at_parents_point);
         } else if !matches!(row.class, 'A' | 'U') {

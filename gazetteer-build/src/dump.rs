@@ -136,6 +136,29 @@ impl<'a> Dump<'a> {
         Ok(report)
     }
 
+    /// Visits each id that the table of alternate names has, in order, with its rows there.
+    pub fn alternate_names(&self, mut visit: impl FnMut(u32, &[AlternateRow]) -> Result<()>) -> Result<()> {
+        let mut finish = |group: &mut Group| {
+            let lines = std::mem::take(&mut group.alternates);
+            if lines.is_empty() { Ok(()) } else { visit(u32::from_be_bytes(group.id), &alternate_rows(&lines)?) }
+        };
+        let mut progress = Progress::new("Choosing names to show".into(), "rows", Some(self.record_count));
+        let mut group = Group::default();
+        self.records.for_each(|record| {
+            progress.advance(1);
+            let (head, line) = record.split_at(HEAD_LEN);
+            if head[..4] != group.id {
+                finish(&mut group)?;
+                group.id.copy_from_slice(&head[..4]);
+            }
+            if head[HEAD_LEN - 1] == ALTERNATE {
+                group.alternates.extend([str::from_utf8(line)?, "\n"]);
+            }
+            Ok(())
+        })?;
+        finish(&mut group)
+    }
+
     fn visit_feature(
         &self,
         feature: &Feature,
@@ -180,10 +203,8 @@ impl<'a> Dump<'a> {
     ) -> Result<()> {
         match group.tag.take() {
             Some(PLACE) => {
-                let damaged = |cause| anyhow!("a temporary file was damaged: {cause}");
                 let place = PlaceRow::parse(&group.place).map_err(damaged)?;
-                let alternates: Result<Vec<_>, _> = group.alternates.lines().map(AlternateRow::parse).collect();
-                let alternates = alternates.map_err(damaged)?;
+                let alternates = alternate_rows(&group.alternates)?;
                 let row = self.row(&place, alternates.len());
                 names.gather_row(&place, &alternates, row.prominence > 0);
                 visit_place(&row, names, report)?;
@@ -224,6 +245,14 @@ impl<'a> Dump<'a> {
             code: "",
         }
     }
+}
+
+fn damaged(cause: String) -> anyhow::Error {
+    anyhow!("a temporary file was damaged: {cause}")
+}
+
+fn alternate_rows(lines: &str) -> Result<Vec<AlternateRow<'_>>> {
+    lines.lines().map(|line| AlternateRow::parse(line).map_err(damaged)).collect()
 }
 
 trait VisitPlace: FnMut(&Row, &mut Names, &mut Report) -> Result<()> {}

@@ -2,6 +2,7 @@
 //!
 //! `input` reads rows, which `download` may have fetched. `dump` sorts them by id and hands out each place with its
 //! `names`. `compile` feeds those to the library's writer, several times over if `budget` has a size to meet.
+//! `translate` then adds the names to show in each language.
 
 mod areas;
 mod budget;
@@ -19,6 +20,7 @@ mod prominence;
 mod report;
 mod spill;
 mod tables;
+mod translate;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -35,6 +37,7 @@ use filter::Filter;
 use input::{Format, Source};
 use progress::warn;
 use report::grouped;
+use translate::Languages;
 
 const GEONAMES_CREDIT: &str = "GeoNames (https://www.geonames.org), CC BY 4.0";
 
@@ -60,6 +63,8 @@ struct Build {
     /// What the pack says that it covers, in `toposift info` and in evaluation reports [default: its filters]
     #[arg(long, value_name = "TEXT")]
     scope: Option<String>,
+    #[command(flatten)]
+    languages: Languages,
     #[command(flatten)]
     filter: Filter,
     #[command(flatten)]
@@ -91,19 +96,27 @@ impl Build {
             has(Format::Places) || has(Format::Features),
             "no file holds places; add allCountries.zip, a country's file such as NP.zip, or a cities file"
         );
-        ensure!(
-            has(Format::AlternateNames) || !self.filter.selects_languages(),
-            "--languages needs alternateNamesV2.zip or a country's part of it, as only that gives each name's language"
-        );
+        for (flag, is_given) in
+            [("--languages", self.filter.selects_languages()), ("--names", self.languages.are_listed())]
+        {
+            ensure!(
+                has(Format::AlternateNames) || !is_given,
+                "{flag} needs alternateNamesV2.zip or a country's part of it, as only that gives each name's language"
+            );
+        }
 
         let scratch = output::folder_of(&pack);
         let dump = Dump::read(&sources, &self.filter, scratch)?;
         let compiler = Compiler { dump: &dump, about: self.about(&sources), scratch };
-        let Draft { file, size, report } = match self.filter.budget() {
-            Some(budget) => budget::write(&compiler, budget),
+        let mut draft = match self.filter.budget() {
+            Some(budget) => budget::write(&compiler, self.languages.leave_of(budget)),
             None => compiler.write(|_, _| true),
         }
         .with_context(cannot_write)?;
+        if has(Format::AlternateNames) && !self.languages.are_none() {
+            draft = translate::add_names(&compiler, draft, &self.languages, &self.filter).with_context(cannot_write)?;
+        }
+        let Draft { file, size, report } = draft;
         let places = report.places_kept.total();
         if places == 0 {
             bail!("no place is left, so no pack was written\n{}", report.to_string().trim_end());

@@ -4,6 +4,7 @@
 //! feature cannot leave it out either, since a workspace's packages share their features. These modules import nothing
 //! from the tagger or above, so they compile alone.
 #![allow(dead_code, unused_imports, reason = "the rest of the library, which uses them, is not here")]
+#![allow(missing_docs, reason = "only the binary beside it uses these, and the library keeps them private")]
 
 #[path = "../../src/engine/capacities.rs"]
 mod capacities;
@@ -21,7 +22,10 @@ pub mod profile;
 mod text;
 
 use capacities::Capacities;
-pub use gazetteer::{About, NameKind, PointSource, Posting, Region, Row, Writer};
+pub use gazetteer::translation_writer::TranslationWriter;
+pub use gazetteer::translations::{TRANSLATIONS, language_tag, widening};
+pub use gazetteer::{About, Layer, NameKind, PointSource, Posting, Region, Row, Writer};
 pub use geo::Point;
 pub use language::{Generic, strip_generic};
+pub use pack::{Pack, PackFile, write as write_pack};
 pub use text::{Key, Tokens, fold_name};

@@ -25,6 +25,9 @@ pub struct Report {
     pub places_dropped: Tally,
     pub names_kept: Tally,
     pub names_dropped: Tally,
+    /// The names to show in a language, and those of them that a budget left out.
+    pub names_shown: u64,
+    pub names_not_shown: u64,
     pub bad_rows: u64,
 }
 
@@ -43,6 +46,12 @@ impl fmt::Display for Report {
             for (label, &count) in lines {
                 writeln!(f, "{:>12}  {label}", grouped(count))?;
             }
+        }
+        if self.names_shown > 0 {
+            writeln!(f, "Names to show in a language: {}", grouped(self.names_shown))?;
+        }
+        if self.names_not_shown > 0 {
+            writeln!(f, "Names to show left out, to fit --max-size: {}", grouped(self.names_not_shown))?;
         }
         if self.bad_rows > 0 {
             writeln!(f, "Bad rows skipped: {}", grouped(self.bad_rows))?;

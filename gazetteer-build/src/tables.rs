@@ -32,6 +32,8 @@ pub struct Tables {
     pub iso_codes: HashMap<u32, [String; 2]>,
     /// The countries whose languages are all written in Latin letters.
     pub latin_countries: HashSet<Region>,
+    /// The languages of each country, without their subtags.
+    pub languages: HashMap<Region, Vec<String>>,
     pub demonym_keys: HashSet<Key>,
     /// The rows that only carry their parent's point.
     pub at_parents_point: HashSet<u32>,
@@ -85,6 +87,8 @@ impl Tables {
         if !languages.split([',', '-']).any(|language| OTHER_SCRIPT_LANGUAGES.contains(&language)) {
             self.latin_countries.insert(region);
         }
+        self.languages
+            .insert(region, languages.split(',').filter_map(|tag| tag.split('-').next()).map(String::from).collect());
         self.areas.list(region, name, area_km2);
         Ok(())
     }
@@ -104,6 +108,7 @@ impl Tables {
         self.hierarchy.locate(place, region);
         if region != region.of_country() {
             self.areas.list(region, name, 0.0);
+            self.areas.identify(region, place);
         }
         Ok(())
     }

@@ -22,12 +22,15 @@ pub struct EngineArguments {
     /// Open packs without checking their checksums, which reads them through
     #[arg(long)]
     no_verify: bool,
-    /// Add your own places from a CSV file with name, latitude, longitude and, if you like, aliases, kind and code
+    /// Add your own places from a CSV file with name, latitude, longitude and, if you like, aliases, kind, code and radius_km
     #[arg(long, value_name = "FILE")]
     places: Vec<PathBuf>,
     /// Never take the names in this file, one a line, for places
     #[arg(long, value_name = "FILE")]
     ignore: Vec<PathBuf>,
+    /// Show places and their divisions by their names in this language (en, fr, pt-BR), where a pack has them
+    #[arg(long, value_name = "LANGUAGE")]
+    names: Option<String>,
     /// Use this model in place of the built-in one
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -43,6 +46,7 @@ impl EngineArguments {
             no_verify: self.no_verify,
             places: self.places.clone(),
             ignore: self.ignore.clone(),
+            names: self.names.clone(),
             model: self.model.clone(),
             profile: self.board.profile.clone(),
             max_held_bytes: 0,
@@ -52,10 +56,12 @@ impl EngineArguments {
     /// Prints each row of `--places` or `--ignore` that is skipped. The outcome tells whether there was one.
     pub fn build(&self) -> Result<(Engine, Outcome)> {
         let mut outcome = Outcome::Done;
-        let engine = self.settings().build(&mut |error| {
+        let settings = self.settings();
+        let engine = settings.build(&mut |error| {
             warn(error);
             outcome = Outcome::SomeSkipped;
         })?;
+        settings.missing_language(&engine).into_iter().for_each(warn);
         Ok((engine, outcome))
     }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::source::{Checksums, MODEL, Source, WORLD};
 use super::{Capacities, Engine};
+use crate::gazetteer::translations::{Translation, language_tag};
 use crate::gazetteer::{Gazetteer, Layer, OwnPlace};
 use crate::pack::{Content, Error, Pack};
 use crate::resolver::Ranker;
@@ -19,6 +20,7 @@ pub struct EngineBuilder {
     model: Option<Source>,
     places: Vec<OwnPlace>,
     ignored: Vec<Key>,
+    language: Option<String>,
     skips_checksums: bool,
     capacities: Capacities,
     pub(crate) arithmetic: Option<Arithmetic>,
@@ -78,6 +80,19 @@ impl EngineBuilder {
         self
     }
 
+    /// Shows places and their divisions by their names in `language`, an ISO 639 code such as `en` or `pt-BR`.
+    ///
+    /// A place that no pack has such a name for keeps its main name. What is found does not change.
+    ///
+    /// ```
+    /// let engine = toposift::Engine::builder().names("es").build()?;
+    /// assert_eq!(engine.lookup("London")[0].0.name, "Londres");
+    /// # Ok::<(), toposift::Error>(())
+    /// ```
+    pub fn names(self, language: &str) -> Self {
+        EngineBuilder { language: Some(language.into()), ..self }
+    }
+
     /// Opens packs without reading them through to check their checksums, which is slow for a large one on an SD card.
     ///
     /// A truncated pack is still refused. One with changed bytes may then give wrong answers, or panic.
@@ -111,7 +126,11 @@ impl EngineBuilder {
             has_world: !self.without_world,
             own_layer: None,
             most_namesakes: self.capacities.namesakes,
+            translations: Vec::new(),
         };
+        if let Some(language) = &self.language {
+            gazetteer.translations = self.translations(&gazetteer.layers, language)?;
+        }
         if !self.places.is_empty() {
             gazetteer.push_own(&self.places).map_err(|cause| Error::Io { path: "your own places".into(), cause })?;
         }
@@ -127,5 +146,16 @@ impl EngineBuilder {
         };
         self.ignored.sort_unstable();
         Ok(Engine { gazetteer, tagger, ranker, ignored: self.ignored, capacities: self.capacities })
+    }
+
+    /// What the packs have in `language`, the last pack's first.
+    fn translations(&self, layers: &[Layer], language: &str) -> Result<Vec<Translation>, Error> {
+        let expected = "an ISO 639 language code, such as en or pt-BR";
+        let tag = language_tag(language).ok_or_else(|| Error::Argument { value: language.into(), expected })?;
+        let mut translations = Vec::new();
+        for (layer, source) in layers.iter().rev().zip(self.packs.iter().rev().chain([&WORLD])) {
+            translations.extend(layer.translations.select(&tag).map_err(|defect| defect.in_file(source.name()))?);
+        }
+        Ok(translations)
     }
 }

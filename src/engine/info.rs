@@ -39,6 +39,8 @@ pub struct GazetteerInfo {
     pub names: u64,
     /// The ISO codes of the countries that it knows, in order.
     pub countries: Vec<String>,
+    /// The languages that it has [names to show](crate::EngineBuilder::names) in, in order.
+    pub languages: Vec<String>,
 }
 
 impl FileInfo {
@@ -67,7 +69,8 @@ impl FileInfo {
             Content::Gazetteer => {
                 let layer = Layer::new(pack)?;
                 let (places, names) = (layer.records().len() as u64, layer.keys.count() as u64);
-                (layer.meta.about.clone(), Some(GazetteerInfo { places, names, countries: layer.countries() }))
+                let (countries, languages) = (layer.countries(), layer.translations.languages()?);
+                (layer.meta.about.clone(), Some(GazetteerInfo { places, names, countries, languages }))
             }
             Content::Model => {
                 Weights::load(pack, Arithmetic::fastest())?;

@@ -5,6 +5,7 @@ use bytes::Bytes;
 use super::keys::Keys;
 use super::kind::Feature;
 use super::layout::*;
+use super::translations::Translations;
 use crate::pack::{Content, Defect, Pack};
 use crate::text::FOLDING;
 
@@ -12,6 +13,7 @@ pub struct Layer {
     pub meta: Meta,
     pub keys: Keys,
     pub circles: Bytes,
+    pub translations: Translations,
     features: Vec<Feature>,
     postings: Bytes,
     places: Bytes,
@@ -35,6 +37,7 @@ impl Layer {
             meta,
             keys: Keys::of_section(pack, KEYS)?,
             circles: table(CIRCLES, CIRCLE_LEN)?,
+            translations: Translations::of(pack),
             postings: pack.section(POSTINGS)?,
             places: table(PLACES, Record::LEN)?,
             text: pack.section(TEXT)?,

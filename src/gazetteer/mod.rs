@@ -3,6 +3,7 @@
 //! `layout` says how a pack is stored, `writer` writes one, and `layer` reads one where it lies. A `Gazetteer` stacks
 //! layers.
 
+mod countries;
 mod fuzzy;
 mod keys;
 mod kind;
@@ -11,6 +12,9 @@ mod layout;
 mod near;
 mod own;
 mod place;
+#[allow(dead_code, reason = "toposift-gazetteer calls it")]
+pub mod translation_writer;
+pub mod translations;
 mod writer;
 
 pub use fuzzy::one_edit_away;
@@ -20,6 +24,7 @@ pub use layer::Layer;
 pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD, size_of_population};
 pub use own::OwnPlace;
 pub use place::Place;
+use translations::Translation;
 pub use writer::{Row, Writer};
 
 /// A stack of packs, of which the later wins an id.
@@ -31,6 +36,8 @@ pub struct Gazetteer {
     pub own_layer: Option<usize>,
     /// The places read under one key of one layer. Beyond them, the least populous are cut.
     pub most_namesakes: usize,
+    /// The names to show in the reader's language. The first that has one for a place wins.
+    pub translations: Vec<Translation>,
 }
 
 /// A place in the stack, with what ranking needs of it at hand.
@@ -131,21 +138,24 @@ impl Gazetteer {
         self.own_layer == Some(entry.layer.into())
     }
 
+    /// Its main name, whatever language is shown.
     pub fn name(&self, entry: &Entry) -> &str {
         self.layers[usize::from(entry.layer)].text(entry.record).0
     }
 
     /// Any layer may name an area: a pack of villages alone has only their codes.
     fn region_name(&self, region: Region) -> Option<&str> {
-        self.layers.iter().rev().find_map(|layer| layer.region_name(region))
+        let translated = self.translations.iter().find_map(|names| names.of_region(region));
+        translated.or_else(|| self.layers.iter().rev().find_map(|layer| layer.region_name(region)))
     }
 
     pub fn place(&self, entry: &Entry) -> Place<'_> {
         let (layer, region) = (&self.layers[usize::from(entry.layer)], entry.region);
         let (name, details) = layer.text(entry.record);
+        let translated = self.translations.iter().find_map(|names| names.of_place(entry.record.geonameid()));
         Place {
             geonameid: Some(entry.record.geonameid()).filter(|&id| id != 0),
-            name,
+            name: translated.unwrap_or(name),
             point: entry.record.point(),
             point_source: entry.record.point_source(),
             radius_km: match details.radius {

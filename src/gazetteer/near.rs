@@ -40,7 +40,7 @@ impl Gazetteer {
     }
 
     /// For each run of places: the least distance that any of them can have, its layer and its first index.
-    fn circles_by_gap(&self, point: Point, kernel: Kernel) -> Vec<(f32, usize, usize)> {
+    pub(super) fn circles_by_gap(&self, point: Point, kernel: Kernel) -> Vec<(f32, usize, usize)> {
         let mut runs = Vec::new();
         for (index, layer) in self.layers.iter().enumerate() {
             let circles = layer.circles.as_chunks::<CIRCLE_LEN>().0;

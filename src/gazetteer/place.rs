@@ -9,7 +9,7 @@ use crate::geo::Point;
 pub struct Place<'a> {
     /// Its GeoNames id. Points, your own places and features from other sources have none.
     pub geonameid: Option<u32>,
-    /// Its main name.
+    /// Its main name, or its name in the language of [`EngineBuilder::names`](crate::EngineBuilder::names).
     pub name: &'a str,
     /// Where it is.
     pub point: Point,

@@ -11,7 +11,7 @@ pub use point::Point;
 pub use simd::{Kernel, prefetch, widest};
 
 /// The mean radius of the Earth.
-const EARTH_RADIUS_KM: f64 = 6371.0088;
+pub const EARTH_RADIUS_KM: f64 = 6371.0088;
 
 /// From the centre of a cell of this many degrees to its corner.
 pub fn cell_radius_km(centre: Point, height: f64, width: f64) -> f64 {

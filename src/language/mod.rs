@@ -5,6 +5,7 @@
 
 pub mod english;
 mod generic;
+pub mod states;
 mod streets;
 
 pub use generic::{Generic, is_locality, strip_generic};

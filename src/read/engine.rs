@@ -18,6 +18,8 @@ pub struct EngineSettings {
     pub places: Vec<PathBuf>,
     /// Files of names that are never places, one a line.
     pub ignore: Vec<PathBuf>,
+    /// The language in which places are named.
+    pub names: Option<String>,
     /// In place of the built-in one.
     pub model: Option<PathBuf>,
     pub profile: Option<Profile>,
@@ -48,6 +50,9 @@ impl EngineSettings {
         if self.no_world {
             builder = builder.without_world();
         }
+        if let Some(language) = &self.names {
+            builder = builder.names(language);
+        }
         if self.no_verify {
             builder = builder.skip_checksums();
         }
@@ -67,6 +72,14 @@ impl EngineSettings {
             builder = builder.ignore(places::read_ignored(path, skip)?);
         }
         Ok(builder.build()?)
+    }
+
+    /// A warning, if `engine` was built from these settings and none of its packs has the language.
+    pub fn missing_language(&self, engine: &Engine) -> Option<String> {
+        let language = self.names.as_ref().filter(|_| engine.gazetteer.translations.is_empty())?;
+        Some(format!(
+            "no pack has names in {language:?}, so main names are shown; `toposift info` lists a pack's languages"
+        ))
     }
 
     fn held(&self, path: &Path) -> Result<Option<Vec<u8>>, Error> {

@@ -19,6 +19,7 @@ mod json;
 pub mod lines;
 mod places;
 mod plain;
+mod radius;
 mod settings;
 mod source;
 mod table;

@@ -6,6 +6,7 @@ use super::Error;
 use super::degrees::{Axis, DegreesError, degrees, point};
 use super::error::{Fault, Position};
 use super::lines::Lines;
+use super::radius::{RadiusColumn, RadiusFault};
 use super::table::{Row, Table};
 use crate::gazetteer::OwnPlace;
 use crate::geo::Point;
@@ -57,6 +58,8 @@ enum ListFault {
     #[error(transparent)]
     Degrees(#[from] DegreesError),
     #[error(transparent)]
+    Radius(#[from] RadiusFault),
+    #[error(transparent)]
     Refused(#[from] crate::pack::Error),
 }
 
@@ -69,6 +72,7 @@ impl Fault for ListFault {
             | ListFault::LooksSwapped(_)
             | ListFault::Degrees(_) => "the place has no usable position".into(),
             ListFault::Refused(_) => "the place has a name that cannot be used".into(),
+            ListFault::Radius(_) => "the place has no usable radius, so it gets an estimated one".into(),
             _ => self.to_string(),
         }
     }
@@ -81,6 +85,7 @@ struct Columns {
     aliases: Vec<usize>,
     kind: Option<usize>,
     code: Option<usize>,
+    radius: Option<RadiusColumn>,
 }
 
 /// The columns under each of `wanted` in turn. A heading may end in a remark: "Latitude (WGS 84)".
@@ -115,10 +120,11 @@ impl Columns {
         let (name, latitude, longitude) = (needed(NAME)?, needed(LATITUDE)?, needed(LONGITUDE)?);
         aliases.sort_unstable();
         aliases.dedup();
-        Ok(Columns { name, latitude, longitude, aliases, kind, code })
+        Ok(Columns { name, latitude, longitude, aliases, kind, code, radius: RadiusColumn::of(header) })
     }
 
-    fn place(&self, cells: &[String]) -> Result<(OwnPlace, Point), ListFault> {
+    /// A radius that cannot be used goes to `warn`, and does not cost the row.
+    fn place(&self, cells: &[String], warn: impl FnOnce(ListFault)) -> Result<(OwnPlace, Point), ListFault> {
         let filled = |at: usize| Some(cells[at].as_str()).filter(|cell| !is_blank(cell));
         let name = printable(&cells[self.name]);
         if name.is_empty() {
@@ -143,7 +149,12 @@ impl Columns {
             return Err(ListFault::AtZero(name));
         }
         let optional = |column: Option<usize>| column.and_then(filled).unwrap_or_default();
-        let place = OwnPlace::new(&name, point)?.kind(optional(self.kind)).code(optional(self.code));
+        let mut place = OwnPlace::new(&name, point)?.kind(optional(self.kind)).code(optional(self.code));
+        match self.radius.and_then(|column| column.km(filled(column.at)?).transpose()) {
+            Some(Ok(km)) => place = place.radius_km(km)?,
+            Some(Err(fault)) => warn(fault.into()),
+            None => {}
+        }
         let aliases = self.aliases.iter().filter_map(|&at| filled(at)).flat_map(|list| {
             // Commas part aliases only where nothing else does, so "Camp 4, Block B; C4B" is two.
             let has_marks = list.contains([';', '|', '\n']);
@@ -171,12 +182,13 @@ pub fn read(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<OwnPlace>, E
         if places.len() >= MAX_ROWS {
             return Err(Error::in_file(file, ListFault::TooMany("places")));
         }
-        match row.map(|Row { line, cells }| (line, columns.place(&cells))) {
+        let on_line = |line, fault| Position { file, line }.error(fault);
+        match row.map(|Row { line, cells }| (line, columns.place(&cells, |fault| skip(on_line(line, fault))))) {
             Ok((line, Ok((place, point)))) => {
                 places.push(place);
                 points.push((line, point));
             }
-            Ok((line, Err(fault))) => skip(Position { file, line }.error(fault)),
+            Ok((line, Err(fault))) => skip(on_line(line, fault)),
             Err(error) => skip(error),
         }
     }

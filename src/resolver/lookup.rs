@@ -46,10 +46,17 @@ pub struct Lookup {
 }
 
 impl Lookup {
-    /// The places under just this key.
+    /// The places under just this key, or the country that a table would write so.
     pub fn exact(gazetteer: &Gazetteer, name: &str) -> Lookup {
         let mut lookup = Lookup { key: fold_name(name).unwrap_or_default(), ..Lookup::default() };
         lookup.add(gazetteer, &lookup.key.clone(), Variant::Exact);
+        // "Korea, N." has the key of "Korean".
+        if (lookup.lists.is_empty() || name.contains(','))
+            && let Some((layer, value)) = gazetteer.country_in_table_form(name)
+        {
+            lookup.lists.clear();
+            lookup.push(layer, Variant::Exact, value);
+        }
         lookup
     }
 

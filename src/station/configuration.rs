@@ -137,6 +137,7 @@ const KEYS: &[Key<Settings>] = &[
     Key::switch("no-verify", |settings| settings.engine.no_verify = true),
     Key::list("places", "FILE", |settings, value| appended(&mut settings.engine.places, value)),
     Key::list("ignore", "FILE", |settings, value| appended(&mut settings.engine.ignore, value)),
+    Key::one("names", "LANGUAGE", |settings, value| assigned(&mut settings.engine.names, Some(value.into()))),
     Key::one("model", "FILE", |settings, value| assigned(&mut settings.engine.model, Some(value.into()))),
     Key::one("profile", "NAME|FILE", |settings, value| parsed(&mut settings.engine.profile, Profile::load(value))),
 ];

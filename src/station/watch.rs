@@ -71,6 +71,7 @@ pub fn run(typed: &Settings, print: impl Fn(&str) + Send + Sync + 'static) -> Re
     let for_panics = health.clone();
     panics::report_with(move |message| for_panics.log.say(message));
     let mut parsing = Arc::new(Parsing::new(&settings, &mut |row| health.log.say(row))?);
+    settings.engine.missing_language(&parsing.engine).into_iter().for_each(|warning| health.log.say(warning));
     let listener = Listener::bind(&settings.server, &health.log)?;
     let watchdog = Watchdog::new();
     let keeper =
@@ -189,6 +190,7 @@ impl Station<'_> {
             server.set_guard(guard);
         }
         self.adopt(&parsing);
+        settings.engine.missing_language(&parsing.engine).into_iter().for_each(|warning| self.health.log.say(warning));
         self.settings = settings;
         match self.keeper.intake() {
             Some(mut intake) => self.follower.start_again(&self.settings, &mut intake),

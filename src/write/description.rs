@@ -24,6 +24,7 @@ pub struct Description {
     places: Option<u64>,
     names: Option<u64>,
     countries: Option<Vec<String>>,
+    languages: Option<Vec<String>>,
     sources: Vec<String>,
     credits: Vec<String>,
     sections: Vec<Section>,
@@ -47,6 +48,7 @@ impl Description {
             scope: info.scope,
             places: info.gazetteer.as_ref().map(|contents| contents.places),
             names: info.gazetteer.as_ref().map(|contents| contents.names),
+            languages: info.gazetteer.as_ref().map(|contents| contents.languages.clone()),
             countries: info.gazetteer.map(|contents| contents.countries),
             sources: info.sources,
             credits: info.credits,
@@ -56,6 +58,7 @@ impl Description {
 
     pub fn in_words(&self) -> String {
         let countries = self.countries.iter().flat_map(|codes| codes.chunks(30)).map(|codes| codes.join(" "));
+        let languages = self.languages.iter().flat_map(|tags| tags.chunks(25)).map(|tags| tags.join(" "));
         let facts = [
             ("File", vec![self.file.clone()]),
             ("Kind", vec![format!("{}, format version {}", self.kind, self.format_version)]),
@@ -63,6 +66,7 @@ impl Description {
             ("Places", self.places.iter().map(u64::to_string).collect()),
             ("Names", self.names.iter().map(u64::to_string).collect()),
             ("Countries", countries.collect()),
+            ("Languages", languages.collect()),
             ("Sources", self.sources.clone()),
             ("Credits", self.credits.clone()),
             ("Sections", self.sections.iter().map(|each| format!("{}: {} bytes", each.name, each.bytes)).collect()),

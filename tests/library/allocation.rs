@@ -7,7 +7,7 @@ use crate::support::{jumble, point};
 #[test]
 fn parsing_allocates_nothing() {
     let camp = OwnPlace::new("Camp Alpha", point(21.2, 92.1)).unwrap();
-    let engine = Engine::builder().places([camp]).ignore(["Mobile"]).build().unwrap();
+    let engine = Engine::builder().places([camp]).ignore(["Mobile"]).names("fr").build().unwrap();
     let towns = engine.near(point(48.0, 8.0), 3000, |place| place.feature_code == "PPL");
     let texts = [
         String::new(),
@@ -16,6 +16,7 @@ fn parsing_allocates_nothing() {
         "В Оренбурге поднимается вода. 東京で地震。 ঢাকায় বন্যা। فيضانات في الخرطوم".into(),
         towns.iter().map(|town| format!("Rain fell in {}. ", town.name)).collect(),
         "District\tCases\nKailahun\t12\nKenema\t40\nBo\t7\n12 km NNE of Chico, at 39.83N 121.80W".into(),
+        "Congo, Dem. Rep.; Bosnia and Herz.; Korea (DPR); and from CAR to Chad".into(),
         "x".repeat(100_000),
         jumble(&mut fastrand::Rng::with_seed(1), 3000),
     ];

@@ -3,6 +3,7 @@
 mod allocation;
 mod capacities;
 mod cases;
+mod countries;
 mod damage;
 mod embedding;
 mod fast_paths;

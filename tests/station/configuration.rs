@@ -25,6 +25,14 @@ fn every_setting_that_the_shipped_file_shows_is_read_and_flags_win() {
 }
 
 #[test]
+fn places_are_stored_in_the_language_that_the_file_asks_for() {
+    let folder = Folder::new();
+    folder.write("station.toml", "names = \"es\"").write("pager.log", "Floods in London\n");
+    folder.watch("pager.log --config station.toml").assert_holds(&["Floods in London"]);
+    assert_eq!(folder.column::<String>("SELECT name || ', ' || admin1 FROM mentions"), ["Londres, Inglaterra"]);
+}
+
+#[test]
 fn a_mistake_is_an_error_that_names_the_file_and_the_key() {
     let folder = Folder::new();
     for (text, cause) in [

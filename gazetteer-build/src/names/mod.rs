@@ -45,7 +45,7 @@ pub fn label(kind: NameKind) -> &'static str {
 }
 
 /// Whether a name looks like "LHR", "U.S." or "K2".
-fn is_initials(name: &str) -> bool {
+pub fn is_initials(name: &str) -> bool {
     let count = |test: fn(&u8) -> bool| name.bytes().filter(test).count();
     name.is_ascii()
         && count(u8::is_ascii_lowercase) == 0

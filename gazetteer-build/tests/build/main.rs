@@ -7,4 +7,5 @@ mod filters;
 mod names;
 mod released;
 mod support;
+mod translations;
 mod world;

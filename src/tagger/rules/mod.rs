@@ -4,6 +4,8 @@
 //! line in `BlockView::apply`.
 
 mod corrections;
+mod countries;
+mod country_initials;
 mod edges;
 mod foreign;
 mod offsets;
@@ -50,6 +52,8 @@ impl BlockView<'_> {
         foreign::apply(self, spans);
         tables::apply(self, spans);
         corrections::extend_by_locality(self, spans);
+        countries::apply(self, spans);
+        country_initials::apply(self, spans);
         abbreviations.apply(self, spans);
         self.add_own_places(spans);
         possessives::apply(self, spans);
