@@ -10,7 +10,8 @@ pub use crate::geo::Kernel;
 pub use crate::language::{Generic, strip_generic};
 use crate::pack::Defect;
 pub use crate::pack::{Content, encode, write};
-pub use crate::resolver::{FEATURES as RANKER_FEATURES, RANKER_SECTION, StoredRanker};
+use crate::resolver::Options;
+pub use crate::resolver::{FAR_FEATURES, FEATURES as RANKER_FEATURES, RANKER_SECTION, StoredRanker};
 pub use crate::tagger::Arithmetic;
 pub use crate::tagger::probe::{
     BLOCK, Described, FEATURES, Features, Logits, NOWHERE, OUTPUTS, TAGGER_SECTIONS, TaggerMeta,
@@ -63,6 +64,22 @@ pub fn kind_of(engine: &Engine, geonameid: u32) -> Option<usize> {
 /// The probabilities of a mention's span and place, before calibration.
 pub fn raw_probabilities(mention: &Mention) -> (f32, Option<f32>) {
     (mention.name.probability, mention.ranking.certainty)
+}
+
+/// As if the gazetteer lacked the places with these GeoNames ids.
+pub fn hiding(options: Options, hidden: Vec<u32>) -> Options {
+    Options { hidden, ..options }
+}
+
+/// The ranker's winner, if that is outside the home area, with the value of each of [`FAR_FEATURES`].
+pub fn outsider<'a>(mention: &'a Mention) -> Option<(Place<'a>, &'a [f32])> {
+    let first = mention.ranking.ranked.first().filter(|_| !mention.ranking.is_from_home)?;
+    Some((mention.engine.gazetteer.place(first.candidate.entry()), mention.ranking.far_case.as_ref()?))
+}
+
+/// What its local confidence is worked out from.
+pub fn local_case(mention: &Mention) -> Option<Vec<f32>> {
+    mention.local_case().map(Vec::from)
 }
 
 /// Each candidate that the ranker weighed, with its shortlist score and its features.

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::engine::EngineArguments;
 use super::{Outcome, print_report, warn};
 use crate::read::degrees::{Axis, degrees, point};
+use crate::record::search::SearchSettings;
 use crate::write::listing::{ListingSettings, namesakes, neighbours};
 
 #[derive(clap::Args)]
@@ -33,13 +34,17 @@ pub struct LookupArguments {
     /// A name, and after a comma what it is in: "Paris, Texas"
     #[arg(value_name = "NAME", required = true)]
     words: Vec<String>,
+    /// List the places around here first, also those that only sound alike: LAT,LON[,KM] or a name
+    #[arg(long, value_name = "WHERE", allow_hyphen_values = true)]
+    near: Option<String>,
     #[command(flatten)]
     listing: Listing,
 }
 
-pub fn lookup(LookupArguments { words, listing }: &LookupArguments) -> Result<Outcome> {
+pub fn lookup(LookupArguments { words, near, listing }: &LookupArguments) -> Result<Outcome> {
     let (engine, outcome) = listing.engine.build()?;
-    let (places, total) = namesakes(&engine, &words.join(" "), listing.settings());
+    let options = SearchSettings { near: near.clone(), ..SearchSettings::default() }.options(&engine, &mut |_| {})?;
+    let (places, total) = namesakes(&engine, &words.join(" "), options.near.as_ref(), listing.settings());
     print_report(&places, listing.json)?;
     if total > listing.count as usize {
         warn(format_args!("these are the first {} of {total}; --count lists more", listing.count));

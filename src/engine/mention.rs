@@ -7,7 +7,7 @@ use super::Engine;
 use crate::gazetteer::{Entry, Kind, Place, PointSource};
 use crate::geo::Point;
 use crate::phrases::Meaning;
-use crate::resolver::{Ranking, Reason, Variant};
+use crate::resolver::{Ranking, Reason, Variant, is_label, local_confidence};
 use crate::tagger::{Name, ToponymType, Usage};
 
 /// A way of saying where.
@@ -40,7 +40,7 @@ impl MentionKind {
 pub enum NameMatch {
     /// It is one of the place's names, apart from case, accents, spacing and a word such as "District".
     Exact,
-    /// It is one letter away from one of them.
+    /// It is one letter away from one of them or, in the home area, sounds like one or is two letters away.
     Fuzzy,
     /// Only a part of it is known, so the place is what encloses it: Leeds for "Leeds General Infirmary".
     Partial,
@@ -70,6 +70,8 @@ impl NameMatch {
 pub struct Mention<'a> {
     pub(crate) engine: &'a Engine,
     pub(crate) text: &'a str,
+    /// The text that it stands in.
+    pub(crate) whole_text: &'a str,
     pub(crate) chars: Range<usize>,
     pub(crate) name: Name,
     /// For an offset, its anchor's.
@@ -134,6 +136,22 @@ impl<'a> Mention<'a> {
         }
     }
 
+    /// The probability that what was meant lies within the [`radius_km`](Place::radius_km) of its place. `None` if it
+    /// has no place.
+    ///
+    /// An offset has its anchor's. A coordinate has its [`confidence`](Self::confidence).
+    pub fn local_confidence(&self) -> Option<f32> {
+        match self.phrase {
+            Some(Meaning::Coordinate(_)) => Some(self.confidence()),
+            _ => self.local_case().map(|case| local_confidence::probability(&case)),
+        }
+    }
+
+    pub(crate) fn local_case(&self) -> Option<local_confidence::LocalCase> {
+        let radius_km = self.engine.gazetteer.place(self.ranking.entry()?).radius_km;
+        local_confidence::case(&self.ranking, self.confidence(), radius_km, is_label(self.whole_text))
+    }
+
     /// The place meant. `None` if the gazetteer lacks the name, no candidate is likely enough, or it is a homonym.
     ///
     /// An offset or a coordinate has a bare point, with no id, name or country. An offset has none if its anchor has none.
@@ -152,9 +170,10 @@ impl<'a> Mention<'a> {
     fn displaced(&self, anchor: &Entry) -> Option<Place<'static>> {
         let Some(Meaning::Offset(offset)) = self.phrase else { return None };
         let extent_km = f64::from(self.engine.gazetteer.place(anchor).radius_km);
+        let edge_km = extent_km / f64::from(anchor.feature.reach_in_stored_radii());
         // "300 km east of Japan" is counted from its edge, and "12 km east of Chico" from its centre.
         let is_wide = matches!(anchor.feature.kind, Kind::Expanse | Kind::Country | Kind::Admin1);
-        let (point, margin_km) = offset.displace(anchor.record.point(), if is_wide { extent_km } else { 0.0 });
+        let (point, margin_km) = offset.displace(anchor.record.point(), if is_wide { edge_km } else { 0.0 });
         Some(bare(point, margin_km + extent_km, PointSource::Approximate))
     }
 

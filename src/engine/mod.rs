@@ -27,12 +27,12 @@ pub use owned_parser::OwnedParser;
 use parser::{Held, Scratch};
 pub use parser::{Parser, Summary};
 
-use crate::gazetteer::{Gazetteer, Place, PointSource};
+use crate::gazetteer::{Entry, Gazetteer, Place, PointSource};
 use crate::geo::{Kernel, Point};
 use crate::pack::Error;
-use crate::resolver::{Lookup, Ranker, Variant, prior};
+use crate::resolver::{Area, Lookup, Ranker, Variant, prior};
 use crate::tagger::{BLOCK, Limits, Tagger, Weights};
-use crate::text::Key;
+use crate::text::{Key, fold_name};
 
 const _: () = assert!(Capacities::MAX_BLOCK_TOKENS == BLOCK);
 
@@ -63,7 +63,7 @@ impl Engine {
     }
 
     pub(crate) fn tagger(&self) -> Tagger<'_> {
-        Tagger { weights: &self.tagger, gazetteer: &self.gazetteer, ignored: &self.ignored }
+        Tagger { weights: &self.tagger, gazetteer: &self.gazetteer, ignored: &self.ignored, home: None }
     }
 
     pub(crate) fn tagger_limits(&self) -> Limits {
@@ -80,6 +80,10 @@ impl Engine {
     /// Misspelt and partial matches come only where there is no exact one. A qualifier after a comma narrows the
     /// list, as in "Paris, Texas".
     pub fn lookup(&self, name: &str) -> Vec<(Place<'_>, NameMatch)> {
+        self.entries_named(name).into_iter().map(|(entry, fit)| (self.gazetteer.place(&entry), fit)).collect()
+    }
+
+    fn entries_named(&self, name: &str) -> Vec<(Entry, NameMatch)> {
         let gazetteer = &self.gazetteer;
         let has_qualifiers = Lookup::exact(gazetteer, name).all(gazetteer).next().is_none();
         let mut parts = name.splitn(if has_qualifiers { 4 } else { 1 }, ',');
@@ -95,7 +99,31 @@ impl Engine {
         hits.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
         let mut seen = HashSet::new();
         hits.retain(|(hit, _)| seen.insert(hit.entry.identity()));
-        hits.into_iter().map(|(hit, variant)| (gazetteer.place(&hit.entry), NameMatch::of(variant))).collect()
+        hits.into_iter().map(|(hit, variant)| (hit.entry, NameMatch::of(variant))).collect()
+    }
+
+    /// Lists the names of the places in `home`, for [`Options::near`](crate::Options::near). They are then found in
+    /// any language and letter case, and though they are misspelt or cut short.
+    ///
+    /// This takes some milliseconds, so keep the area for many texts.
+    pub fn survey(&self, home: Area) -> Area {
+        home.surveyed(&self.gazetteer)
+    }
+
+    /// As [`lookup`](Self::lookup), with the places in `home` first. If it has been [surveyed](Self::survey) and has no
+    /// place of that name, those whose names sound alike or are up to two letters away come first.
+    pub fn lookup_near(&self, name: &str, home: &Area) -> Vec<(Place<'_>, NameMatch)> {
+        let mut found = self.entries_named(name);
+        if !found.iter().any(|(entry, fit)| *fit == NameMatch::Exact && home.holds(entry)) {
+            let key = fold_name(name).unwrap_or_default();
+            let mut close: Vec<_> =
+                home.vicinity().into_iter().flat_map(|local| local.close_to(&key, &self.gazetteer)).collect();
+            close.sort_by_key(|&(_, slip)| slip);
+            found.retain(|(entry, _)| !close.iter().any(|(hit, _)| hit.entry.identity() == entry.identity()));
+            found.splice(..0, close.into_iter().map(|(hit, _)| (hit.entry, NameMatch::Fuzzy)));
+        }
+        found.sort_by_key(|(entry, _)| !home.holds(entry));
+        found.into_iter().map(|(entry, fit)| (self.gazetteer.place(&entry), fit)).collect()
     }
 
     /// The `count` places nearest to `point` that `wanted` accepts, nearest first.

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use super::reporter::Reporter;
 use super::{Engine, Mention};
-use crate::gazetteer::Place;
+use crate::gazetteer::{Entry, Place};
 use crate::pack::Error;
 use crate::phrases::Phrases;
-use crate::resolver::{self, Batch, Focus, NearestCoordinate, Options};
-use crate::tagger::{self, Name, Stage, Stopwatch};
+use crate::resolver::{self, Area, Batch, Focus, NearestCoordinate, Options, Resolver};
+use crate::tagger::{self, Home, Name, Stage, Stopwatch, Tagger};
 
 /// What is known of a text as a whole, once it is parsed.
 #[derive(Clone, Copy, Debug)]
@@ -197,8 +197,12 @@ impl<'e> Parser<'e> {
         let mut batch = Batch::new(text, options, &engine.gazetteer, &engine.ranker, resolver);
         let mut reporter = Reporter::new(engine, text, given.is_none().then(|| phrases.clone()), focus, visit);
 
+        let holds = |entry: &Entry| options.near.as_ref().is_some_and(|home| home.holds(entry));
+        let home = options.near.as_ref().and_then(Area::vicinity).filter(|_| options.resolver == Resolver::Context);
+        let tagging = Tagger { home: home.map(|vicinity| Home { holds: &holds, vicinity }), ..engine.tagger() };
+
         let mut stages = || {
-            engine.tagger().tag(tagger, text, given, phrases.clone(), |name| {
+            tagging.tag(tagger, text, given, phrases.clone(), |name| {
                 let name = Name { written_near: coordinates.to(text, &name.span), ..name };
                 batch.push(name, |name, ranking| reporter.name(name, ranking))
             })?;

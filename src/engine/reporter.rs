@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use super::{Engine, Mention};
 use crate::gazetteer::{Gazetteer, Place};
 use crate::phrases::{Meaning, Phrase, Phrases};
-use crate::resolver::{Focus, PointFocus, Ranking};
+use crate::resolver::{Focus, PointFocus, Ranking, Role};
 use crate::tagger::{Name, Reading, ToponymType, Usage};
 
 pub struct Reporter<'a, 'r> {
@@ -53,10 +53,11 @@ impl<'a, 'r> Reporter<'a, 'r> {
             (self.visit)(&offset)?;
         }
         let is_homonym = name.reading.toponym_type == ToponymType::Homonym && self.phrases.is_some();
-        let ranking = if is_homonym { Ranking::default() } else { ranking };
+        let ranking = if is_homonym || name.is_in_street { Ranking::default() } else { ranking };
         let mention = self.mention(Name { is_anchor: offset_phrase.is_some(), ..name.clone() }, ranking, None);
-        if let Some(entry) = mention.ranking.entry().filter(|_| mention.usage() == Usage::Literal) {
-            self.focus.add(entry, mention.confidence());
+        if let Some(winner) = mention.ranking.winner().filter(|_| mention.usage() == Usage::Literal) {
+            let radius_km = self.engine.gazetteer.place(winner.entry()).radius_km;
+            self.focus.add(winner.entry(), radius_km, mention.confidence() * Role::of(self.text, &name.span).weight());
             self.points.add_name();
         }
         (self.visit)(&mention)
@@ -109,7 +110,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
         self.bytes_counted = name.span.start;
         let text = &self.text[name.span.clone()];
         let chars = self.chars_counted..self.chars_counted + text.chars().count();
-        Mention { engine: self.engine, text, chars, name, ranking, phrase }
+        Mention { engine: self.engine, text, whole_text: self.text, chars, name, ranking, phrase }
     }
 }
 
@@ -123,6 +124,7 @@ fn plain(span: Range<usize>) -> Name {
         paragraph: 0,
         is_reported: true,
         is_anchor: false,
+        is_in_street: false,
         written_near: None,
     }
 }

@@ -98,7 +98,7 @@ fn predict(
             scout.options()
         });
         let options = match homes.as_ref().and_then(|homes| homes[index]) {
-            Some(home) => options.clone().near(Area::circle(home, Area::DEFAULT_RADIUS_KM)?),
+            Some(home) => options.clone().near(engine.survey(Area::circle(home, Area::DEFAULT_RADIUS_KM)?)),
             None => options.clone(),
         };
         let given = settings.oracle_spans.then(|| predictions::spans(&document.toponyms));

@@ -67,10 +67,19 @@ impl Feature {
         Feature { kind, standing }
     }
 
+    /// A pack has a country's radius as that of a disc of its area, which holds only about three fifths of its towns.
+    /// This many such radii hold about nine tenths, as a division's own radius does.
+    pub fn reach_in_stored_radii(self) -> f32 {
+        if self.kind == Kind::Country { 1.75 } else { 1.0 }
+    }
+
     /// How far a place reaches from its point, for one whose pack does not say.
     pub fn typical_radius_km(self, population: u64) -> f32 {
         // A disc at 2,000 people a square kilometre.
         let settled = (population as f32 / 2000.0 / std::f32::consts::PI).sqrt();
+        // What is called by a town's name takes in the fields and hamlets around it.
+        const OUTSKIRTS_KM: f32 = 3.0;
+        let settled = if self.kind == Kind::Town && population > 0 { settled.hypot(OUTSKIRTS_KM) } else { settled };
         let least: f32 = match self.kind {
             Kind::Expanse => 500.0,
             Kind::Country => 400.0,

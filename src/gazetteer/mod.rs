@@ -15,6 +15,7 @@ mod place;
 #[allow(dead_code, reason = "toposift-gazetteer calls it")]
 pub mod translation_writer;
 pub mod translations;
+mod vicinity;
 mod writer;
 
 pub use fuzzy::one_edit_away;
@@ -25,6 +26,7 @@ pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STE
 pub use own::OwnPlace;
 pub use place::Place;
 use translations::Translation;
+pub use vicinity::{Slip, Vicinity};
 pub use writer::{Row, Writer};
 
 /// A stack of packs, of which the later wins an id.
@@ -160,7 +162,7 @@ impl Gazetteer {
             point_source: entry.record.point_source(),
             radius_km: match details.radius {
                 0 => entry.feature.typical_radius_km(details.population),
-                radius => radius as f32 / 10.0,
+                radius => (radius as f32 * entry.feature.reach_in_stored_radii()).round() / 10.0,
             },
             feature_code: layer.feature_code(entry.record),
             country: layer.country_code(entry.record),

@@ -39,6 +39,31 @@ impl Gazetteer {
         nearest.into_iter().map(|(_, entry)| entry).collect()
     }
 
+    /// Every place within `km` of `point`.
+    pub fn within(&self, point: Point, km: f32) -> Vec<Entry> {
+        let runs = self.circles_by_gap(point, Kernel::detect()).into_iter().take_while(|&(gap, ..)| gap <= km);
+        let places =
+            runs.flat_map(|(_, layer, first)| (first..first + PLACES_A_CIRCLE).map(move |index| (layer, index as u32)));
+        let is_near = |&(layer, index): &(usize, u32)| {
+            self.layers[layer].record(index).is_some_and(|record| record.point().distance_km(point) <= km.into())
+        };
+        places.filter(is_near).filter_map(|(layer, index)| self.newest(layer, index)).collect()
+    }
+
+    /// Every place that `wanted` accepts.
+    pub fn all_where(&self, wanted: impl Fn(&Entry) -> bool) -> Vec<Entry> {
+        let layers = self.layers.iter().enumerate();
+        let places = layers.flat_map(|(layer, pack)| (0..pack.records().len() as u32).map(move |index| (layer, index)));
+        let is_wanted =
+            |&(layer, index): &(usize, u32)| self.stored_entry(layer, index).is_some_and(|entry| wanted(&entry));
+        places.filter(is_wanted).filter_map(|(layer, index)| self.newest(layer, index)).collect()
+    }
+
+    /// `None` if a later layer replaces it.
+    fn newest(&self, layer: usize, index: u32) -> Option<Entry> {
+        self.entry(layer, index).filter(|entry| usize::from(entry.layer) == layer)
+    }
+
     /// For each run of places: the least distance that any of them can have, its layer and its first index.
     pub(super) fn circles_by_gap(&self, point: Point, kernel: Kernel) -> Vec<(f32, usize, usize)> {
         let mut runs = Vec::new();

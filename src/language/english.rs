@@ -67,3 +67,52 @@ pub const SITES: &str = "station building buildings office offices headquarters 
 
 /// Endings that turn a place into its people: "Gazans", "Dubliners".
 pub const DEMONYM_ENDINGS: &str = "ns n ians ian ers ites is i";
+
+// Local names.
+
+/// A name after one of these is a person's.
+pub const TITLES: &str = "mr mrs ms miss dr prof sir madam madame mme monsieur sr sra senor senora father pastor rev \
+                          sister brother officer sgt lt capt gen sen gov judge coach uncle aunt named called";
+/// So is one beside any of these.
+pub const PERSONAL_VERBS: &str = "said says told asked wrote replied explained added who";
+/// A name after one of these is likely to be a place's, in English, French, Haitian Creole, Spanish or Portuguese.
+pub const PLACE_CUES: &str = "in at near from to into around outside toward towards à près vers nan en em zone zon";
+/// What may stand between a place and what is said of it.
+pub const HELPING_WORDS: &str = "is was has had been being remains will be now still also completely partly";
+/// What is said of places and seldom of people.
+pub const BEFALLS_PLACES: &str = "flooded flooding inundated submerged underwater evacuated evacuating destroyed \
+                                  flattened burning ablaze besieged shelled bombed inaccessible unreachable deserted";
+/// The same in two words: the first, and a list of the second.
+pub const BEFALLS_PLACES_IN_TWO: [(&str, &str); 5] = [
+    ("cut", "off"),
+    ("sealed", "off"),
+    ("under", "water siege curfew lockdown evacuation"),
+    ("without", "power electricity water"),
+    ("on", "fire"),
+];
+/// After a state's or a county's name, these are its own: "Ohio Turnpike".
+pub const ROADS_OF_AREAS: &str = "highway turnpike freeway road";
+/// After a town's name, these make no person of it: "Chico Police".
+pub const INSTITUTIONS: &str = "police fire city town township village borough county parish council mayor municipal \
+                                high middle elementary school schools college university hospital medical regional \
+                                community public library chamber area valley airport church district";
+/// A far place is often named after one of these.
+pub const ORIGIN_CUES: &str = "from to via";
+/// A text with none of these is a label, such as an address, and no sentence.
+pub const SENTENCE_WORDS: &str =
+    "is are was were has have had will be been said we i they he she it that not need needs";
+
+// The focus.
+
+/// "Speaking in Geneva", "told reporters in Geneva".
+pub const SPEAKING: &str = "speaking spoke said told reporters journalists briefing conference statement interview \
+                            correspondent reporting based headquartered";
+/// After one of these, "from" names the scene and not where help came from.
+pub const FROM_THE_SCENE: &str = "road highway route line km miles kilometres kilometers far evacuated evacuation \
+                                  evacuations evacuees rescued fled flee fleeing displaced reports report pictures \
+                                  photos video footage news update cut";
+/// In the singular. They may act far from their seat: "Sacramento officials".
+pub const AUTHORITIES: &str = "official authoritie government lawmaker legislator diplomat spokesman spokeswoman based";
+/// The last words of newspapers' names.
+pub const PAPERS: &str = "post times herald tribune news gazette journal observer express daily chronicle star sun mail \
+                          telegraph standard guardian independent today press courier bulletin monitor";

@@ -176,7 +176,7 @@ impl SearchSettings {
         };
         let mut options = Options::default().resolver(self.resolver.row().resolver);
         if let Some(home) = home {
-            options = options.near(home);
+            options = options.near(engine.survey(home));
         }
         if let Some(wall) = wall {
             options = options.within(wall);

@@ -1,8 +1,12 @@
 //! A home area or a wall, and how near a place is to one.
 
-use crate::gazetteer::{Entry, Place, Region};
+use std::sync::Arc;
+
+use crate::gazetteer::{Entry, Gazetteer, Place, Region, Vicinity};
 use crate::geo::Point;
 use crate::pack::Error;
+
+const WIDEST_DISTRICT_KM: f32 = 300.0;
 
 /// A part of the world, for [`Options::near`](crate::Options::near) and [`Options::within`](crate::Options::within).
 #[derive(Clone, Debug)]
@@ -11,6 +15,8 @@ pub struct Area {
     circle: Option<(Point, f32)>,
     /// Each region with the levels that a place must share with it. Empty for a circle.
     regions: Vec<(Region, u8)>,
+    /// Its places' names, once an engine has surveyed it.
+    vicinity: Option<Arc<Vicinity>>,
 }
 
 /// How near a place is to an area.
@@ -37,7 +43,7 @@ impl Area {
         if !(radius_km > 0.0 && radius_km.is_finite()) {
             return Err(Error::Argument { value: radius_km.to_string(), expected: "a radius above 0 km" });
         }
-        Ok(Area { circle: Some((centre, radius_km as f32)), regions: Vec::new() })
+        Ok(Area { circle: Some((centre, radius_km as f32)), regions: Vec::new(), vicinity: None })
     }
 
     /// The countries with these ISO 3166-1 alpha-2 codes, in either case.
@@ -48,13 +54,56 @@ impl Area {
             false => Err(refused(code)),
         };
         let regions: Vec<_> = codes.into_iter().map(|code| region(code.as_ref())).collect::<Result<_, _>>()?;
-        if regions.is_empty() { Err(refused("")) } else { Ok(Area { circle: None, regions }) }
+        if regions.is_empty() { Err(refused("")) } else { Ok(Area { circle: None, regions, vicinity: None }) }
     }
 
     /// A country or a division itself, or the surroundings of any other place.
     pub fn of(place: &Place) -> Area {
         let least_km = if place.area.is_some() { 0.0 } else { Area::DEFAULT_RADIUS_KM as f32 };
-        Area { circle: Some((place.point, place.radius_km.max(least_km))), regions: place.area.into_iter().collect() }
+        Area {
+            circle: Some((place.point, place.radius_km.max(least_km))),
+            regions: place.area.into_iter().collect(),
+            vicinity: None,
+        }
+    }
+
+    pub(crate) fn surveyed(self, gazetteer: &Gazetteer) -> Area {
+        let entries = match self.circle.filter(|_| self.regions.is_empty()) {
+            Some((centre, km)) => gazetteer.within(centre, km),
+            None => gazetteer.all_where(|entry| self.holds(entry)),
+        };
+        Area { vicinity: Some(Arc::new(Vicinity::new(gazetteer, entries))), ..self }
+    }
+
+    pub(crate) fn vicinity(&self) -> Option<&Vicinity> {
+        self.vicinity.as_deref()
+    }
+
+    pub(crate) fn holds(&self, entry: &Entry) -> bool {
+        if self.regions.is_empty() || entry.region == Region::default() {
+            self.proximity(entry).is_inside
+        } else {
+            self.has_region_of(entry)
+        }
+    }
+
+    fn has_region_of(&self, entry: &Entry) -> bool {
+        self.regions.iter().any(|&(region, levels)| region.shared_levels(entry.region) >= levels)
+    }
+
+    /// Whether it is small enough that to lie in it says much of a place.
+    pub(crate) fn is_district(&self) -> bool {
+        self.circle.is_some_and(|(_, radius_km)| radius_km <= WIDEST_DISTRICT_KM)
+    }
+
+    /// How far a place that reaches `reach_km` from its point is beyond its edge, in its own radii.
+    pub(crate) fn radii_outside(&self, entry: &Entry, reach_km: f32) -> f32 {
+        // A country's neighbours cannot be told from the rest of the world.
+        const ABROAD: f32 = 10.0;
+        let Proximity { is_inside: false, circle } = self.proximity(entry) else { return 0.0 };
+        circle.map_or(ABROAD, |circle| {
+            (circle.km_from_centre - circle.radius_km - reach_km).max(0.0) / circle.radius_km.max(1.0)
+        })
     }
 
     pub(crate) fn proximity(&self, entry: &Entry) -> Proximity {
@@ -63,7 +112,7 @@ impl Area {
         let is_inside = if self.regions.is_empty() || entry.region == Region::default() {
             circle.is_some_and(Circle::holds_place)
         } else {
-            self.regions.iter().any(|&(region, levels)| region.shared_levels(entry.region) >= levels)
+            self.has_region_of(entry)
         };
         Proximity { is_inside, circle }
     }

@@ -1,11 +1,12 @@
 //! Takes a text's names one by one, resolves them when there are enough, and visits each with its ranking.
 
+use std::cell::OnceCell;
 use std::ops::ControlFlow;
 
 use super::context::Context;
 use super::groups::{BATCH, Groups};
 use super::shortlist::Shortlist;
-use super::surroundings::Link;
+use super::surroundings::{Link, is_label};
 use super::{Options, Ranker, Ranking, Resolver};
 use crate::gazetteer::{Entry, Gazetteer};
 use crate::tagger::Name;
@@ -49,6 +50,8 @@ impl Scratch {
 /// The resolver at work on one text.
 pub struct Batch<'a> {
     pub(super) text: &'a str,
+    /// Worked out when it is first asked for.
+    is_label: OnceCell<bool>,
     pub(super) options: &'a Options,
     pub(super) gazetteer: &'a Gazetteer,
     pub(super) ranker: &'a Ranker,
@@ -73,7 +76,19 @@ impl<'a> Batch<'a> {
         let Scratch { names, groups, context, shortlists, rankings, remembered } = scratch;
         names.clear();
         remembered.clear();
-        Batch { text, options, gazetteer, ranker, names, groups, context, shortlists, rankings, remembered }
+        Batch {
+            text,
+            is_label: OnceCell::new(),
+            options,
+            gazetteer,
+            ranker,
+            names,
+            groups,
+            context,
+            shortlists,
+            rankings,
+            remembered,
+        }
     }
 
     /// Adds a name. If the batch is full, its names are first resolved and visited.
@@ -110,6 +125,9 @@ impl<'a> Batch<'a> {
                 self.fill_shortlists();
                 self.refine_context();
                 self.rank_shortlists();
+                self.hold_to_home();
+                self.doubt_streets();
+                self.read_addresses();
                 self.doubt_contradicted();
                 self.check_anchors();
                 self.remember_places();
@@ -138,6 +156,10 @@ impl<'a> Batch<'a> {
                 self.remembered.write(Remembered { key_hash, entry, certainty });
             }
         }
+    }
+
+    pub(super) fn is_label(&self) -> bool {
+        *self.is_label.get_or_init(|| is_label(self.text))
     }
 
     /// The ranking of the name at `at`, which it shares with its group.

@@ -63,8 +63,12 @@ impl Candidates<'_> {
     }
 
     /// `None` if the wall rules it out.
-    fn candidate(&self, group: &Group, hit: Hit, variant: Variant) -> Option<Candidate> {
+    pub fn candidate(&self, group: &Group, hit: Hit, variant: Variant) -> Option<Candidate> {
         let entry = &hit.entry;
+        #[cfg(feature = "internals")]
+        if self.options.hidden.contains(&entry.record.geonameid()) {
+            return None;
+        }
         let is_own = self.gazetteer.is_own(entry);
         let is_in_qualifier = self.groups.is_in_qualifier(group, entry);
         let wall = self.options.within.as_ref();

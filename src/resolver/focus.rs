@@ -5,9 +5,26 @@ use crate::gazetteer::{Entry, Kind};
 /// The distinct places that are counted. One more takes the place of the lightest.
 const MAX_PLACES: usize = 64;
 
+#[derive(Clone, Copy)]
+struct Site {
+    entry: Entry,
+    radius_km: f32,
+}
+
+impl Site {
+    /// As an area holds its towns, or a city its quarters and suburbs.
+    fn holds(&self, other: &Site) -> bool {
+        let is_larger_town = self.entry.feature.kind == Kind::Town
+            && other.entry.feature.kind.area_levels().is_none()
+            && self.radius_km > 1.5 * other.radius_km;
+        self.entry.contains(&other.entry)
+            || is_larger_town && self.entry.distance_km(&other.entry) <= self.radius_km.into()
+    }
+}
+
 #[derive(Default)]
 pub struct Focus {
-    weights: heapless::Vec<(Entry, f32), MAX_PLACES>,
+    weights: heapless::Vec<(Site, f32), MAX_PLACES>,
     mentions: u32,
 }
 
@@ -17,13 +34,13 @@ impl Focus {
         self.mentions = 0;
     }
 
-    /// Counts a literal mention. Early ones weigh more, as reports lead with where they are from.
-    pub fn add(&mut self, entry: &Entry, confidence: f32) {
+    /// Counts a literal mention. Early ones weigh more, as reports lead with where it happened.
+    pub fn add(&mut self, entry: &Entry, radius_km: f32, weight: f32) {
         self.mentions = self.mentions.saturating_add(1);
-        let weight = confidence * (1.0 + 0.5 / self.mentions as f32);
-        if let Some((_, sum)) = self.weights.iter_mut().find(|(known, _)| known.identity() == entry.identity()) {
+        let weight = weight * (1.0 + 0.5 / self.mentions as f32);
+        if let Some((_, sum)) = self.weights.iter_mut().find(|(known, _)| known.entry.identity() == entry.identity()) {
             *sum += weight;
-        } else if let Err(left_out) = self.weights.push((*entry, weight))
+        } else if let Err(left_out) = self.weights.push((Site { entry: *entry, radius_km }, weight))
             && let Some(lightest) = self.weights.iter_mut().min_by(|a, b| a.1.total_cmp(&b.1))
         {
             *lightest = left_out;
@@ -32,24 +49,24 @@ impl Focus {
 
     /// "Chico, California" is about Chico; a text on many towns of California, that names it too, is about California.
     pub fn best(&self) -> Option<&Entry> {
-        let scored = self.weights.iter().map(|(entry, weight)| (entry, self.score(entry, *weight)));
+        let scored = self.weights.iter().map(|(site, weight)| (&site.entry, self.score(site, *weight)));
         scored.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(entry, _)| entry)
     }
 
-    fn score(&self, entry: &Entry, weight: f32) -> f32 {
+    fn score(&self, site: &Site, weight: f32) -> f32 {
         let mut all_inside = 0.0;
         let mut heaviest_inside: f32 = 0.0;
         let mut from_area_around: f32 = 0.0;
         for (other, others_weight) in &self.weights {
-            if entry.contains(other) {
+            if site.holds(other) {
                 all_inside += others_weight;
                 heaviest_inside = heaviest_inside.max(*others_weight);
             }
-            if other.contains(entry) {
+            if other.holds(site) {
                 from_area_around = from_area_around.max(others_weight.min(weight));
             }
         }
-        let precision = match entry.feature.kind {
+        let precision = match site.entry.feature.kind {
             Kind::Expanse => 0.4,
             Kind::Country => 0.6,
             Kind::Admin1 => 0.8,
@@ -71,7 +88,7 @@ mod tests {
         let mut focus = Focus::default();
         for &index in places {
             let code = if index == STATE { "ADM1" } else { "PPL" };
-            focus.add(&Entry::example(index, code, Region::new("US", "CA", ""), [39.0, -121.0]), 0.9);
+            focus.add(&Entry::example(index, code, Region::new("US", "CA", ""), [39.0, -121.0]), 3.0, 0.9);
         }
         focus.best().map(|entry| entry.index)
     }

@@ -2,8 +2,8 @@
 //!
 //! A `batch` of names is sorted into `groups` that each mean one place. `lookup` finds a group's places in the gazetteer,
 //! and `candidate` gives them a first score. Three `rounds` weigh them against the `context`, which is where the text's
-//! other names may be. In the last, the `ranker` reads the `features` of the `shortlist`. Then `doubts` and `anchors` may
-//! take a place away again. `focus` picks the place of the whole text.
+//! other names may be. In the last, the `ranker` reads the `features` of the `shortlist`. Then `home` holds the winners to
+//! the home area, and `doubts` and `anchors` may take a place away again. `focus` picks the place of the whole text.
 
 mod anchors;
 mod area;
@@ -12,14 +12,18 @@ mod candidate;
 mod context;
 mod coordinates;
 mod doubts;
+mod far;
 mod features;
 mod focus;
 mod groups;
+mod home;
+pub mod local_confidence;
 mod lookup;
 mod options;
 mod point_focus;
 mod ranker;
 mod ranking;
+mod roles;
 mod rounds;
 mod shortlist;
 mod surroundings;
@@ -28,6 +32,8 @@ pub use area::Area;
 pub use batch::{Batch, Scratch};
 pub use candidate::prior;
 pub use coordinates::NearestCoordinate;
+#[cfg(feature = "internals")]
+pub use far::FAR_FEATURES;
 #[cfg(feature = "internals")]
 pub use features::FEATURES;
 pub use focus::Focus;
@@ -38,3 +44,5 @@ pub use ranker::Ranker;
 #[cfg(feature = "internals")]
 pub use ranker::{RANKER_SECTION, StoredRanker};
 pub use ranking::{Ranking, Reason};
+pub use roles::Role;
+pub use surroundings::is_label;

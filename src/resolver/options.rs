@@ -19,6 +19,9 @@ pub struct Options {
     pub(crate) resolver: Resolver,
     pub(crate) near: Option<Area>,
     pub(crate) within: Option<Area>,
+    /// GeoNames ids that are no candidates, so that training can show a gazetteer that lacks them.
+    #[cfg(feature = "internals")]
+    pub(crate) hidden: Vec<u32>,
 }
 
 impl Options {
@@ -27,7 +30,8 @@ impl Options {
         Options { resolver, ..self }
     }
 
-    /// Prefers places in and around `home`. It is no wall: "aid from Japan" is still Japan.
+    /// Prefers places in and around `home`. It is no wall: "aid from Japan" is still Japan. But a small namesake far away gives
+    /// way to a local place that the gazetteer may lack. See also [`Engine::survey`](crate::Engine::survey).
     pub fn near(self, home: Area) -> Options {
         Options { near: Some(home), ..self }
     }

@@ -65,6 +65,11 @@ pub struct Ranking {
     pub certainty: Option<f32>,
     /// Whether the trees had a say.
     pub is_learned: bool,
+    /// The trees gave no place, and the home area or an address did.
+    pub is_from_home: bool,
+    /// What was weighed if the first is outside the home area.
+    #[cfg(feature = "internals")]
+    pub far_case: Option<super::far::Case>,
 }
 
 impl Ranking {
@@ -87,7 +92,7 @@ impl Ranking {
             };
             first.probability + rest.iter().filter(is_as_good).map(|other| other.probability).sum::<f32>()
         });
-        Ranking { ranked, certainty, is_learned: false }
+        Ranking { ranked, certainty, ..Ranking::default() }
     }
 
     /// Leaves the name unresolved if the winner is beyond the wall, too wide for a partial match, or less likely than `least`.
@@ -122,6 +127,10 @@ impl Ranking {
         let mut weights = Reason::ALL.map(|reason| (reason, 0.0));
         for (ranked, sign) in self.ranked.iter().zip([1.0, -1.0]).filter(|_| self.certainty.is_some()) {
             let mut credit = |reason: Reason, weight: f32| weights[reason as usize].1 += sign * weight;
+            if self.is_from_home {
+                ranked.candidate.terms().into_iter().for_each(|(reason, term)| credit(reason, term));
+                continue;
+            }
             if !self.is_learned {
                 credit(Reason::Population, ranked.candidate.score);
                 continue;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::language::Generic;
-use crate::text::{Token, Tokens};
+use crate::language::{Generic, english, is_any};
+use crate::text::{Class, Token, Tokens};
 
 /// Names with more than this between them are apart.
 const LONGEST_LINK_BYTES: usize = 24;
@@ -32,15 +32,22 @@ impl Link {
         let gap = gap.strip_prefix('.').filter(|rest| rest.starts_with(',')).unwrap_or(gap);
         let core = gap.trim_matches(|c: char| c.is_whitespace() || c == '#');
         let word = core.trim_start_matches(',').trim_start();
-        let is_any = |words: &[&str]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
+        let is_among = |words: &[&str]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
         match core {
             _ if gap.matches('\n').count() > 1 => Link::Apart,
             "," => Link::Comma,
             "" | "(" | "-" | "|" => Link::Beside,
-            _ if is_any(&["in", "in the", "of"]) => Link::Within,
-            _ if is_any(&["and", "or", "&", "/", ";", "...", "…", "to", "and the", "...and"]) => Link::List,
+            _ if is_among(&["in", "in the", "of"]) => Link::Within,
+            _ if is_among(&["and", "or", "&", "/", ";", "...", "…", "to", "and the", "...and"]) => Link::List,
             _ => Link::Apart,
         }
+    }
+
+    /// The same, but a number after the first is a part of it: "Delmas 33, Port-au-Prince".
+    pub fn in_address(text: &str, first: &Range<usize>, second: &Range<usize>) -> Link {
+        let gap = text.get(first.end..second.start).unwrap_or_default();
+        let number = gap.len() - gap.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ' || c == '#').len();
+        Link::between(text, &(first.start..first.end + number), second)
     }
 
     /// Whether the second name could be the area that the first lies in.
@@ -51,6 +58,32 @@ impl Link {
     pub fn may_list(self) -> bool {
         matches!(self, Link::List | Link::Comma)
     }
+}
+
+/// The words before `start`, nearest first, as far back as a few can lie.
+pub fn words_before(text: &str, start: usize) -> impl Iterator<Item = &str> {
+    text[text.ceil_char_boundary(start.saturating_sub(2 * NOUN_REACH_BYTES))..start].split_whitespace().rev()
+}
+
+/// Empty if there is none.
+pub fn word_before(text: &str, start: usize) -> &str {
+    words_before(text, start).next().unwrap_or_default()
+}
+
+/// Empty if there is none, or if a mark comes first.
+pub fn word_after(text: &str, end: usize) -> &str {
+    let after = text[end..text.floor_char_boundary(end + NOUN_REACH_BYTES)].trim_start_matches([' ', '-']);
+    after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default()
+}
+
+/// Whether a text is an address, a title or a log's fields, and neither a sentence nor a post.
+pub fn is_label(text: &str) -> bool {
+    const LONGEST_BYTES: usize = 160;
+    let is_of_a_post =
+        |token: Token| token.in_hashtag && token.is_word() || matches!(token.class, Class::Link | Class::Handle);
+    text.len() <= LONGEST_BYTES
+        && !Tokens::new(text).any(is_of_a_post)
+        && !text.split(|c: char| !c.is_alphabetic()).any(|word| is_any(word, english::SENTENCE_WORDS))
 }
 
 /// A common noun that says what kind of place a name is.

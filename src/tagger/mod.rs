@@ -35,6 +35,7 @@ pub use name::{Name, Reading};
 use network::Activations;
 pub use product::Arithmetic;
 use reader::Reader;
+pub use rules::Home;
 use rules::{Abbreviations, BlockView};
 use spans::{Span, Spans};
 pub use stopwatch::{Stage, Stopwatch};
@@ -61,6 +62,7 @@ pub struct Tagger<'e> {
     pub gazetteer: &'e Gazetteer,
     /// The sorted keys of what is never a place.
     pub ignored: &'e [Key],
+    pub home: Option<Home<'e>>,
 }
 
 /// What tagging writes. It remembers words, so it serves one tagger only.
@@ -134,7 +136,7 @@ impl<'e> Tagger<'e> {
 
     /// Fills `scratch.spans` for the current block.
     fn find_spans(self, scratch: &mut Scratch, text: &str, given: &[Range<usize>]) {
-        let Tagger { weights, gazetteer, ignored } = self;
+        let Tagger { weights, gazetteer, ignored, home } = self;
         let Scratch { reader, scored, activations, lattice, spans, abbreviations, phrases, stopwatch } = scratch;
         let len = reader.block.words.len();
         let gated = self.gate(reader);
@@ -159,7 +161,7 @@ impl<'e> Tagger<'e> {
         stopwatch.lap(Stage::Network);
 
         let view = BlockView { text, block: &reader.block, matches: &reader.matches[..len], gazetteer };
-        view.apply(spans, abbreviations, phrases, ignored);
+        view.apply(spans, abbreviations, phrases, ignored, home);
         stopwatch.lap(Stage::Rules);
     }
 
@@ -231,6 +233,7 @@ impl Scratch {
             paragraph: first.map_or(0, |word| word.paragraph),
             is_reported,
             is_anchor: span.is_anchor,
+            is_in_street: false,
             written_near: None,
         }
     }

@@ -27,6 +27,8 @@ pub struct Name {
     pub is_reported: bool,
     /// Whether an offset starts from it.
     pub is_anchor: bool,
+    /// Whether it is only a part of a street's name. The resolver fills this in.
+    pub is_in_street: bool,
     /// The coordinate that the text gives nearest to it. The parser fills this in.
     pub written_near: Option<Point>,
 }

@@ -1,10 +1,12 @@
 //! Text goes in, and tokens or keys come out. The two are apart: tokenising may change, and a key folding never does.
 
 mod folding1;
+mod likeness;
 mod tokens;
 
 use folding1::Piece;
 pub use folding1::{FOLDING, Key, fold_letters, fold_name};
+pub use likeness::{edits_within, sound};
 pub use tokens::{Case, Class, Gap, Token, Tokens};
 
 /// Appends a token's part of a key, or gives `None` if it does not fit. This is how a text is walked through a pack's keys.

@@ -10,6 +10,7 @@ use crate::gazetteer::Place;
 use crate::geo::Point;
 use crate::record::PlaceJson;
 use crate::record::words::describe;
+use crate::resolver::Area;
 
 const COMPASS: [&str; 16] =
     ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"];
@@ -56,8 +57,13 @@ pub struct Candidate<'e> {
 }
 
 /// The places that `name` could mean, and how many there are in all.
-pub fn namesakes<'e>(engine: &'e Engine, name: &str, settings: ListingSettings) -> (Listing<Candidate<'e>>, usize) {
-    let mut found = engine.lookup(name);
+pub fn namesakes<'e>(
+    engine: &'e Engine,
+    name: &str,
+    home: Option<&Area>,
+    settings: ListingSettings,
+) -> (Listing<Candidate<'e>>, usize) {
+    let mut found = home.map_or_else(|| engine.lookup(name), |home| engine.lookup_near(name, home));
     found.retain(|(place, _)| settings.wants(place));
     let mut grid = Grid::new(&["MATCH", ">LAT", ">LON", ">POPULATION", ">GEONAMEID", "PLACE"]);
     let mut rows = Vec::new();

@@ -17,10 +17,11 @@ fn parsing_allocates_nothing() {
         towns.iter().map(|town| format!("Rain fell in {}. ", town.name)).collect(),
         "District\tCases\nKailahun\t12\nKenema\t40\nBo\t7\n12 km NNE of Chico, at 39.83N 121.80W".into(),
         "Congo, Dem. Rep.; Bosnia and Herz.; Korea (DPR); and from CAR to Chad".into(),
+        "Rue de Lyon 4, Sulfer Springs; UPPER SALFORD; pumps from Japan to Texarkanna".into(),
         "x".repeat(100_000),
         jumble(&mut fastrand::Rng::with_seed(1), 3000),
     ];
-    let area = Area::circle(point(33.0, -95.0), 300.0).unwrap();
+    let area = engine.survey(Area::circle(point(33.0, -95.0), 300.0).unwrap());
     let steered = Options::default().near(area.clone()).within(area);
     let settings = [Options::default(), steered, Options::default().resolver(Resolver::Population)];
 
@@ -35,6 +36,7 @@ fn parsing_allocates_nothing() {
                     black_box((
                         mention.place(),
                         mention.confidence(),
+                        mention.local_confidence(),
                         mention.alternatives().count(),
                         mention.reasons().count(),
                     ));

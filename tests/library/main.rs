@@ -8,6 +8,7 @@ mod damage;
 mod embedding;
 mod fast_paths;
 mod gazetteer;
+mod local;
 mod resolver;
 mod support;
 mod tagger;

@@ -58,10 +58,10 @@ class Bridge:
         with self._file_of([geonameids]) as path:
             return dict(zip(geonameids, json.loads(self._run("kinds", model, path)), strict=True))
 
-    def mentions(self, model: Path, texts: Iterable[Doc]) -> list[list[Doc]]:
-        """Each text may have `spans` to resolve, and a `home`: [lat, lon, km] or a country code."""
+    def mentions(self, model: Path, texts: Iterable[Doc], packs: Iterable[str] = ()) -> list[list[Doc]]:
+        """Each text may have `spans` to resolve, `hidden` ids, and a `home`: [lat, lon, km] or a country code."""
         with self._file_of(texts) as path:
-            return [json.loads(line) for line in self._run("mentions", model, path).splitlines()]
+            return [json.loads(line) for line in self._run("mentions", model, path, *packs).splitlines()]
 
     def evaluate(self, model: Path, *arguments: object) -> Doc:
         return dict(json.loads(self._run("eval", "--model", model, "--json", *arguments, program="toposift")))

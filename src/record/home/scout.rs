@@ -79,7 +79,7 @@ impl<'e> Scout<'e> {
         if has_changed {
             let area = self.home().and_then(|home| Area::circle(home.centre, home.radius_km).ok());
             let given = Options::clone(&self.given);
-            self.options = Arc::new(area.into_iter().fold(given, Options::near));
+            self.options = Arc::new(area.into_iter().map(|area| self.engine.survey(area)).fold(given, Options::near));
             self.named_home = self.home().map(|home| NamedHome::new(home, self.engine));
         }
         has_changed

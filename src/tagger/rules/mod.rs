@@ -8,13 +8,16 @@ mod countries;
 mod country_initials;
 mod edges;
 mod foreign;
+mod home;
 mod offsets;
 mod possessives;
+mod subjects;
 mod tables;
 
 use std::ops::Range;
 
 pub use corrections::Abbreviations;
+pub use home::Home;
 
 use super::block::Block;
 use super::matches::{Match, Matches};
@@ -47,10 +50,21 @@ impl BlockView<'_> {
     }
 
     /// Runs every rule, in order. `ignored` is sorted.
-    pub fn apply(&self, spans: &mut Spans, abbreviations: &mut Abbreviations, phrases: &mut Phrases, ignored: &[Key]) {
+    pub fn apply(
+        &self,
+        spans: &mut Spans,
+        abbreviations: &mut Abbreviations,
+        phrases: &mut Phrases,
+        ignored: &[Key],
+        home: Option<Home>,
+    ) {
         edges::apply(self, spans);
         foreign::apply(self, spans);
         tables::apply(self, spans);
+        subjects::apply(self, spans);
+        if let Some(home) = home {
+            home::apply(self, home, spans);
+        }
         corrections::extend_by_locality(self, spans);
         countries::apply(self, spans);
         country_initials::apply(self, spans);

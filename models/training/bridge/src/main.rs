@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use toposift::internals::{self, About, Content, StoredRanker, TaggerMeta};
-use toposift::{Area, Engine, Mention, MentionKind, Options, Point};
+use toposift::{Area, Engine, Mention, MentionKind, Options, Place, Point, Usage};
 
 #[derive(Parser)]
 enum Command {
@@ -29,7 +29,7 @@ enum Command {
     /// Prints the kind of place of each GeoNames id in a JSON list.
     Kinds { model: PathBuf, ids: PathBuf },
     /// Prints a line for each text: its mentions, each with the candidates that the ranker weighed.
-    Mentions { model: PathBuf, texts: PathBuf },
+    Mentions { model: PathBuf, texts: PathBuf, packs: Vec<PathBuf> },
 }
 
 #[derive(Deserialize)]
@@ -37,6 +37,9 @@ struct Text {
     text: String,
     spans: Option<Vec<(usize, usize)>>,
     home: Option<Home>,
+    /// GeoNames ids that the gazetteer is to lack.
+    #[serde(default)]
+    hidden: Vec<u32>,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +109,10 @@ fn tokens(engine: &Engine, texts: &[Text], out: &Path) -> Result<()> {
     Ok(fs::write(out, rows)?)
 }
 
+fn located(place: &Place) -> serde_json::Value {
+    json!({"geonameid": place.geonameid, "lat": place.point.lat(), "lon": place.point.lon(), "radius_km": place.radius_km})
+}
+
 fn describe(mention: &Mention) -> serde_json::Value {
     let contest = internals::contest(mention).map(|(place, score, features)| {
         json!({"geonameid": place.geonameid, "lat": place.point.lat(), "lon": place.point.lon(), "name": place.name,
@@ -114,17 +121,22 @@ fn describe(mention: &Mention) -> serde_json::Value {
     let (of_span, of_place) = internals::raw_probabilities(mention);
     json!({"start": mention.range().start, "end": mention.range().end, "text": mention.text(),
            "type": mention.toponym_type().as_str(), "confidence": mention.confidence(),
-           "of_span": of_span, "of_place": of_place, "candidates": contest.collect::<Vec<_>>()})
+           "outsider": internals::outsider(mention).map(|(place, case)| json!({"place": located(&place), "case": case})),
+           "place": mention.place().as_ref().map(located), "local_case": internals::local_case(mention),
+           "is_literal": mention.usage() == Usage::Literal, "of_span": of_span, "of_place": of_place, "candidates": contest.collect::<Vec<_>>()})
 }
 
 fn mentions(engine: &Engine, texts: &[Text]) -> Result<()> {
     let (mut parser, mut out) = (engine.parser(), BufWriter::new(io::stdout().lock()));
-    for Text { text, spans, home } in texts {
+    for Text { text, spans, home, hidden } in texts {
+        // Only the tagger's rules need the survey, and it takes longer than the text.
+        let near = |area| Options::default().near(if spans.is_some() { area } else { engine.survey(area) });
         let options = match home {
-            Some(Home::Circle(lat, lon, km)) => Options::default().near(Area::circle(Point::new(*lat, *lon)?, *km)?),
-            Some(Home::Country(code)) => Options::default().near(Area::countries([code])?),
+            Some(Home::Circle(lat, lon, km)) => near(Area::circle(Point::new(*lat, *lon)?, *km)?),
+            Some(Home::Country(code)) => near(Area::countries([code])?),
             None => Options::default(),
         };
+        let options = internals::hiding(options, hidden.clone());
         let mut found = Vec::new();
         let visit = |mention: &Mention| found.extend((mention.kind() == MentionKind::Name).then(|| describe(mention)));
         match spans.as_ref().map(|spans| spans.iter().map(|&(start, end)| start..end).collect::<Vec<_>>()) {
@@ -143,7 +155,7 @@ fn main() -> Result<()> {
             let ranker = internals::RANKER_FEATURES.map(|(name, reason)| (name, reason.as_str()));
             println!(
                 "{}",
-                json!({"tagger": internals::FEATURES, "ranker": &ranker[..], "nowhere": internals::NOWHERE})
+                json!({"tagger": internals::FEATURES, "ranker": &ranker[..], "nowhere": internals::NOWHERE, "far": internals::FAR_FEATURES})
             );
         }
         Command::Pack { parts, out } => pack(&parts, &out)?,
@@ -154,7 +166,11 @@ fn main() -> Result<()> {
             let (engine, ids) = (engine(model)?, read_one::<Vec<u32>>(&ids)?);
             println!("{}", json!(ids.into_iter().map(|id| internals::kind_of(&engine, id)).collect::<Vec<_>>()));
         }
-        Command::Mentions { model, texts } => mentions(&engine(model)?, &read(&texts)?)?,
+        Command::Mentions { model, texts, packs } => {
+            let engine =
+                packs.into_iter().fold(Engine::builder().model(model), |builder, pack| builder.gazetteer(pack));
+            mentions(&engine.build()?, &read(&texts)?)?;
+        }
     }
     Ok(())
 }
