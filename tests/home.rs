@@ -149,6 +149,14 @@ fn a_feed_is_measured_against_its_true_points() {
     let sixths = ["250m", "1km", "5km", "far", "none", "stray"].map(|name| report[name].as_f64().unwrap() * 0.06);
     assert_eq!(sixths.map(f64::round), [2.0, 2.0, 3.0, 1.0, 1.0, 1.0], "{report}");
     assert_eq!((&report["records"], &report["covered"]), (&json!(6), &json!(60.0)));
+    let claimed = folder.run("parse feed.csv --country NP").field("/mentions/0/local_confidence");
+    let calibration = &folder.json("eval --feed feed.csv --country NP --json")["local_calibration"];
+    let bins = calibration["bins"].as_array().unwrap().iter();
+    let sum = |name: &str| -> f64 {
+        bins.clone().filter_map(|bin| Some(bin[name].as_f64()? * bin["predictions"].as_f64()?)).sum()
+    };
+    assert_eq!((&calibration["predictions"], sum("accuracy").round()), (&json!(5), 3.0));
+    assert!(sum("confidence") >= 4.0 * claimed[0].as_f64().unwrap() && calibration["ece"].is_number());
     assert_eq!(report["warnings"], json!(["feed.csv: 1 records have no true point, and are not scored"]));
 
     let mut gzipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());

@@ -44,6 +44,29 @@ fn keeps_the_output_contract() {
 }
 
 #[test]
+fn local_confidence_is_in_each_format_that_has_room_and_filters_them() {
+    let folder = Folder::new();
+    let text = "Floods in Sylhet and in the village of Qwertzville.";
+    folder.write("in.txt", text).write("in.csv", format!("text\n{text}\n"));
+    let mentions = &folder.json("parse in.txt")["mentions"];
+    let local = &mentions[0]["local_confidence"];
+    assert!((0.01..0.999).contains(&local.as_f64().unwrap()), "{local}");
+    assert_eq!(mentions[1].get("local_confidence"), Some(&Value::Null));
+    let geojson = folder.json("parse in.txt --output-format geojson");
+    assert_eq!(&geojson["features"][0]["properties"]["local_confidence"], local);
+    for input in ["in.txt", "in.csv"] {
+        let csv = folder.run(&format!("parse {input} --output-format csv")).out;
+        let last_column: Vec<_> = csv.lines().map(|row| row.rsplit(',').next().unwrap()).collect();
+        assert_eq!(last_column, ["local_confidence", &local.to_string()]);
+    }
+
+    let kept = |least: f64| folder.json(&format!("parse in.txt --min-local-confidence {least}"))["mentions"].clone();
+    let local = local.as_f64().unwrap();
+    assert_eq!([0.0, local, local + 0.001].map(kept), [mentions.clone(), json!([mentions[0]]), json!([])]);
+    folder.assert_refuses("parse in.txt --min-local-confidence 80", "expected a number from 0 to 1");
+}
+
+#[test]
 fn answers_each_record_of_a_stream_before_the_next_comes() {
     let cap = |n: u32| {
         format!(

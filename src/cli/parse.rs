@@ -36,6 +36,9 @@ pub struct Arguments {
     /// Keep only mentions with at least this confidence, from 0 to 1
     #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
     min_confidence: f32,
+    /// Keep only mentions whose place is at least this likely to be right within its own radius, from 0 to 1
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
+    min_local_confidence: f32,
     #[command(flatten)]
     detail: DetailArguments,
     #[command(flatten)]
@@ -54,6 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         options: arguments.search.options(&engine)?,
         literal_only: arguments.literal_only,
         min_confidence: arguments.min_confidence,
+        min_local_confidence: arguments.min_local_confidence,
         detail: arguments.detail.settings(),
     };
     let paths = Paths::new(&arguments.files);

@@ -102,6 +102,9 @@ pub struct ExportArguments {
     /// Only mentions with at least this confidence, from 0 to 1, and only messages that they put on the map
     #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
     min_confidence: f32,
+    /// The same for the probability that a place is right within its own radius
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
+    min_local_confidence: f32,
     /// In map formats, draw associative mentions and the anchors of offsets too
     #[arg(long)]
     all_mentions: bool,
@@ -112,9 +115,20 @@ pub struct ExportArguments {
 }
 
 pub fn export(arguments: ExportArguments) -> Result<Outcome> {
-    let ExportArguments { store, since, until, text, min_confidence, all_mentions, output, engine } = arguments;
+    let ExportArguments {
+        store,
+        since,
+        until,
+        text,
+        min_confidence,
+        min_local_confidence,
+        all_mentions,
+        output,
+        engine,
+    } = arguments;
     let (words, output) = (text.unwrap_or_default(), output.settings());
-    let settings = export::Settings { store, since, until, words, min_confidence, all_mentions, output };
+    let settings =
+        export::Settings { store, since, until, words, min_confidence, min_local_confidence, all_mentions, output };
     let (engine, outcome) = engine.build()?;
     let shortfall = export::run(settings, &engine)?;
     Ok(outcome.or_skipped(shortfall.inspect(|shortfall| warn(shortfall)).is_some()))

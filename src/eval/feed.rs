@@ -13,6 +13,7 @@ use crate::read::files::{self, Report};
 use crate::read::{self, InputFormat, InputSettings, Item, Source};
 use crate::record::Record;
 use crate::record::home::Scout;
+use crate::record::parsed::{rounded, widened};
 use crate::record::search::SearchSettings;
 use crate::{Engine, Options, Parser, Point, Usage};
 
@@ -81,10 +82,16 @@ impl FeedEvaluation {
 }
 
 fn answer(parser: &mut Parser, text: &str, options: &Options, truth: Point) -> Answer {
-    let mut mentions = Vec::new();
+    let mut placed = Vec::new();
     let summary = parser.parse_with(text, options, |mention| {
         let place = mention.place().filter(|_| mention.usage() == Usage::Literal);
-        mentions.extend(place.map(|place| Miss::of(&place, truth)));
+        placed.extend(place.map(|place| (place, mention.local_confidence())));
     });
-    Answer { focus: summary.focus.map(|focus| Miss::of(&focus, truth)), mentions }
+    let of_focus = placed.iter().filter(|&&(place, _)| Some(place) == summary.focus);
+    let surest = of_focus.filter_map(|&(_, local_confidence)| local_confidence).reduce(f32::max);
+    Answer {
+        focus: summary.focus.map(|focus| Miss::of(&focus, truth)),
+        local_confidence: surest.map(|surest| widened(rounded(surest))),
+        mentions: placed.iter().map(|(place, _)| Miss::of(place, truth)).collect(),
+    }
 }

@@ -47,13 +47,15 @@ impl FeedReport {
     }
 
     fn grid(&self) -> Grid {
-        let mut grid = Grid::new(&["Feed", ">Records", ">250m", ">1km", ">5km", ">Far", ">None", ">Stray", ">Covered"]);
+        let mut grid =
+            Grid::new(&["Feed", ">Records", ">250m", ">1km", ">5km", ">Far", ">None", ">Stray", ">Covered", ">ECE"]);
         let feeds = self.feeds.iter().map(|feed| (&feed.path[..], &feed.scores));
         for (name, scores) in feeds.chain((self.feeds.len() > 1).then_some(("all", &self.pooled))) {
-            let FeedScores { records, within_250m, within_1km, within_5km, far, none, stray, covered } = scores;
+            let FeedScores { records, within_250m, within_1km, within_5km, far, none, stray, covered, .. } = scores;
             let shares =
                 [within_250m, within_1km, within_5km, far, none, stray, covered].map(|&share| figure(share, 1));
-            grid.push([name.into(), records.to_string()].into_iter().chain(shares));
+            let error = figure(scores.local_calibration.ece, 3);
+            grid.push([name.into(), records.to_string()].into_iter().chain(shares).chain([error]));
         }
         grid
     }

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use super::scores::percent;
+use super::scores::{Calibration, percent};
 use crate::record::parsed::widened;
 use crate::{Place, Point};
 
@@ -37,6 +37,8 @@ impl Miss {
 #[derive(Clone, Default)]
 pub struct Answer {
     pub focus: Option<Miss>,
+    /// That of the surest mention whose place is the focus.
+    pub local_confidence: Option<f64>,
     /// Those of its literal mentions that have a place.
     pub mentions: Vec<Miss>,
 }
@@ -55,6 +57,8 @@ pub struct FeedScores {
     pub stray: Option<f64>,
     /// Of the records with a focus, where all the others are of all records.
     pub covered: Option<f64>,
+    /// How well the local confidence of the focus foretells that it is covered.
+    pub local_calibration: Calibration,
 }
 
 impl FeedScores {
@@ -63,6 +67,7 @@ impl FeedScores {
         let share = |count: usize| percent(count, answers.len());
         let within = |km: f64| share(foci.iter().filter(|focus| focus.km <= km).count());
         let has_stray = |answer: &&Answer| answer.mentions.iter().any(|mention| mention.is_beyond(STRAY_KM));
+        let claim = |answer: &Answer| Some((answer.local_confidence?, answer.focus?.is_covered()));
         FeedScores {
             records: answers.len(),
             within_250m: within(0.25),
@@ -72,6 +77,7 @@ impl FeedScores {
             none: share(answers.len() - foci.len()),
             stray: share(answers.iter().filter(has_stray).count()),
             covered: percent(foci.iter().filter(|focus| focus.is_covered()).count(), foci.len()),
+            local_calibration: Calibration::of_claims(answers.iter().filter_map(claim)),
         }
     }
 }
@@ -83,7 +89,7 @@ mod tests {
     /// A record whose one mention is its focus.
     fn answer(km: f64, radius_km: f64) -> Answer {
         let miss = Miss { km, radius_km };
-        Answer { focus: Some(miss), mentions: vec![miss] }
+        Answer { focus: Some(miss), local_confidence: Some(0.75), mentions: vec![miss] }
     }
 
     #[test]
@@ -95,6 +101,15 @@ mod tests {
             FeedScores::of(&answers);
         let figures = [within_250m, within_1km, within_5km, far, none, stray, covered];
         assert_eq!(figures, [10.0, 20.0, 30.0, 30.0, 20.0, 20.0, 37.5].map(Some));
+    }
+
+    #[test]
+    fn local_confidence_is_held_against_coverage() {
+        let error = |covered: usize| {
+            let answers: Vec<_> = (0..4).map(|index| answer(if index < covered { 2.0 } else { 2.1 }, 2.0)).collect();
+            FeedScores::of(&answers).local_calibration.ece
+        };
+        assert_eq!([0, 3, 4].map(error), [0.75, 0.0, 0.25].map(Some));
     }
 
     #[test]

@@ -162,10 +162,16 @@ pub struct Calibration {
 
 impl Calibration {
     pub fn of(documents: &[Judged]) -> Calibration {
-        let mut sums = [(0, 0.0, 0.0); BINS];
-        for verdict in verdicts(documents) {
-            let Some(confidence) = verdict.predicted().and_then(|predicted| predicted.confidence) else { continue };
+        Calibration::of_claims(verdicts(documents).filter_map(|verdict| {
             let is_right = verdict.is_exact() && verdict.error_km().is_none_or(|km| km <= NEAR_KM);
+            Some((verdict.predicted()?.confidence?, is_right))
+        }))
+    }
+
+    /// Each claim is a probability, with whether it came true.
+    pub fn of_claims(claims: impl Iterator<Item = (f64, bool)>) -> Calibration {
+        let mut sums = [(0, 0.0, 0.0); BINS];
+        for (confidence, is_right) in claims {
             let (count, claimed, right) = &mut sums[((confidence * BINS as f64) as usize).min(BINS - 1)];
             (*count, *claimed, *right) = (*count + 1, *claimed + confidence, *right + f64::from(is_right));
         }

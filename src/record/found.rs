@@ -118,6 +118,7 @@ pub struct Found<'a> {
     pub usage: &'a str,
     pub r#type: &'a str,
     pub confidence: f32,
+    pub local_confidence: Option<f32>,
     pub r#match: Option<&'a str>,
     pub place: Option<PlaceJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -149,6 +150,7 @@ impl<'a> Found<'a> {
             usage: mention.usage().as_str(),
             r#type: mention.toponym_type().as_str(),
             confidence: rounded(mention.confidence()),
+            local_confidence: mention.local_confidence().map(rounded),
             r#match: mention.name_match().map(NameMatch::as_str),
             place: mention.place().map(PlaceJson::from),
             alternatives: (detail.alternatives > 0).then(|| alternatives().take(detail.alternatives).collect()),
@@ -160,5 +162,10 @@ impl<'a> Found<'a> {
 
     pub fn is_literal(&self) -> bool {
         self.usage == "literal"
+    }
+
+    /// One that has none, as it has no place, reaches only 0.
+    pub fn reaches_local_confidence(&self, least: f32) -> bool {
+        self.local_confidence.unwrap_or_default() >= least
     }
 }

@@ -19,6 +19,7 @@ pub struct Job<'e> {
     pub options: Options,
     pub literal_only: bool,
     pub min_confidence: f32,
+    pub min_local_confidence: f32,
     pub detail: Detail,
 }
 
@@ -34,7 +35,10 @@ impl Job<'_> {
         let summary = parser.parse_with(&record.text, &options, |mention| {
             let is_sure = self.min_confidence == 0.0 || mention.confidence() >= self.min_confidence;
             if is_sure && (!self.literal_only || mention.usage() == Usage::Literal) {
-                visit(Found::new(mention, self.detail));
+                let found = Found::new(mention, self.detail);
+                if found.reaches_local_confidence(self.min_local_confidence) {
+                    visit(found);
+                }
             }
         });
         summary.focus.map(PlaceJson::from)

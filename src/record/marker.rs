@@ -13,6 +13,7 @@ pub struct Marker<'a> {
     pub range: Option<Range<usize>>,
     pub usage: Option<&'a str>,
     pub confidence: Option<f32>,
+    pub local_confidence: Option<f32>,
     pub place: PlaceJson<'a>,
 }
 
@@ -23,7 +24,14 @@ impl Marker<'_> {
     pub fn of_geometry(record: &Record) -> Option<Marker<'static>> {
         let (centre, radius_km) = record.geometry.as_ref()?.extent();
         let place = PlaceJson::bare(centre.lat(), centre.lon(), radius_km as f32);
-        Some(Marker { kind: Marker::GEOMETRY, range: None, usage: None, confidence: None, place })
+        Some(Marker {
+            kind: Marker::GEOMETRY,
+            range: None,
+            usage: None,
+            confidence: None,
+            local_confidence: None,
+            place,
+        })
     }
 
     pub fn point(&self) -> Option<Point> {

@@ -48,6 +48,8 @@ pub struct ParsedMention {
     pub toponym_type: ToponymType,
     /// See [`Mention::confidence`].
     pub confidence: f64,
+    /// See [`Mention::local_confidence`].
+    pub local_confidence: Option<f64>,
     /// How its text fits the name of its place.
     #[serde(rename = "match")]
     pub name_match: Option<NameMatch>,
@@ -181,6 +183,7 @@ impl ParsedMention {
             usage: mention.usage(),
             toponym_type: mention.toponym_type(),
             confidence: three_decimals(mention.confidence()),
+            local_confidence: mention.local_confidence().map(three_decimals),
             name_match: mention.name_match(),
             place: mention.place().map(ParsedPlace::from),
             alternatives: (extras.alternatives > 0).then(alternatives),

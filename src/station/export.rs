@@ -19,6 +19,7 @@ pub struct Settings {
     pub until: Option<String>,
     pub words: String,
     pub min_confidence: f32,
+    pub min_local_confidence: f32,
     pub all_mentions: bool,
     pub output: OutputSettings,
 }
@@ -37,10 +38,10 @@ pub struct Shortfall {
 
 /// The `engine` draws the map page's cities.
 pub fn run(settings: Settings, engine: &Engine) -> Result<Option<Shortfall>, Error> {
-    let Settings { store, since, until, words, min_confidence, all_mentions, output } = settings;
+    let Settings { store, since, until, words, min_confidence, min_local_confidence, all_mentions, output } = settings;
     let in_store = |cause: store::Error| Error::in_store(&store, cause);
     let format = output.format(OutputFormat::Table)?;
-    let filter = Filter { since, until, words: words.parse()?, min_confidence };
+    let filter = Filter { since, until, words: words.parse()?, min_confidence, min_local_confidence };
     let mut reader = Reader::open(&store).map_err(in_store)?;
     let before = reader.snapshot().map_err(in_store)?.totals.latest + 1;
 
@@ -58,7 +59,7 @@ pub fn run(settings: Settings, engine: &Engine) -> Result<Option<Shortfall>, Err
             match snapshot.load(number, format).map_err(in_store)? {
                 Some(message) => {
                     partial += usize::from(message.is_partial);
-                    message.write(min_confidence, &mut *writer, &mut out)?;
+                    message.write(&filter, &mut *writer, &mut out)?;
                     out.publish(writer.closing())?;
                 }
                 None => unreadable += 1,

@@ -68,11 +68,13 @@ impl Marker<'_> {
             record.alert.status.as_deref().into(),
             record.alert.msg_type.as_deref().into(),
             text(&self.excerpt(record)),
+            self.local_confidence.map(widened).into(),
         ]
     }
 }
 
-pub const PROPERTIES: [&str; 22] = [
+/// They are CSV's columns too, so only add to the end.
+pub const PROPERTIES: [&str; 23] = [
     "id",
     "label",
     "kind",
@@ -95,6 +97,7 @@ pub const PROPERTIES: [&str; 22] = [
     "status",
     "msg_type",
     "excerpt",
+    "local_confidence",
 ];
 
 /// A property as a cell or an element holds it.
@@ -178,6 +181,7 @@ impl Output for Drawn {
             range: Some(mention.start..mention.end),
             usage: Some(mention.usage),
             confidence: Some(mention.confidence),
+            local_confidence: mention.local_confidence,
             place,
         };
         self.0.marker(record, &marker, out)

@@ -36,6 +36,30 @@ fn export_gives_what_parse_gives() {
 }
 
 #[test]
+fn local_confidence_filters_stored_messages_as_it_does_parsed_ones() {
+    let folder = Folder::new();
+    folder.write("pager.log", "Floods in Sylhet, and at 24.9012N 91.8731E.\nFloods in Springfield.\nAll quiet.\n");
+    let station = folder.watch("pager.log");
+    station.wait_for(3);
+    let mentions = |messages: Vec<Value>| {
+        let lists = messages.into_iter().map(|message| message["mentions"].as_array().unwrap().clone());
+        Vec::from_iter(lists.filter(|mentions| !mentions.is_empty()))
+    };
+    let stored = folder.column::<f64>("SELECT local_confidence FROM live ORDER BY 1");
+    assert_eq!(stored.len(), 3);
+    for (least, count) in stored.into_iter().zip([3, 2, 1]) {
+        let parsed = mentions(
+            folder.run(&format!("parse pager.log --input-format lines --min-local-confidence {least}")).lines(),
+        );
+        assert_eq!(parsed.concat().len(), count);
+        let exported = folder.run(&format!("export --min-local-confidence {least}")).lines();
+        assert_eq!(station.messages(&format!("after=0&min_local_confidence={least}")), exported);
+        assert_eq!((exported.len(), mentions(exported)), (parsed.len(), parsed));
+    }
+    assert_eq!(station.request("GET /messages?min_local_confidence=2", &[], b"").status, 400);
+}
+
+#[test]
 fn export_writes_a_time_range_in_every_format() {
     let folder = Folder::new();
     let report =
@@ -168,6 +192,8 @@ fn a_store_of_version_1_is_read_and_carried_on() {
     let exported = folder.run("export");
     assert_eq!(exported.field("/id"), serde_json::json!(["pager.log:1", "quake-1", "old"]));
     assert_eq!(exported.lines()[0]["mentions"][0]["place"]["geonameid"], 5336269);
+    assert_eq!(exported.lines()[0]["mentions"][0].get("local_confidence"), Some(&Value::Null));
+    assert_eq!(folder.run("export --min-local-confidence 0.01").field("/id"), serde_json::json!(["quake-1"]));
     assert_eq!(exported.lines()[1]["geometry"]["coordinates"], serde_json::json!([34.76, -0.1]));
 
     folder.write(
@@ -187,4 +213,7 @@ fn a_store_of_version_1_is_read_and_carried_on() {
         "new",
     ]);
     assert_eq!(station.field("text=sylhet", "caveat"), ["-", "Superseded"]);
+    let is_known = |message: &Value| message["mentions"][0]["local_confidence"].is_number();
+    assert_eq!(Vec::from_iter(station.messages("text=sylhet").iter().map(is_known)), [true, false]);
+    assert_eq!(station.field("text=sylhet&min_local_confidence=0.01", "id"), ["update"]);
 }

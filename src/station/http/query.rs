@@ -31,8 +31,18 @@ fn number(spelling: &str, range: RangeInclusive<i64>) -> Result<i64, String> {
 }
 
 impl Query {
-    pub const OF_MESSAGES: &[&str] =
-        &["format", "since", "until", "text", "min_confidence", "before", "after", "limit", "wait"];
+    pub const OF_MESSAGES: &[&str] = &[
+        "format",
+        "since",
+        "until",
+        "text",
+        "min_confidence",
+        "min_local_confidence",
+        "before",
+        "after",
+        "limit",
+        "wait",
+    ];
     pub const OF_PARSE: &[&str] = &["format"];
 
     pub fn parse(query: Option<&str>, known: &[&str]) -> Result<Query, Refusal> {
@@ -70,6 +80,7 @@ impl Query {
             "until" => self.filter.until = Some(moment(value)?),
             "text" => self.filter.words = value.parse().map_err(|cause| words(&cause))?,
             "min_confidence" => self.filter.min_confidence = probability(value)?,
+            "min_local_confidence" => self.filter.min_local_confidence = probability(value)?,
             "before" => self.range.before = number(value, 0..=i64::MAX)?,
             "after" => (self.range.after, self.range.is_ascending) = (number(value, 0..=i64::MAX)?, true),
             "limit" => self.limit = number(value, 1..=MAX_LIMIT)? as usize,

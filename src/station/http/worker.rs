@@ -157,7 +157,7 @@ impl Responder<'_> {
         for (index, &number) in page.numbers.iter().enumerate() {
             let Some(message) = snapshot.load(number, query.format)? else { continue };
             body.extend((!std::mem::take(&mut is_first) && !is_geojson).then_some(b','));
-            message.write(query.filter.min_confidence, writer, &mut body)?;
+            message.write(&query.filter, writer, &mut body)?;
             if body.len() > MAX_PAGE_BYTES && index + 1 < page.numbers.len() {
                 page.rest = Some(query.range.beyond(number));
                 break;

@@ -96,8 +96,8 @@ impl Store {
         self.writing(
             "INSERT INTO mentions (geom, message, caveat, kind, text, byte_start, byte_end, char_start, char_end, usage,
                type, confidence, name_match, is_anchor, geonameid, name, lat, lon, feature_code, country, admin1, admin2,
-               population, radius_km, point_source, code)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               population, radius_km, point_source, code, local_confidence)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .execute(params![
             point,
@@ -126,6 +126,7 @@ impl Store {
             place.map(|place| real(place.radius_km)),
             place.map(|place| place.point_source),
             place.and_then(|place| place.code),
+            mention.local_confidence.map(real),
         ])?;
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::Error;
 /// Each makes the next version of the one before. A released one must never change.
 const MIGRATIONS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 
-/// Refuses what this release cannot read. Messages and mentions are the same in every version.
+/// Refuses what this release cannot read. Messages and mentions have only gained columns since version 1.
 pub fn version(db: &Connection) -> Result<usize, Error> {
     if !db.table_exists(None, "toposift")? {
         return Err(Error::NotAStore);

@@ -10,6 +10,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction, params};
 use super::messages::{BLOCK, real};
 use super::words::Words;
 use super::{Error, Result, Totals, connect, migrations};
+use crate::record::Found;
 
 /// A page ends after looking at this many messages, even if none has passed the filter.
 const MAX_EXAMINED: usize = 10_000;
@@ -21,9 +22,14 @@ pub struct Filter {
     pub until: Option<String>,
     pub words: Words,
     pub min_confidence: f32,
+    pub min_local_confidence: f32,
 }
 
 impl Filter {
+    pub(super) fn keeps(&self, mention: &Found) -> bool {
+        mention.confidence >= self.min_confidence && mention.reaches_local_confidence(self.min_local_confidence)
+    }
+
     fn times(&self) -> (&str, &str) {
         // Every time starts with a digit.
         (self.since.as_deref().unwrap_or(""), self.until.as_deref().unwrap_or("A"))
@@ -60,6 +66,8 @@ pub struct Reader(Connection);
 pub struct Snapshot<'r> {
     pub(super) db: Transaction<'r>,
     pub totals: Totals,
+    /// The SQL for that of a mention. A store of version 1 is read as it is, and lacks the column.
+    pub(super) local_confidence: &'static str,
 }
 
 impl Reader {
@@ -92,7 +100,8 @@ impl Reader {
             }
             totals => totals?,
         };
-        Ok(Snapshot { totals, db })
+        let has_column = db.prepare_cached("SELECT local_confidence FROM mentions").is_ok();
+        Ok(Snapshot { totals, db, local_confidence: if has_column { "local_confidence" } else { "NULL" } })
     }
 }
 
@@ -124,11 +133,24 @@ impl Snapshot<'_> {
         Ok(page)
     }
 
+    /// The SQL for whether a message passes a filter's times, confidence and local confidence, as parameters 1 to 4.
+    ///
+    /// One drawn mention must reach both. A message's own geometry is on the map whatever they are.
+    fn test(&self) -> String {
+        format!(
+            "CASE WHEN NOT (at >= ?1 AND at < ?2 AND confidence >= ?3) THEN 0 WHEN ?4 = 0 THEN 1
+             ELSE geojson IS NOT NULL OR EXISTS (
+               SELECT 1 FROM mentions WHERE message = messages.fid AND usage = 'literal' AND NOT is_anchor
+                 AND mentions.confidence >= ?3 AND {} >= ?4) END",
+            self.local_confidence
+        )
+    }
+
     fn passes(&self, filter: &Filter, number: i64) -> Result<bool> {
         let (since, until) = filter.times();
-        let mut message =
-            self.db.prepare_cached("SELECT at >= ? AND at < ? AND confidence >= ? FROM messages WHERE fid = ?")?;
-        let passes = message.query_row(params![since, until, real(filter.min_confidence), number], |row| row.get(0));
+        let mut message = self.db.prepare_cached(&format!("SELECT {} FROM messages WHERE fid = ?5", self.test()))?;
+        let values = params![since, until, real(filter.min_confidence), real(filter.min_local_confidence), number];
+        let passes = message.query_row(values, |row| row.get(0));
         if passes.optional()? != Some(true) {
             return Ok(false);
         }
@@ -149,16 +171,17 @@ impl Snapshot<'_> {
 
         let words = filter.words.query(&self.db)?;
         let (tables, number) = match words {
-            Some(_) => ("toposift_words(?6) AS words CROSS JOIN messages ON fid = words.rowid WHERE", "words.rowid"),
-            None => ("messages WHERE ?6 IS NULL AND", "fid"),
+            Some(_) => ("toposift_words(?7) AS words CROSS JOIN messages ON fid = words.rowid WHERE", "words.rowid"),
+            None => ("messages WHERE ?7 IS NULL AND", "fid"),
         };
         let mut candidates = self.db.prepare_cached(&format!(
-            "SELECT fid, at >= ?1 AND at < ?2 AND confidence >= ?3 FROM {tables} {number} > ?4 AND {number} < ?5
-             ORDER BY {number} {}",
+            "SELECT fid, {} FROM {tables} {number} > ?5 AND {number} < ?6 ORDER BY {number} {}",
+            self.test(),
             if range.is_ascending { "ASC" } else { "DESC" }
         ))?;
         let (after, before) = (range.after.max(first - 1), range.before.min(last + BLOCK));
-        let values = params![since, until, real(filter.min_confidence), after, before, words];
+        let values =
+            params![since, until, real(filter.min_confidence), real(filter.min_local_confidence), after, before, words];
         let (mut numbers, mut rest) = (Vec::new(), range);
         for (examined, candidate) in candidates.query_map(values, |row| <(i64, bool)>::try_from(row))?.enumerate() {
             let (number, passes) = candidate?;

@@ -7,7 +7,7 @@ use rusqlite::types::{FromSql, Value, ValueRef};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::reader::Snapshot;
+use super::reader::{Filter, Snapshot};
 use super::{Error, Result};
 use crate::read::geometry::from_geojson;
 use crate::record::{Alert, Found, PlaceJson, Receipt, Record};
@@ -16,16 +16,15 @@ use crate::write::{Output, OutputFormat};
 const MESSAGE: &str = "
     SELECT id, text, time, at, link, status, msg_type, expires, refers_to, geojson, received, caveat, focus
     FROM messages WHERE fid = ?";
-const MENTIONS: &str = "
-    SELECT kind, text, byte_start, byte_end, char_start, char_end, usage, type, confidence, name_match, is_anchor,
-      geonameid, name, lat, lon, feature_code, country, admin1, admin2, population, radius_km, point_source, code
-    FROM mentions WHERE message = ? ORDER BY fid";
+const MENTION_COLUMNS: &str = "
+    kind, text, byte_start, byte_end, char_start, char_end, usage, type, confidence, name_match, is_anchor,
+    geonameid, name, lat, lon, feature_code, country, admin1, admin2, population, radius_km, point_source, code";
 
 /// A message, read whole before any of it is written, so that damage cannot leave half of one in the output.
 pub struct Replayed {
     record: Record,
     focus: Option<serde_json::Value>,
-    /// The rows of [`MENTIONS`].
+    /// Each has the [`MENTION_COLUMNS`], and then its local confidence.
     mentions: Vec<Vec<Value>>,
     /// Damage has taken some of its mentions.
     pub is_partial: bool,
@@ -97,6 +96,7 @@ fn mention(row: &[Value]) -> Result<Found<'_>> {
         usage: text(&row[6])?,
         r#type: text(&row[7])?,
         confidence: get(&row[8])?,
+        local_confidence: get(&row[23])?,
         r#match: any_text(&row[9])?,
         is_anchor: get(&row[10])?,
         place: get::<Option<f64>>(&row[13])?.map(|lat| place(row, lat)).transpose()?,
@@ -122,7 +122,9 @@ impl Snapshot<'_> {
     }
 
     fn load_mentions(&self, number: i64, mentions: &mut Vec<Vec<Value>>) -> Result<()> {
-        let mut statement = self.db.prepare_cached(MENTIONS)?;
+        let local_confidence = self.local_confidence;
+        let sql = format!("SELECT {MENTION_COLUMNS}, {local_confidence} FROM mentions WHERE message = ? ORDER BY fid");
+        let mut statement = self.db.prepare_cached(&sql)?;
         let columns = statement.column_count();
         let mut rows = statement.query([number])?;
         while let Some(row) = rows.next()? {
@@ -135,13 +137,13 @@ impl Snapshot<'_> {
 }
 
 impl Replayed {
-    pub fn write(&self, min_confidence: f32, writer: &mut dyn Output, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(&self, filter: &Filter, writer: &mut dyn Output, out: &mut dyn Write) -> io::Result<()> {
         let record = &self.record;
         writer.begin(record, out)?;
         for mention in self.mentions.iter().filter_map(|row| mention(row).ok()) {
             // The text may have been edited by hand since, as to take a name out.
             let is_in_place = record.text.get(mention.start..mention.end) == Some(mention.text);
-            if is_in_place && mention.confidence >= min_confidence {
+            if is_in_place && filter.keeps(&mention) {
                 writer.mention(record, &mention, out)?;
             }
         }

@@ -47,3 +47,14 @@ CREATE TABLE toposift_refusals (id INTEGER PRIMARY KEY, time TEXT NOT NULL, mess
 ALTER TABLE toposift ADD COLUMN home_lat REAL;
 ALTER TABLE toposift ADD COLUMN home_lon REAL;
 ALTER TABLE toposift ADD COLUMN home_radius_km REAL;
+
+-- It stays null for the mentions that version 1 stored.
+ALTER TABLE mentions ADD COLUMN local_confidence REAL;
+DROP VIEW IF EXISTS live;
+CREATE VIEW live AS
+  SELECT mentions.fid AS fid, mentions.geom AS geom, message, at, id, mentions.text AS mention, name, kind,
+    mentions.confidence AS confidence, radius_km, point_source, feature_code, country, admin1, admin2, code, link,
+    messages.text AS text, local_confidence
+  FROM mentions JOIN messages ON messages.fid = message
+  WHERE lat IS NOT NULL AND usage = 'literal' AND NOT is_anchor AND messages.caveat IS NULL
+    AND coalesce(julianday(expires) > julianday('now'), 1);
