@@ -24,16 +24,16 @@ pub struct Settings {
     pub output: OutputSettings,
 }
 
-/// What a damaged store could not give. All the rest has been written.
-#[derive(Debug, Default, PartialEq, thiserror::Error)]
-#[error(
-    "{}: it is damaged: up to {unreadable} messages could not be read, and {partial} lack some of their places; all the rest is written",
-    store.display()
-)]
-pub struct Shortfall {
-    store: PathBuf,
-    unreadable: usize,
-    partial: usize,
+/// What a damaged store could not give.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Shortfall {
+    #[error(
+        "{}: it is damaged: up to {unreadable} messages could not be read, and {partial} lack some of their places; all the rest is written",
+        store.display()
+    )]
+    Some { store: PathBuf, unreadable: usize, partial: usize },
+    #[error("{}: it is damaged: no message could be read, so {old_file} is left as it was", store.display())]
+    All { store: PathBuf, old_file: String },
 }
 
 /// The `engine` draws the map page's cities.
@@ -49,7 +49,7 @@ pub fn run(settings: Settings, engine: &Engine) -> Result<Option<Shortfall>, Err
     let mut out = output.open(format, &protected, Pace::Batch)?;
     let mut writer = format.writer(engine, Detail::drawing_all(all_mentions), &output);
     writer.header(&mut out)?;
-    let (mut unreadable, mut partial) = (0, 0);
+    let (mut written, mut unreadable, mut partial) = (0, 0, 0);
     let mut range = Some(Range { after: 0, before, is_ascending: true });
     while let Some(part) = range {
         let snapshot = reader.snapshot().map_err(in_store)?;
@@ -58,6 +58,7 @@ pub fn run(settings: Settings, engine: &Engine) -> Result<Option<Shortfall>, Err
         for number in page.numbers {
             match snapshot.load(number, format).map_err(in_store)? {
                 Some(message) => {
+                    written += 1;
                     partial += usize::from(message.is_partial);
                     message.write(&filter, &mut *writer, &mut out)?;
                     out.publish(writer.closing())?;
@@ -67,7 +68,10 @@ pub fn run(settings: Settings, engine: &Engine) -> Result<Option<Shortfall>, Err
         }
         range = page.rest;
     }
+    if let Some(old_file) = out.old_file().filter(|_| written == 0 && unreadable > 0) {
+        return Ok(Some(Shortfall::All { store, old_file: old_file.into() }));
+    }
     writer.footer(&mut out)?;
     out.finish()?;
-    Ok((unreadable + partial > 0).then_some(Shortfall { store, unreadable, partial }))
+    Ok((unreadable + partial > 0).then_some(Shortfall::Some { store, unreadable, partial }))
 }

@@ -143,6 +143,15 @@ fn a_store_that_is_damaged_in_the_middle_is_reported_written_to_and_exported() {
 }
 
 #[test]
+fn an_export_that_can_read_nothing_leaves_the_old_one() {
+    let folder = filled();
+    zero(&folder, folder.column::<u64>("SELECT pageno FROM dbstat WHERE name = 'messages' AND pagetype = 'leaf'"));
+    let exported = folder.write("old.jsonl", "yesterday's\n").run("export -o old.jsonl");
+    assert!(exported.status != 0 && exported.err.contains("it is damaged"), "{}", exported.err);
+    assert_eq!(fs::read_to_string(folder.path("old.jsonl")).unwrap(), "yesterday's\n");
+}
+
+#[test]
 fn a_store_that_is_too_damaged_to_write_to_is_made_anew_with_what_can_be_read() {
     let folder = filled();
     let whole = fs::read(folder.path("station.gpkg")).unwrap();

@@ -66,7 +66,8 @@ def messages(world: World, count: int, rng: random.Random) -> Iterator[Doc]:
         recase = rng.choice((bytes, bytes, bytes.upper))
         before, after = template.split("{}")
         text, toponyms = before.encode(), []
-        for part in (place, *([qualifier[:2], qualifier[2:]] if qualifier else []), *after.partition("{town}")):
+        parts: list[Place | str] = [place, qualifier, *after.partition("{town}")]
+        for part in parts:
             named = town if part == "{town}" else part
             words = (named.name if isinstance(named, Place) else named).encode()
             if isinstance(named, Place):

@@ -59,7 +59,8 @@ def outsiders(docs: list[Doc], weight: float, bridge: Bridge) -> Iterator[Row]:
 
 
 def fit_far(folder: Path, geonames: Path, bridge: Bridge) -> list[float]:
-    rng, rows = random.Random(0), []
+    rng = random.Random(0)
+    rows: list[Row] = []
     for name in ("lgl", "geowebnews", "geocorpora"):
         docs = [with_locals_hidden(doc, rng) for doc in with_homes(corpora.load(folder, f"train/{name}"), rng)]
         rows += outsiders(docs, 1.0, bridge)
