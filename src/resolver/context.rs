@@ -65,6 +65,7 @@ pub enum Evidence {
     /// Each other name counts by its affinity, as in the next two.
     InDocument,
     InParagraph,
+    /// This one stays last, as it gives their number.
     InSentence,
 }
 

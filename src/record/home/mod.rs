@@ -9,7 +9,9 @@ mod scout;
 
 pub use clues::Clue;
 pub use learner::Learner;
-pub use scout::{NamedHome, Scout, change_in_words};
+#[cfg(feature = "station")]
+pub use scout::change_in_words;
+pub use scout::{NamedHome, Scout};
 
 use crate::geo::Point;
 

@@ -84,7 +84,8 @@ impl Query {
             "before" => self.range.before = number(value, 0..=i64::MAX)?,
             "after" => (self.range.after, self.range.is_ascending) = (number(value, 0..=i64::MAX)?, true),
             "limit" => self.limit = number(value, 1..=MAX_LIMIT)? as usize,
-            _ => self.wait = Duration::from_secs(number(value, 0..=MAX_WAIT_SECONDS)? as u64),
+            "wait" => self.wait = Duration::from_secs(number(value, 0..=MAX_WAIT_SECONDS)? as u64),
+            _ => return Err("it is listed, but nothing reads it".into()),
         }
         self.kept.push((name.into(), value.into()));
         Ok(())

@@ -25,7 +25,7 @@ pub enum Error {
     /// The fault of one record, and not of the store.
     #[error("SQLite refuses it: {0}")]
     Unstorable(String),
-    #[error("{0}")]
+    #[error(transparent)]
     Sqlite(rusqlite::Error),
     #[error("{0}")]
     Io(io::Error),
