@@ -108,7 +108,7 @@ mod tests {
             ("Kenscoff", "Kenskof", Some(Slip::Sound)),
             ("Mirebalais", "Mirbalais", Some(Slip::OneEdit)),
             ("Conshohocken", "Conshahoken", Some(Slip::OneEdit)),
-            ("Conshohocken", "Conshahokan", Some(Slip::TwoEdits)),
+            ("Montgomeryville", "Mantgomaryville", Some(Slip::TwoEdits)),
             ("Collegeville", "Collegevil", Some(Slip::Sound)),
             ("Huntingdon Valley", "Huntingdon", Some(Slip::CutShort)),
             ("Ambler", "Amber", None),

@@ -21,6 +21,8 @@ const OUTSKIRTS_KM: f64 = 12.0;
 const NEIGHBOUR_KM: f64 = 150.0;
 /// An event at home may be told by its distance from a town this far away, as earthquakes are.
 const ANCHOR_REACH_KM: f32 = 400.0;
+/// A home's radius is a round guess, so a place this little beyond it is no outsider.
+const FRINGE_RADII: f32 = 0.2;
 const LEAST_TOWN_PROBABILITY: f32 = 0.1;
 /// The log-odds of a local place against none, for its own name and for a misspelling.
 const LOCAL_LOG_ODDS: f32 = 2.0;
@@ -122,7 +124,7 @@ impl Batch<'_> {
         let reach_km = if entry.feature.kind == Kind::Town { 0.0 } else { self.gazetteer.place(entry).radius_km };
         let is_anchor = self.names_of(index).any(|at| self.names[at].is_anchor);
         let radii_outside = home.radii_outside(entry, if is_anchor { reach_km.max(ANCHOR_REACH_KM) } else { reach_km });
-        if radii_outside == 0.0 {
+        if radii_outside <= FRINGE_RADII {
             return;
         }
         let others = self.rankings[..self.groups.groups.len()].iter().enumerate().filter(|&(other, _)| other != index);

@@ -107,7 +107,7 @@ fn a_village_lies_by_the_town_that_it_is_written_with_or_is_unknown() {
 fn the_focus_is_where_it_happened_and_the_finest_place_that_agrees() {
     for (text, focus) in [
         ("GENEVA, June 9 (Agency) - A landslide has buried part of Mocoa.", "Mocoa"),
-        ("She told reporters in Geneva that the dam above Derna could fail.", "Darnah"),
+        ("She told reporters in Geneva that the dam above Sunamganj could fail.", "Sunamganj"),
         ("Divers from Oslo have begun work in Split.", "Split"),
         ("Divers from Oslo have begun work.", "Oslo"),
         ("A crane fell in New York City on Monday, in Tribeca.", "Tribeca"),

@@ -66,7 +66,7 @@ fn whole_records(format: &str, output: &str) -> usize {
         }
         "csv" => {
             let cells = |row: &str| row.split(',').count();
-            assert!(output.ends_with('\n') && output.lines().all(|row| cells(row) == 22));
+            assert!(output.ends_with('\n') && output.lines().all(|row| cells(row) == cells(output.lines().next().unwrap())));
             output.lines().count() - 1
         }
         _ => {

@@ -38,7 +38,8 @@ fn the_code_tables_give_short_names_and_a_countrys_size() {
     let springs = named(&engine, "Springs");
     assert_eq!((springs[0].admin2, springs[1].admin1), (Some("Quarry"), Some("Uplands")));
     assert_eq!(ids_named(&engine, "Uplands"), [2]);
-    assert_eq!(named(&engine, "Valeland")[0].radius_km, 100.0);
+    // A disc of its area has a radius of 100 km, and a country reaches further than that.
+    assert_eq!(named(&engine, "Valeland")[0].radius_km, 175.0);
 }
 
 #[test]
