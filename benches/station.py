@@ -106,6 +106,8 @@ def check_store(store: Path, count: int) -> None:
         integrity = db.execute("PRAGMA integrity_check").fetchall()
         db.execute("INSERT INTO toposift_words (toposift_words, rank) VALUES ('integrity-check', 1)")
     print(f"  {count} sent, {lost} lost, {repeated} repeated or garbled; integrity check: {integrity[0][0]}")
+    for text in list(stored - sent)[:5]:
+        print(f"    {'repeated' if text in sent else 'garbled'}: {text!r}")
     require(lost == repeated == 0 and integrity == [("ok",)], "each message is stored once, in a sound store")
 
 

@@ -24,6 +24,33 @@ fn waits_for_the_end_of_a_line_and_counts_lines_across_restarts() {
 }
 
 #[test]
+fn waits_for_the_end_of_a_first_line_too() {
+    let folder = Folder::new();
+    let station = folder.watch("pager.log");
+    let mut length = 0;
+    for piece in ["Floods", " in Syl"] {
+        folder.append("pager.log", piece);
+        length += piece.len();
+        wait_until(|| station.get("/health")["lag"]["bytes"] == length, || station.get("/health").to_string());
+    }
+    folder.append("pager.log", "het\n");
+    station.assert_holds(&["Floods in Sylhet"]);
+}
+
+#[test]
+fn a_later_log_with_the_same_line_is_no_copy_of_an_emptied_one() {
+    let folder = Folder::new();
+    folder.write("pager.log", "help\n");
+    let station = folder.watch("pager.log");
+    station.assert_holds(&["help"]);
+    folder.write("pager.log", "");
+    station.settle();
+    station.stop();
+    folder.append("pager.log", "help\n").rename("pager.log", "pager.log.1");
+    folder.watch("pager.log").assert_holds(&["help", "help"]);
+}
+
+#[test]
 fn waits_for_a_path_that_is_not_there_yet() {
     let folder = Folder::new();
     let station = folder.watch("later/pager.log later/spool");

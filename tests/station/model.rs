@@ -22,7 +22,7 @@ const TEXTS: [&str; 2] = ["in/sms.txt", "in/note.txt"];
 enum Doubt {
     /// A log was rotated again, or the station was down, before it had seen the copy.
     UnseenCopy,
-    /// A table was replaced while the station was down or before it had read the one before.
+    /// A table was replaced while the station was down or starting, or before it had read the one before.
     UnseenReplacement,
 }
 
@@ -50,6 +50,8 @@ struct Run<'f> {
     has_unseen_end: bool,
     copied: Vec<usize>,
     replaced: Vec<usize>,
+    /// It has caught up since it was last started.
+    has_settled: bool,
     history: Vec<String>,
 }
 
@@ -101,6 +103,7 @@ impl Run<'_> {
             }
         }
         self.sent.iter_mut().for_each(|message| message.is_safe = true);
+        self.has_settled = true;
         (self.has_unseen_end, self.copied, self.replaced) = Default::default();
         Ok(())
     }
@@ -233,7 +236,7 @@ impl Run<'_> {
         match step {
             2 => self.folder.append(TABLE, row),
             3 => {
-                if self.station.is_none() || before.iter().any(|&number| !self.sent[number].is_safe) {
+                if !self.has_settled || before.iter().any(|&number| !self.sent[number].is_safe) {
                     self.doubt(before.clone(), Doubt::UnseenReplacement);
                 }
                 self.replaced.extend(before);
@@ -251,7 +254,7 @@ impl Run<'_> {
             7..=9 => self.change_text()?,
             10 | 11 => self.change_table()?,
             12 | 13 if self.station.is_some() => {
-                self.station = None;
+                (self.station, self.has_settled) = (None, false);
                 self.doubt(self.replaced.clone(), Doubt::UnseenReplacement);
                 "kill"
             }
@@ -305,6 +308,7 @@ fn play(seed: u64) -> Result<(usize, Vec<Doubt>), String> {
         has_unseen_end: false,
         copied: Vec::new(),
         replaced: Vec::new(),
+        has_settled: false,
         history: Vec::new(),
     };
     let doubts = run

@@ -197,8 +197,15 @@ impl Search<'_, '_> {
 
 /// Looks for the file of a stream's reading, at its path and then under any name beside that.
 fn original(reading: &Reading) -> Result<Original, Fault> {
+    let emptied = || {
+        let (current, known) = (system::stamp_at(&path_of_key(&reading.family)), reading.stamp.file);
+        let is_current = current.is_some_and(|current| {
+            current.file.inode == known.inode && (known.born.is_none() || current.file == known)
+        });
+        if is_current { Original::Emptied } else { Original::Superseded }
+    };
     match reading.standing {
-        Standing::Emptied => return Ok(Original::Emptied),
+        Standing::Emptied => return Ok(emptied()),
         Standing::Removed | Standing::Replaced => return Ok(Original::Gone),
         Standing::AtItsPath | Standing::Moved => {}
     }
@@ -216,7 +223,7 @@ fn original(reading: &Reading) -> Result<Original, Fault> {
         || Content::new(Rc::new(file))
             .and_then(|mut content| content.likeness(position, 0))
             .map_or(true, |(likeness, _)| likeness == Likeness::HoldsAll);
-    Ok(if is_intact { Original::Intact } else { Original::Emptied })
+    Ok(if is_intact { Original::Intact } else { emptied() })
 }
 
 impl Predecessor {

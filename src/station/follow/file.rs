@@ -325,6 +325,12 @@ impl Turn<'_, '_> {
             return Ok(());
         };
         let Some(mut position) = own.position().filter(|_| own.id == id).cloned() else { return Ok(()) };
+        // A log with no whole line yet has nothing to be known by, and so seems new each time that it grows.
+        if !self.file.was_shorter
+            && work.content.as_ref().is_some_and(|content| work.unfinished.opens(position.front, &content.head))
+        {
+            return Ok(());
+        }
         let (file, unfinished) = (self.file, &mut work.unfinished);
         Stream { file, parts: &parts, reading: own, position: &mut position, intake: self.intake, unfinished }
             .take_unfinished();

@@ -2,6 +2,7 @@
 //!
 //! Where the facts leave a doubt the file is new, since a message stored twice is better than one that is lost.
 
+use super::names;
 use crate::station::reading::{Reading, Stamp, Standing};
 
 /// What a file is to one that has been read.
@@ -71,6 +72,12 @@ pub fn identify(kinship: Kinship, likeness: Likeness, evidence: Evidence, activi
 pub fn is_same_file(reading: &Reading, path: &str, stamp: Stamp) -> bool {
     let (known, is_unchanged) = (reading.stamp.file, reading.stamp.has_content_of(stamp));
     match (known.born, stamp.file.born) {
+        // A log that moved on unseen seems to have been replaced by the next to take its name.
+        (Some(_), _)
+            if known == stamp.file && reading.position().is_some() && names::is_rotation(path, &reading.family) =>
+        {
+            true
+        }
         _ if matches!(reading.standing, Standing::Removed | Standing::Replaced) => false,
         // FAT gives its files new inodes at each mount.
         (Some(born), Some(other)) => {
@@ -110,7 +117,10 @@ pub fn successor_kinship(reading: &Reading, stamp: Stamp) -> Kinship {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Original {
     Intact,
+    /// It is still the current log, as it is after a rotation by copying.
     Emptied,
+    /// It has since left its name, so a file with a rotated one may as well be the log that came next.
+    Superseded,
     Gone,
 }
 
@@ -181,6 +191,13 @@ mod tests {
             ("renamed", log(Some(1), Moved), "b", stamp(7, Some(1), 9), true),
             ("its inode used again", log(Some(1), AtItsPath), "a.log", stamp(7, Some(2), 9), false),
             ("linked in again", log(Some(1), Removed), "a.log", stamp(7, Some(1), 5), false),
+            (
+                "rotated before it seemed replaced",
+                log(Some(1), Standing::Replaced),
+                "a.log.2",
+                stamp(7, Some(1), 5),
+                true,
+            ),
             ("mounted again", log(Some(1), AtItsPath), "a.log", stamp(8, Some(1), 5), true),
             ("born in the same tick", log(Some(1), AtItsPath), "b", stamp(8, Some(1), 5), false),
             ("no birth: grown", log(None, AtItsPath), "a.log", stamp(7, None, 9), true),
@@ -212,6 +229,7 @@ mod tests {
             (&ended, Original::Emptied, 9, false, Heir),
             (&ended, Original::Gone, 9, true, Heir),
             (&ended, Original::Gone, 9, false, Copy),
+            (&ended, Original::Superseded, 9, false, Copy),
             (&ended, Original::Intact, 9, true, Copy),
             (&ended, Original::Emptied, 11, false, Stranger),
             (&inherited, Original::Emptied, 9, false, Copy),

@@ -119,8 +119,14 @@ impl Follower {
             // With no time of birth, the same inode may be a new file's.
             let is_there = now
                 .is_some_and(|now| now.file == reading.stamp.file && (now.file.born.is_some() || now == reading.stamp));
+            // What was replaced may have been another file, which came unseen and has not been read.
+            let is_unsure = self.listing.is_catching_up()
+                || self.queue.has_other_at(path, [Some(reading.stamp.file), now.map(|now| now.file)]);
             if reading.standing == Standing::AtItsPath && !is_there {
-                intake.set_standing(reading, standing);
+                intake.set_standing(
+                    reading,
+                    if standing == Standing::Replaced && is_unsure { Standing::Moved } else { standing },
+                );
             }
         }
         Ok(())

@@ -128,6 +128,12 @@ impl Queue {
         self.at_path.get(path).is_some_and(|files| files.iter().any(|file| self.is_unseen(file)))
     }
 
+    /// Whether a file that is none of `known` is still to have a turn at this path.
+    pub fn has_other_at(&self, path: &Path, known: [Option<FileId>; 2]) -> bool {
+        let is_unread = |file: &FileId| self.entries.get(file).is_some_and(|entry| entry.behind.is_some());
+        self.at_path.get(path).into_iter().flatten().any(|file| !known.contains(&Some(*file)) && is_unread(file))
+    }
+
     /// Whether a file that had its path before it is still to have a turn.
     pub fn has_unseen_before(&self, file: &Sighting) -> bool {
         let earlier = self.at_path.get(file.path).into_iter().flatten().take_while(|&&other| other != file.stamp.file);

@@ -42,6 +42,13 @@ pub struct Unfinished {
     waited_for: Option<(u64, Instant)>,
 }
 
+impl Unfinished {
+    /// Whether it is a first line, and the file that opens with `head` still has it.
+    pub fn opens(&self, front: Mark, head: &[u8]) -> bool {
+        front.bytes == 0 && head.starts_with(&self.bytes[..self.bytes.len().min(WINDOW)])
+    }
+}
+
 /// One turn in a stream.
 pub struct Stream<'a, 'i> {
     pub file: &'a Sighting<'a>,
