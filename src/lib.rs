@@ -70,8 +70,10 @@ pub use engine::{
     Capacities, Engine, EngineBuilder, FileInfo, GazetteerInfo, Mention, MentionKind, NameMatch, OwnedParser, Parser,
     Summary,
 };
-pub use gazetteer::{OwnPlace, Place, PointSource};
+pub use gazetteer::streets::Line;
+pub use gazetteer::{OsmId, OwnPlace, Place, PointSource};
 pub use geo::Point;
+pub use language::streets::HouseNumber;
 pub use pack::{Defect, Error};
 pub use record::parsed::{Alternative, Evidence, Extras, ParsedMention, ParsedPlace, ParsedRecord};
 pub use resolver::{Area, Options, Reason, Resolver};

@@ -5,6 +5,8 @@ use toposift_packs::Row;
 
 use crate::areas::scramble;
 use crate::compile::{Compiler, Draft};
+use crate::names::Names;
+use crate::osm::Street;
 use crate::report::grouped;
 
 /// Equally useful places are taken in an order that scatters them over the map, in this many bits.
@@ -32,19 +34,25 @@ pub fn write(compiler: &Compiler, budget: u64) -> Result<Draft> {
         }
         Ok(true)
     })?;
+    for street in &compiler.dump.extract.streets {
+        let parts =
+            3 * street.lines.iter().map(Vec::len).sum::<usize>() + 6 * street.junctions.len() + 4 * street.houses.len();
+        estimates[street_rank(street) + 1] += (50 + 2 * street.name.len() + parts) as u64;
+    }
     (1..=RANKS).for_each(|rank| estimates[rank] += estimates[rank - 1]);
     if estimates[RANKS] == 0 {
-        return compiler.write(|_, _| true);
+        return compiler.write_all();
     }
     let last_within = |estimate: u64| estimates.partition_point(|&sum| sum <= estimate) - 1;
     let write = |cut: usize| {
-        compiler.write(|row, names| {
+        let keeps = |row: &Row, names: &mut Names| {
             let (place, foreign_names) = ranks(row);
             if foreign_names >= cut {
                 names.drop_foreign();
             }
             place < cut
-        })
+        };
+        compiler.write(keeps, |street| street_rank(street) < cut)
     };
 
     // The search narrows between a cut that fits, and an estimate that does not.
@@ -91,7 +99,16 @@ fn ranks(row: &Row) -> (usize, usize) {
     };
     let by_size = (row.prominence as f64 + 1.0).log10();
     let tenfolds = by_size.max(by_kind) + by_size.min(by_kind) / 10.0 + f64::from(row.alternate_names).ln_1p() / 4.0;
-    let tie = scramble(row.geonameid) >> (32 - TIE_BITS);
-    let rank = |tenfolds: f64| usize::from(255 - (tenfolds * 15.0) as u8) << TIE_BITS | tie as usize;
-    (rank(tenfolds + FOREIGN_NAME_PENALTY), rank(tenfolds))
+    let identity = if row.geonameid == 0 { (row.point.lat() * 1e5).abs() as u32 } else { row.geonameid };
+    (rank(tenfolds + FOREIGN_NAME_PENALTY, identity), rank(tenfolds, identity))
+}
+
+/// A street of a kilometre is as useful as a village.
+fn street_rank(street: &Street) -> usize {
+    rank((street.length_metres + 10.0).log10() - 1.0 + FOREIGN_NAME_PENALTY, street.point.lat as u32)
+}
+
+/// `identity` is any number that differs between places, and breaks ties.
+fn rank(tenfolds: f64, identity: u32) -> usize {
+    usize::from(255 - (tenfolds * 15.0) as u8) << TIE_BITS | (scramble(identity) >> (32 - TIE_BITS)) as usize
 }

@@ -11,6 +11,7 @@ use toposift_packs::{About, NameKind, Posting, Row, Writer};
 use crate::areas::levels;
 use crate::dump::Dump;
 use crate::names::Names;
+use crate::osm::{self, Street};
 use crate::output;
 use crate::progress::Progress;
 use crate::report::Report;
@@ -37,18 +38,27 @@ pub struct Draft {
 }
 
 impl Compiler<'_> {
-    /// Writes a pack of the places that `keeps` accepts, with the names that it leaves them.
-    pub fn write(&self, keeps: impl Fn(&Row, &mut Names) -> bool) -> Result<Draft> {
+    pub fn write_all(&self) -> Result<Draft> {
+        self.write(|_, _| true, |_| true)
+    }
+
+    /// Writes a pack of the places that `keeps` accepts, with the names that it leaves them, and of some streets.
+    pub fn write(
+        &self,
+        keeps: impl Fn(&Row, &mut Names) -> bool,
+        keeps_street: impl Fn(&Street) -> bool,
+    ) -> Result<Draft> {
         let (mut writer, mut sorter) = (Writer::default(), Sorter::new(self.scratch));
         let mut regions = HashSet::new();
-        let report = self.dump.places("Storing places", |row, names| {
+        let mut report = self.dump.places("Storing places", |row, names| {
             if !keeps(row, names) {
                 return Ok(false);
             }
-            let place = writer.push_place(row)?.to_be_bytes();
+            let place = writer.push_place(row)?;
+            names.osm_id.into_iter().for_each(|id| writer.push_osm_id(place, id));
             regions.insert(row.region);
             for name in names.kept() {
-                sorter.push(&[&name.key, &[0], &place, &[name.kind as u8, name.several_words.into()]])?;
+                sorter.push(&[&name.key, &[0], &place.to_be_bytes(), &[name.kind as u8, name.several_words.into()]])?;
             }
             Ok(true)
         })?;
@@ -58,6 +68,7 @@ impl Compiler<'_> {
             }
         }
         push_keys(&mut writer, &sorter.finish()?, report.names_kept.total())?;
+        writer.push_sections(osm::sections(&self.dump.extract.streets, keeps_street, &mut report)?);
         // Made only now, so that a build that is killed earlier leaves nothing behind.
         let file = output::temporary_file(self.scratch)?;
         writer.finish(self.about.clone(), file.as_file())?;

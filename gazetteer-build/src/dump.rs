@@ -9,6 +9,7 @@ use crate::filter::{Filter, REASONS};
 use crate::input::{AlternateRow, Feature, Format, PlaceRow, Source};
 use crate::names::{NOT_A_NAME, Names};
 use crate::namesakes::Namesakes;
+use crate::osm::Extract;
 use crate::progress::Progress;
 use crate::prominence;
 use crate::report::Report;
@@ -24,6 +25,7 @@ const ALTERNATE: u8 = 255;
 
 pub struct Dump<'a> {
     pub tables: Tables,
+    pub extract: Extract,
     filter: &'a Filter,
     namesakes: Namesakes,
     records: Sorted,
@@ -43,10 +45,11 @@ struct Group {
 }
 
 impl<'a> Dump<'a> {
-    pub fn read(sources: &[Source], filter: &'a Filter, scratch: &Path) -> Result<Dump<'a>> {
+    pub fn read(sources: &[Source], mut extract: Extract, filter: &'a Filter, scratch: &Path) -> Result<Dump<'a>> {
         let (large, small): (Vec<_>, Vec<_>) =
             sources.iter().partition(|source| matches!(source.format, Format::Places | Format::AlternateNames));
         let (mut tables, mut report) = (Tables::default(), Report::default());
+        report.places_dropped = std::mem::take(&mut extract.dropped);
         for source in small {
             report.bad_rows += source.rows(|line| Ok(tables.add(source.format, line)))?;
         }
@@ -77,7 +80,10 @@ impl<'a> Dump<'a> {
                             row.population,
                         ) {
                             Some(reason) => spill(row.id, reason, ""),
-                            None => spill(row.id, PLACE, line),
+                            None => {
+                                extract.landmarks.add_row(&row);
+                                spill(row.id, PLACE, line)
+                            }
                         }
                     }
                     Err(cause) => Ok(Err(cause)),
@@ -92,7 +98,7 @@ impl<'a> Dump<'a> {
                 },
             })?;
         }
-        Ok(Dump { tables, filter, namesakes, records: sorter.finish()?, record_count, report })
+        Ok(Dump { tables, extract, filter, namesakes, records: sorter.finish()?, record_count, report })
     }
 
     /// Visits the places that pass the filters. `visit` says whether the size budget has room for each.
@@ -112,6 +118,14 @@ impl<'a> Dump<'a> {
         };
         for feature in self.tables.features.values().filter(|feature| self.tables.id_of(feature).is_none()) {
             self.visit_feature(feature, 0, &mut names, &mut report, &mut visit_place)?;
+        }
+        for landmark in &self.extract.landmarks.all {
+            if landmark.twin.is_some() {
+                report.places_dropped.add("of OpenStreetMap, merged with their rows in GeoNames", 1);
+            } else {
+                names.gather_landmark(landmark);
+                visit_place(&landmark.row(), &mut names, &mut report)?;
+            }
         }
         let mut progress = Progress::new(stage.into(), "rows", Some(self.record_count));
         let mut group = Group::default();
@@ -207,6 +221,7 @@ impl<'a> Dump<'a> {
                 let alternates = alternate_rows(&group.alternates)?;
                 let row = self.row(&place, alternates.len());
                 names.gather_row(&place, &alternates, row.prominence > 0);
+                self.extract.landmarks.twin_of(place.id).into_iter().for_each(|twin| names.add_landmark(twin));
                 visit_place(&row, names, report)?;
             }
             Some(FEATURE) => self.visit_feature(

@@ -49,18 +49,28 @@ impl Filter {
     /// The index in `REASONS` of the first filter that drops a place.
     pub fn reason_to_drop(&self, countries: [&str; 2], point: Point, class: char, population: u64) -> Option<u8> {
         let mut countries = countries.into_iter().flat_map(|list| list.split(','));
+        let is_wanted =
+            !self.selects_countries() || countries.any(|code| self.countries.iter().any(|wanted| wanted == code));
+        if is_wanted { self.reason_to_drop_mapped(point, class, population) } else { Some(0) }
+    }
+
+    /// The same for an object of OpenStreetMap, which does not say its country.
+    pub fn reason_to_drop_mapped(&self, point: Point, class: char, population: u64) -> Option<u8> {
         let in_box = |[west, south, east, north]: [f64; 4]| {
             let (past_west, before_east) = (point.lon() >= west, point.lon() <= east);
             (south..=north).contains(&point.lat())
                 && if west <= east { past_west && before_east } else { past_west || before_east }
         };
         let passes = [
-            self.countries.is_empty() || countries.any(|code| self.countries.iter().any(|wanted| wanted == code)),
             self.bbox.is_none_or(in_box),
             self.classes.is_empty() || self.classes.contains(&class),
             class != 'P' || self.min_population.is_none_or(|least| population >= least),
         ];
-        passes.iter().position(|passes| !passes).map(|index| index as u8)
+        passes.iter().position(|passes| !passes).map(|index| index as u8 + 1)
+    }
+
+    pub fn selects_countries(&self) -> bool {
+        !self.countries.is_empty()
     }
 
     pub fn selects_languages(&self) -> bool {

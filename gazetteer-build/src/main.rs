@@ -1,8 +1,8 @@
-//! `toposift-gazetteer`: GeoNames dump files in, a gazetteer pack out.
+//! `toposift-gazetteer`: GeoNames dump files and OpenStreetMap extracts in, a gazetteer pack out.
 //!
 //! `input` reads rows, which `download` may have fetched. `dump` sorts them by id and hands out each place with its
 //! `names`. `compile` feeds those to the library's writer, several times over if `budget` has a size to meet.
-//! `translate` then adds the names to show in each language.
+//! `translate` then adds the names to show in each language. `osm` reads extracts into streets and further places.
 
 mod areas;
 mod budget;
@@ -14,6 +14,7 @@ mod hierarchy;
 mod input;
 mod names;
 mod namesakes;
+mod osm;
 mod output;
 mod progress;
 mod prominence;
@@ -35,13 +36,14 @@ use download::Download;
 use dump::Dump;
 use filter::Filter;
 use input::{Format, Source};
+use osm::Extract;
 use progress::warn;
 use report::grouped;
 use translate::Languages;
 
 const GEONAMES_CREDIT: &str = "GeoNames (https://www.geonames.org), CC BY 4.0";
 
-/// Compiles GeoNames dump files into gazetteer packs for toposift.
+/// Compiles GeoNames dump files and OpenStreetMap extracts into gazetteer packs for toposift.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
@@ -51,13 +53,13 @@ enum Command {
 
 #[derive(Args)]
 struct Build {
-    /// GeoNames files, zipped or not, in any order; of two rows with one id, the later wins
+    /// GeoNames files, zipped or not, and OpenStreetMap extracts (.osm.pbf), in any order; of two rows with one id, the later wins
     #[arg(value_name = "FILE", required_unless_present = "download")]
     files: Vec<PathBuf>,
     /// The pack to write; temporary files go beside it
     #[arg(short, long, value_name = "PACK")]
     output: PathBuf,
-    /// A credit for the pack to carry beside GeoNames'; may be repeated
+    /// A credit for the pack to carry beside its sources'; may be repeated
     #[arg(long, value_name = "TEXT")]
     credit: Vec<String>,
     /// What the pack says that it covers, in `toposift info` and in evaluation reports [default: its filters]
@@ -86,38 +88,48 @@ impl Build {
         let own_files = self.files.iter().map(PathBuf::as_path).chain(self.filter.profile_file());
         output::check_inputs(&pack, own_files).with_context(cannot_write)?;
         // The user's own files are checked before a long download, and win over it.
-        let given = input::sources(&self.files)?;
+        let (mut extracts, mut tables) = (Vec::new(), Vec::new());
+        for file in &self.files {
+            if osm::is_extract(file)? { &mut extracts } else { &mut tables }.push(file.clone());
+        }
+        let given = input::sources(&tables)?;
         let downloads = self.download.files()?;
         output::check_inputs(&pack, downloads.iter().map(PathBuf::as_path)).with_context(cannot_write)?;
         let mut sources = input::sources(&downloads)?;
         sources.extend(given);
         let has = |format| sources.iter().any(|source| source.format == format);
         ensure!(
-            has(Format::Places) || has(Format::Features),
+            has(Format::Places) || has(Format::Features) || !extracts.is_empty(),
             "no file holds places; add allCountries.zip, a country's file such as NP.zip, or a cities file"
         );
-        for (flag, is_given) in
-            [("--languages", self.filter.selects_languages()), ("--names", self.languages.are_listed())]
-        {
+        for (flag, is_given) in [
+            ("--languages", self.filter.selects_languages() && !sources.is_empty()),
+            ("--names", self.languages.are_listed()),
+        ] {
             ensure!(
                 has(Format::AlternateNames) || !is_given,
                 "{flag} needs alternateNamesV2.zip or a country's part of it, as only that gives each name's language"
             );
         }
 
+        if self.filter.selects_countries() && !extracts.is_empty() {
+            warn("--countries does not cut extracts, whose objects do not say their country; --bbox does");
+        }
+
         let scratch = output::folder_of(&pack);
-        let dump = Dump::read(&sources, &self.filter, scratch)?;
-        let compiler = Compiler { dump: &dump, about: self.about(&sources), scratch };
+        let extract = Extract::read(&extracts, &self.filter, scratch)?;
+        let dump = Dump::read(&sources, extract, &self.filter, scratch)?;
+        let compiler = Compiler { dump: &dump, about: self.about(&sources, &extracts), scratch };
         let mut draft = match self.filter.budget() {
             Some(budget) => budget::write(&compiler, self.languages.leave_of(budget)),
-            None => compiler.write(|_, _| true),
+            None => compiler.write_all(),
         }
         .with_context(cannot_write)?;
         if has(Format::AlternateNames) && !self.languages.are_none() {
             draft = translate::add_names(&compiler, draft, &self.languages, &self.filter).with_context(cannot_write)?;
         }
         let Draft { file, size, report } = draft;
-        let places = report.places_kept.total();
+        let places = report.places_kept.total() + report.streets;
         if places == 0 {
             bail!("no place is left, so no pack was written\n{}", report.to_string().trim_end());
         }
@@ -128,11 +140,13 @@ impl Build {
         Ok(ExitCode::from(u8::from(report.bad_rows > 0)))
     }
 
-    fn about(&self, sources: &[Source]) -> About {
-        let mut sources: Vec<_> = sources.iter().map(Source::file_name).collect();
+    fn about(&self, tables: &[Source], extracts: &[PathBuf]) -> About {
+        let extract_names = extracts.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into());
+        let mut sources: Vec<_> = tables.iter().map(Source::file_name).chain(extract_names).collect();
         sources.sort();
         sources.dedup();
-        let credits = [GEONAMES_CREDIT.into()].into_iter().chain(self.credit.iter().cloned()).collect();
+        let owed = [(!tables.is_empty()).then_some(GEONAMES_CREDIT), (!extracts.is_empty()).then_some(osm::CREDIT)];
+        let credits = owed.into_iter().flatten().map(String::from).chain(self.credit.iter().cloned()).collect();
         About { scope: self.scope.clone().unwrap_or_else(|| self.filter.scope()), sources, credits }
     }
 }

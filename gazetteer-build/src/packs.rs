@@ -22,10 +22,15 @@ pub mod profile;
 mod text;
 
 use capacities::Capacities;
+pub use gazetteer::streets::writer::{StreetRow, StreetWriter};
+pub use gazetteer::streets::{House, Junction, KeyKind, StreetPosting};
 pub use gazetteer::translation_writer::TranslationWriter;
 pub use gazetteer::translations::{TRANSLATIONS, language_tag, widening};
-pub use gazetteer::{About, Layer, NameKind, PointSource, Posting, Region, Row, Writer};
-pub use geo::Point;
+pub use gazetteer::{
+    About, Feature as FeatureKind, Kind, Layer, NameKind, OsmId, PointSource, Posting, Region, Row, Writer, are_twins,
+};
+pub use geo::{Point, plane};
+pub use language::streets as street_words;
 pub use language::{Generic, strip_generic};
 pub use pack::{Pack, PackFile, write as write_pack};
 pub use text::{Key, Tokens, fold_name};

@@ -28,6 +28,11 @@ pub struct Report {
     /// The names to show in a language, and those of them that a budget left out.
     pub names_shown: u64,
     pub names_not_shown: u64,
+    pub streets: u64,
+    pub junctions: u64,
+    pub house_numbers: u64,
+    /// Those that a budget left out.
+    pub streets_dropped: u64,
     pub bad_rows: u64,
 }
 
@@ -46,6 +51,13 @@ impl fmt::Display for Report {
             for (label, &count) in lines {
                 writeln!(f, "{:>12}  {label}", grouped(count))?;
             }
+        }
+        if self.streets > 0 {
+            let [streets, junctions, numbers] = [self.streets, self.junctions, self.house_numbers].map(grouped);
+            writeln!(f, "Streets kept: {streets}, with {junctions} junctions and {numbers} house numbers")?;
+        }
+        if self.streets_dropped > 0 {
+            writeln!(f, "Streets left out, to fit --max-size: {}", grouped(self.streets_dropped))?;
         }
         if self.names_shown > 0 {
             writeln!(f, "Names to show in a language: {}", grouped(self.names_shown))?;

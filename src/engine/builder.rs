@@ -6,6 +6,7 @@ use super::source::{Checksums, MODEL, Source, WORLD};
 use super::{Capacities, Engine};
 use crate::gazetteer::translations::{Translation, language_tag};
 use crate::gazetteer::{Gazetteer, Layer, OwnPlace};
+use crate::language;
 use crate::pack::{Content, Error, Pack};
 use crate::resolver::Ranker;
 use crate::tagger::{Arithmetic, Weights};
@@ -128,6 +129,8 @@ impl EngineBuilder {
             most_namesakes: self.capacities.namesakes,
             translations: Vec::new(),
         };
+        gazetteer.locate_extracts();
+        language::streets::load();
         if let Some(language) = &self.language {
             gazetteer.translations = self.translations(&gazetteer.layers, language)?;
         }

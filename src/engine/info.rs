@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::source::{Checksums, MODEL, Source, WORLD};
 use crate::gazetteer::Layer;
+use crate::gazetteer::streets::layout::StreetSummary;
 use crate::pack::{Content, Defect, Error, Pack};
 use crate::resolver::Ranker;
 use crate::tagger::{Arithmetic, Weights};
@@ -37,6 +38,12 @@ pub struct GazetteerInfo {
     pub places: u64,
     /// How many distinct names it has, once case, accents and spacing are folded away.
     pub names: u64,
+    /// How many streets it has, from OpenStreetMap.
+    pub streets: u64,
+    /// How many times two of them meet.
+    pub junctions: u64,
+    /// How many house numbers the map gave them.
+    pub house_numbers: u64,
     /// The ISO codes of the countries that it knows, in order.
     pub countries: Vec<String>,
     /// The languages that it has [names to show](crate::EngineBuilder::names) in, in order.
@@ -70,7 +77,13 @@ impl FileInfo {
                 let layer = Layer::new(pack)?;
                 let (places, names) = (layer.records().len() as u64, layer.keys.count() as u64);
                 let (countries, languages) = (layer.countries(), layer.translations.languages()?);
-                (layer.meta.about.clone(), Some(GazetteerInfo { places, names, countries, languages }))
+                let streets = layer.streets.as_ref().map_or(0, |streets| streets.count().into());
+                let StreetSummary { junctions, house_numbers, .. } =
+                    layer.streets.as_ref().map(|streets| streets.summary).unwrap_or_default();
+                (
+                    layer.meta.about.clone(),
+                    Some(GazetteerInfo { places, names, streets, junctions, house_numbers, countries, languages }),
+                )
             }
             Content::Model => {
                 Weights::load(pack, Arithmetic::fastest())?;

@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Range;
 
 use super::Engine;
+use crate::gazetteer::streets::{Site, SiteKind};
 use crate::gazetteer::{Entry, Kind, Place, PointSource};
-use crate::geo::Point;
 use crate::phrases::Meaning;
+use crate::resolver::addresses::RankedSites;
 use crate::resolver::{Ranking, Reason, Variant, is_label, local_confidence};
 use crate::tagger::{Name, ToponymType, Usage};
 
@@ -14,13 +15,18 @@ use crate::tagger::{Name, ToponymType, Usage};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MentionKind {
-    /// A place name.
+    /// A place name, or the name of a street.
     Name,
     /// A distance and a bearing from a named place, with that name: "12 km NNE of Chico". The name follows as a
     /// mention of its own.
     Offset,
     /// A position in degrees, or a grid reference.
     Coordinate,
+    /// Where two streets meet, or the stretch of one between two others: "Main St & Union St". Only a pack with streets
+    /// gives it.
+    Junction,
+    /// A house number or a block, with its street: "350 Fifth Ave". Only a pack with streets gives it.
+    Address,
 }
 
 impl MentionKind {
@@ -30,6 +36,8 @@ impl MentionKind {
             MentionKind::Name => "name",
             MentionKind::Offset => "offset",
             MentionKind::Coordinate => "coordinate",
+            MentionKind::Junction => "junction",
+            MentionKind::Address => "address",
         }
     }
 }
@@ -78,19 +86,25 @@ pub struct Mention<'a> {
     pub(crate) ranking: Ranking,
     /// Absent for a name.
     pub(crate) phrase: Option<Meaning>,
+    /// In place of the ranking, for a street, a junction or an address, or an offset from one.
+    pub(crate) sites: Option<RankedSites>,
 }
 
 impl<'a> Mention<'a> {
     /// The way in which it says where.
     pub fn kind(&self) -> MentionKind {
         match self.phrase {
-            None => MentionKind::Name,
+            None => match self.sites.as_ref().map(|sites| sites.best().kind) {
+                None | Some(SiteKind::Street) => MentionKind::Name,
+                Some(SiteKind::Junction(_)) => MentionKind::Junction,
+                Some(SiteKind::Address(_)) => MentionKind::Address,
+            },
             Some(Meaning::Offset(_)) => MentionKind::Offset,
             Some(Meaning::Coordinate(_)) => MentionKind::Coordinate,
         }
     }
 
-    /// Whether it is the name that the [offset](MentionKind::Offset) before it starts from. Nothing need be there.
+    /// Whether it is the name, junction or address that the [offset](MentionKind::Offset) before it starts from. Nothing need be there.
     pub fn is_anchor(&self) -> bool {
         self.name.is_anchor
     }
@@ -122,7 +136,7 @@ impl<'a> Mention<'a> {
 
     /// The probability that it is a toponym and, if it has a place, that the place is within 161 km of the right one.
     ///
-    /// An offset has its anchor's. A coordinate's is set by its form, and is not calibrated.
+    /// An offset has its anchor's. A coordinate's and a street's are set by their form, and are not calibrated.
     pub fn confidence(&self) -> f32 {
         match self.phrase {
             Some(Meaning::Coordinate(coordinate)) => {
@@ -132,6 +146,7 @@ impl<'a> Mention<'a> {
                     0.99
                 }
             }
+            _ if let Some(sites) = &self.sites => sites.confidence(),
             _ => self.engine.ranker.confidence(self.name.probability, self.ranking.certainty),
         }
     }
@@ -143,12 +158,13 @@ impl<'a> Mention<'a> {
     pub fn local_confidence(&self) -> Option<f32> {
         match self.phrase {
             Some(Meaning::Coordinate(_)) => Some(self.confidence()),
+            _ if let Some(sites) = &self.sites => Some(sites.local_confidence()),
             _ => self.local_case().map(|case| local_confidence::probability(&case)),
         }
     }
 
     pub(crate) fn local_case(&self) -> Option<local_confidence::LocalCase> {
-        let radius_km = self.engine.gazetteer.place(self.ranking.entry()?).radius_km;
+        let radius_km = self.engine.gazetteer.radius_km(self.ranking.entry()?);
         local_confidence::case(&self.ranking, self.confidence(), radius_km, is_label(self.whole_text))
     }
 
@@ -156,13 +172,16 @@ impl<'a> Mention<'a> {
     ///
     /// An offset or a coordinate has a bare point, with no id, name or country. An offset has none if its anchor has none.
     pub fn place(&self) -> Option<Place<'a>> {
-        self.point().or_else(|| self.ranking.entry().map(|entry| self.engine.gazetteer.place(entry)))
+        let gazetteer = &self.engine.gazetteer;
+        let of_site = || self.sites.as_ref().map(|sites| gazetteer.place_of_site(sites.best()));
+        self.point().or_else(of_site).or_else(|| self.ranking.entry().map(|entry| gazetteer.place(entry)))
     }
 
     /// The place of an offset or a coordinate.
     pub(crate) fn point(&self) -> Option<Place<'static>> {
         match self.phrase? {
-            Meaning::Coordinate(written) => Some(bare(written.point, written.radius_km, PointSource::Own)),
+            Meaning::Coordinate(written) => Some(Place::bare(written.point, written.radius_km, PointSource::Own)),
+            Meaning::Offset(_) if let Some(sites) = &self.sites => self.displaced_from_site(sites.best()),
             Meaning::Offset(_) => self.displaced(self.ranking.entry()?),
         }
     }
@@ -174,12 +193,19 @@ impl<'a> Mention<'a> {
         // "300 km east of Japan" is counted from its edge, and "12 km east of Chico" from its centre.
         let is_wide = matches!(anchor.feature.kind, Kind::Expanse | Kind::Country | Kind::Admin1);
         let (point, margin_km) = offset.displace(anchor.record.point(), if is_wide { edge_km } else { 0.0 });
-        Some(bare(point, margin_km + extent_km, PointSource::Approximate))
+        Some(Place::bare(point, margin_km + extent_km, PointSource::Approximate))
+    }
+
+    fn displaced_from_site(&self, anchor: &Site) -> Option<Place<'static>> {
+        let Some(Meaning::Offset(offset)) = self.phrase else { return None };
+        let (point, margin_km) = offset.displace(anchor.point.point(), 0.0);
+        Some(Place::bare(point, margin_km + f64::from(anchor.radius_metres) / 1000.0, PointSource::Approximate))
     }
 
     /// How its text fits the name of its [`place`](Self::place).
     pub fn name_match(&self) -> Option<NameMatch> {
-        self.ranking.winner().map(|winner| NameMatch::of(winner.variant))
+        let of_site = self.sites.as_ref().map(|sites| if sites.is_fuzzy { NameMatch::Fuzzy } else { NameMatch::Exact });
+        of_site.or_else(|| self.ranking.winner().map(|winner| NameMatch::of(winner.variant)))
     }
 
     /// The few best candidates that were not chosen, likeliest first, each with the probability that it is the one meant.
@@ -187,33 +213,21 @@ impl<'a> Mention<'a> {
         let others = self.ranking.ranked.iter().skip(self.ranking.certainty.is_some().into());
         let allowed = others.filter(|ranked| !ranked.candidate.is_walled_out);
         let place = |entry| self.displaced(entry).unwrap_or_else(|| self.engine.gazetteer.place(entry));
-        allowed.map(move |ranked| (place(&ranked.candidate.hit.entry), ranked.probability))
+        let place_of_site =
+            |site| self.displaced_from_site(site).unwrap_or_else(|| self.engine.gazetteer.place_of_site(site));
+        let sites = self
+            .sites
+            .iter()
+            .flat_map(|sites| &sites.ranked[1..])
+            .map(move |(site, share)| (place_of_site(site), *share));
+        allowed.map(move |ranked| (place(&ranked.candidate.hit.entry), ranked.probability)).chain(sites)
     }
 
     /// Why its place won: the log-odds that each kind of evidence gave it over the runner-up, strongest first.
     ///
-    /// A negative weight spoke for the runner-up. A place with no rival is weighed against having none.
+    /// A negative weight spoke for the runner-up. A place with no rival is weighed against having none. A street has no reasons.
     pub fn reasons(&self) -> impl Iterator<Item = (Reason, f32)> + use<> {
         self.ranking.reasons(&self.engine.ranker).into_iter().filter(|(_, weight)| weight.abs() >= 0.05)
-    }
-}
-
-fn bare(point: Point, radius_km: f64, point_source: PointSource) -> Place<'static> {
-    // More digits would claim more than is known.
-    let steps_a_km = if radius_km < 1.0 { 1000.0 } else { 10.0 };
-    Place {
-        geonameid: None,
-        name: "",
-        point,
-        point_source,
-        radius_km: ((radius_km * steps_a_km).ceil() / steps_a_km) as f32,
-        feature_code: "",
-        country: None,
-        admin1: None,
-        admin2: None,
-        population: 0,
-        code: None,
-        area: None,
     }
 }
 

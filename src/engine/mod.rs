@@ -27,10 +27,11 @@ pub use owned_parser::OwnedParser;
 use parser::{Held, Scratch};
 pub use parser::{Parser, Summary};
 
-use crate::gazetteer::{Entry, Gazetteer, Place, PointSource};
+use crate::gazetteer::streets::Site;
+use crate::gazetteer::{Entry, Gazetteer, Place, PointSource, Region};
 use crate::geo::{Kernel, Point};
 use crate::pack::Error;
-use crate::resolver::{Area, Lookup, Ranker, Variant, prior};
+use crate::resolver::{Area, Lookup, Ranker, Variant, addresses, prior};
 use crate::tagger::{BLOCK, Limits, Tagger, Weights};
 use crate::text::{Key, fold_name};
 
@@ -78,9 +79,45 @@ impl Engine {
     /// The places that `name` could mean, likeliest first by size and by how it relates to them.
     ///
     /// Misspelt and partial matches come only where there is no exact one. A qualifier after a comma narrows the
-    /// list, as in "Paris, Texas".
+    /// list, as in "Paris, Texas". With a pack of streets, `name` may also be a street, a junction or an address.
     pub fn lookup(&self, name: &str) -> Vec<(Place<'_>, NameMatch)> {
-        self.entries_named(name).into_iter().map(|(entry, fit)| (self.gazetteer.place(&entry), fit)).collect()
+        let places = self.entries_named(name).into_iter().map(|(entry, fit)| (self.gazetteer.place(&entry), fit));
+        self.with_streets(places.collect(), name, None)
+    }
+
+    /// Puts the streets that `name` could mean after the exact ones of `places`, or after those at home.
+    fn with_streets<'e>(
+        &'e self,
+        mut places: Vec<(Place<'e>, NameMatch)>,
+        name: &str,
+        home: Option<&Area>,
+    ) -> Vec<(Place<'e>, NameMatch)> {
+        let (street, qualifier) =
+            name.rsplit_once(',').filter(|(_, town)| !town.contains(char::is_numeric)).unwrap_or((name, ""));
+        let mut sites = addresses::look_up(street, &self.gazetteer);
+        if sites.is_empty() {
+            return places;
+        }
+        let km_outside = |area: &Area, site: &Site| {
+            area.km_outside(site.point.point(), self.gazetteer.layers[usize::from(site.layer)].surroundings.region)
+        };
+        if !qualifier.trim().is_empty() {
+            let towns: Vec<_> = self
+                .entries_named(qualifier.trim())
+                .iter()
+                .map(|(town, _)| Area::around(&self.gazetteer.place(town)))
+                .collect();
+            sites.retain(|(site, _)| towns.iter().any(|town| km_outside(town, site) <= 0.0));
+        }
+        sites.sort_by_key(|(site, _)| home.is_some_and(|home| km_outside(home, site) > 0.0));
+        let fit = |is_fuzzy| if is_fuzzy { NameMatch::Fuzzy } else { NameMatch::Exact };
+        let comes_first = |(place, fit): &&(Place, NameMatch)| {
+            *fit == NameMatch::Exact && home.is_none_or(|home| home.km_outside(place.point, Region::default()) <= 0.0)
+        };
+        let at = places.iter().take_while(comes_first).count();
+        places
+            .splice(at..at, sites.iter().map(|(site, is_fuzzy)| (self.gazetteer.place_of_site(site), fit(*is_fuzzy))));
+        places
     }
 
     fn entries_named(&self, name: &str) -> Vec<(Entry, NameMatch)> {
@@ -123,13 +160,35 @@ impl Engine {
             found.splice(..0, close.into_iter().map(|(hit, _)| (hit.entry, NameMatch::Fuzzy)));
         }
         found.sort_by_key(|(entry, _)| !home.holds(entry));
-        found.into_iter().map(|(entry, fit)| (self.gazetteer.place(&entry), fit)).collect()
+        self.with_streets(
+            found.into_iter().map(|(entry, fit)| (self.gazetteer.place(&entry), fit)).collect(),
+            name,
+            Some(home),
+        )
     }
 
     /// The `count` places nearest to `point` that `wanted` accepts, nearest first.
     ///
-    /// Places that only carry their parent's point are left out, since they are not really there.
+    /// Places that only carry their parent's point are left out, since they are not really there. With a pack of
+    /// streets, those within 5 km count too, each at its nearest point, and so do the nearest junction and address.
     pub fn near(&self, point: Point, count: usize, mut wanted: impl FnMut(&Place) -> bool) -> Vec<Place<'_>> {
+        let mut places = self.places_near(point, count, &mut wanted);
+        let sites = self.gazetteer.sites_near(point, count);
+        if !sites.is_empty() {
+            places.extend(sites.iter().map(|site| self.gazetteer.place_of_site(site)).filter(|place| wanted(place)));
+            places.sort_by(|a, b| point.distance_km(a.point).total_cmp(&point.distance_km(b.point)));
+            places.truncate(count);
+        }
+        places
+    }
+
+    /// The same without streets.
+    pub(crate) fn places_near(
+        &self,
+        point: Point,
+        count: usize,
+        mut wanted: impl FnMut(&Place) -> bool,
+    ) -> Vec<Place<'_>> {
         let nearest = self.gazetteer.near(point, count, |entry| {
             entry.record.point_source() != PointSource::Parent && wanted(&self.gazetteer.place(entry))
         });

@@ -10,6 +10,7 @@ use super::{Engine, Mention};
 use crate::gazetteer::{Entry, Place};
 use crate::pack::Error;
 use crate::phrases::Phrases;
+use crate::resolver::addresses::{self, Finder};
 use crate::resolver::{self, Area, Batch, Focus, NearestCoordinate, Options, Resolver};
 use crate::tagger::{self, Home, Name, Stage, Stopwatch, Tagger};
 
@@ -17,8 +18,8 @@ use crate::tagger::{self, Home, Name, Stage, Stopwatch, Tagger};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Summary<'e> {
-    /// The one place that the text is most about, judged by its literal mentions. It is the point of an offset or a
-    /// written coordinate where that tells more exactly where the same thing is.
+    /// The one place that the text is most about, judged by its literal mentions. It is a street, an address, or the
+    /// point of an offset or a written coordinate, where that tells more exactly where the same thing is.
     pub focus: Option<Place<'e>>,
 }
 
@@ -26,6 +27,7 @@ pub struct Summary<'e> {
 pub(super) struct Scratch {
     pub tagger: Box<tagger::Scratch>,
     resolver: Box<resolver::Scratch>,
+    addresses: Box<addresses::Scratch>,
     focus: Box<Focus>,
 }
 
@@ -34,6 +36,7 @@ impl Scratch {
         Scratch {
             tagger: Box::new(tagger::Scratch::new(&engine.tagger, engine.tagger_limits())),
             resolver: Box::new(resolver::Scratch::new()),
+            addresses: Box::default(),
             focus: Box::default(),
         }
     }
@@ -109,7 +112,7 @@ impl<'e> Parser<'e> {
     /// Finds places for spans that you give, and visits one mention for each, in order.
     ///
     /// The spans are byte ranges, sorted by their starts. Other names in the text still serve as context, as do
-    /// its coordinates, but no offset or coordinate is visited.
+    /// its coordinates, but no offset, coordinate or street is visited.
     pub fn resolve<'a>(
         &mut self,
         text: &'a str,
@@ -191,11 +194,13 @@ impl<'e> Parser<'e> {
         'e: 'a,
     {
         let engine = self.engine;
-        let Scratch { tagger, resolver, focus } = self.scratch();
+        let Scratch { tagger, resolver, addresses, focus } = self.scratch();
         let phrases = Phrases::new(text);
         let mut coordinates = NearestCoordinate::new(text, phrases.clone());
         let mut batch = Batch::new(text, options, &engine.gazetteer, &engine.ranker, resolver);
-        let mut reporter = Reporter::new(engine, text, given.is_none().then(|| phrases.clone()), focus, visit);
+        let streets = Finder::new(text, options, &engine.gazetteer, &engine.ignored, phrases.clone(), addresses)
+            .filter(|_| given.is_none());
+        let mut reporter = Reporter::new(engine, text, given.is_none().then(|| phrases.clone()), streets, focus, visit);
 
         let holds = |entry: &Entry| options.near.as_ref().is_some_and(|home| home.holds(entry));
         let home = options.near.as_ref().and_then(Area::vicinity).filter(|_| options.resolver == Resolver::Context);
@@ -204,9 +209,9 @@ impl<'e> Parser<'e> {
         let mut stages = || {
             tagging.tag(tagger, text, given, phrases.clone(), |name| {
                 let name = Name { written_near: coordinates.to(text, &name.span), ..name };
-                batch.push(name, |name, ranking| reporter.name(name, ranking))
+                batch.push(name, |resolved| reporter.names(resolved))
             })?;
-            batch.finish(|name, ranking| reporter.name(name, ranking))?;
+            batch.finish(|resolved| reporter.names(resolved))?;
             reporter.finish()
         };
         Summary { focus: stages().continue_value().and_then(|()| reporter.focus(&engine.gazetteer)) }

@@ -1,11 +1,13 @@
-//! Turns resolved names into mentions, and puts the offsets and coordinates in their places among them.
+//! Turns resolved names into mentions, and puts the streets, offsets and coordinates in their places among them.
 
 use std::ops::{ControlFlow, Range};
 
 use super::{Engine, Mention};
 use crate::gazetteer::{Gazetteer, Place};
-use crate::phrases::{Meaning, Phrase, Phrases};
-use crate::resolver::{Focus, PointFocus, Ranking, Role};
+use crate::language::is_any;
+use crate::phrases::{Connector, Meaning, Phrase, Phrases};
+use crate::resolver::addresses::{Finder, RankedSites, SitePhrase};
+use crate::resolver::{Focus, PointFocus, Ranking, Resolved, Role};
 use crate::tagger::{Name, Reading, ToponymType, Usage};
 
 pub struct Reporter<'a, 'r> {
@@ -13,6 +15,10 @@ pub struct Reporter<'a, 'r> {
     text: &'a str,
     /// Absent where spans were given, as only those are reported.
     phrases: Option<Phrases>,
+    /// Absent then too, and where no pack has streets.
+    streets: Option<Finder<'r>>,
+    /// The end of the last street, junction or address. A name that starts before it was a part of that.
+    streets_end: usize,
     focus: &'r mut Focus,
     points: PointFocus,
     visit: &'r mut dyn FnMut(&Mention<'a>) -> ControlFlow<()>,
@@ -25,24 +31,43 @@ impl<'a, 'r> Reporter<'a, 'r> {
         engine: &'a Engine,
         text: &'a str,
         phrases: Option<Phrases>,
+        streets: Option<Finder<'r>>,
         focus: &'r mut Focus,
         visit: &'r mut dyn FnMut(&Mention<'a>) -> ControlFlow<()>,
     ) -> Self {
         focus.clear();
         let points = PointFocus::default();
-        Reporter { engine, text, phrases, focus, points, visit, bytes_counted: 0, chars_counted: 0 }
+        Reporter {
+            engine,
+            text,
+            phrases,
+            streets,
+            streets_end: 0,
+            focus,
+            points,
+            visit,
+            bytes_counted: 0,
+            chars_counted: 0,
+        }
     }
 
-    /// Visits a name, after the phrases that start before it.
-    pub fn name(&mut self, name: &Name, ranking: &Ranking) -> ControlFlow<()> {
-        if !name.is_reported {
-            return ControlFlow::Continue(());
+    /// Visits a batch of names, each after the phrases that start before it.
+    pub fn names(&mut self, resolved: Resolved) -> ControlFlow<()> {
+        if let Some(streets) = &mut self.streets {
+            streets.setting.set_names(resolved.iter());
         }
+        resolved.iter().filter(|(name, _)| name.is_reported).try_for_each(|(name, ranking)| {
+            self.streets_before(name.span.end)?;
+            if name.span.start < self.streets_end { ControlFlow::Continue(()) } else { self.name(name, ranking) }
+        })
+    }
+
+    fn name(&mut self, name: &Name, ranking: &Ranking) -> ControlFlow<()> {
         let offset_phrase = self.coordinates_before(name.span.start)?.filter(|_| name.is_anchor);
         let mut ranking = ranking.clone();
         if let Some(offset_phrase) = &offset_phrase {
             let whole = Name { span: offset_phrase.span.start..name.span.end, is_anchor: false, ..name.clone() };
-            let mut offset = self.mention(whole, ranking.clone(), Some(offset_phrase.meaning));
+            let mut offset = self.mention(whole, ranking.clone(), Some(offset_phrase.meaning), None);
             if self.is_contradicted(&offset) {
                 offset.ranking.certainty = None;
                 ranking.certainty = None;
@@ -54,13 +79,62 @@ impl<'a, 'r> Reporter<'a, 'r> {
         }
         let is_homonym = name.reading.toponym_type == ToponymType::Homonym && self.phrases.is_some();
         let ranking = if is_homonym || name.is_in_street { Ranking::default() } else { ranking };
-        let mention = self.mention(Name { is_anchor: offset_phrase.is_some(), ..name.clone() }, ranking, None);
+        let mention = self.mention(Name { is_anchor: offset_phrase.is_some(), ..name.clone() }, ranking, None, None);
         if let Some(winner) = mention.ranking.winner().filter(|_| mention.usage() == Usage::Literal) {
-            let radius_km = self.engine.gazetteer.place(winner.entry()).radius_km;
+            let radius_km = self.engine.gazetteer.radius_km(winner.entry());
             self.focus.add(winner.entry(), radius_km, mention.confidence() * Role::of(self.text, &name.span).weight());
             self.points.add_name();
         }
         (self.visit)(&mention)
+    }
+
+    /// Visits the streets, junctions and addresses that start before `end`, and any offset from each.
+    fn streets_before(&mut self, end: usize) -> ControlFlow<()> {
+        while let Some(SitePhrase { span, sites, toponym_type }) =
+            self.streets.as_mut().and_then(|streets| streets.next_before(end))
+        {
+            let text = self.text;
+            let leads_to_it = |phrase: &Phrase| {
+                let is_sure =
+                    matches!(phrase.meaning, Meaning::Offset(offset) if offset.connector != Connector::Unitless);
+                is_sure
+                    && text
+                        .get(phrase.span.end..span.start)
+                        .is_some_and(|gap| gap.trim().is_empty() || is_any(gap.trim(), "the"))
+            };
+            let offset_phrase = self.coordinates_before(span.start)?.filter(leads_to_it);
+            while self
+                .phrases
+                .as_mut()
+                .is_some_and(|phrases| phrases.next_if(text, |phrase| phrase.span.start < span.end).is_some())
+            {
+            }
+            self.streets_end = span.end;
+
+            let name = Name { reading: Reading { toponym_type, ..Reading::PLAIN }, ..plain(span.clone()) };
+            let mut displaced = None;
+            if let Some(phrase) = &offset_phrase {
+                let whole = plain(phrase.span.start..span.end);
+                let offset = self.mention(whole, Ranking::default(), Some(phrase.meaning), Some(sites.clone()));
+                displaced = offset.point();
+                (self.visit)(&offset)?;
+            }
+            if toponym_type.usage() == Usage::Literal {
+                self.points.add_site(
+                    *sites.best(),
+                    displaced,
+                    sites.local_confidence() * Role::of(text, &span).weight(),
+                );
+            }
+            let mention = self.mention(
+                Name { is_anchor: offset_phrase.is_some(), ..name },
+                Ranking::default(),
+                None,
+                Some(sites),
+            );
+            (self.visit)(&mention)?;
+        }
+        ControlFlow::Continue(())
     }
 
     /// Whether a coordinate straight after an offset shows that its anchor was taken for a namesake.
@@ -74,8 +148,9 @@ impl<'a, 'r> Reporter<'a, 'r> {
             })
     }
 
-    /// Visits the coordinates after the last name.
+    /// Visits the streets and coordinates after the last name.
     pub fn finish(&mut self) -> ControlFlow<()> {
+        self.streets_before(usize::MAX)?;
         self.coordinates_before(usize::MAX).map_continue(drop)
     }
 
@@ -93,7 +168,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
             offset_phrase = match phrase.meaning {
                 Meaning::Offset(_) => Some(phrase),
                 Meaning::Coordinate(_) => {
-                    let mention = self.mention(plain(phrase.span), Ranking::default(), Some(phrase.meaning));
+                    let mention = self.mention(plain(phrase.span), Ranking::default(), Some(phrase.meaning), None);
                     if let Some(place) = mention.point() {
                         self.points.add_coordinate(place);
                     }
@@ -105,12 +180,18 @@ impl<'a, 'r> Reporter<'a, 'r> {
         ControlFlow::Continue(offset_phrase)
     }
 
-    fn mention(&mut self, name: Name, ranking: Ranking, phrase: Option<Meaning>) -> Mention<'a> {
+    fn mention(
+        &mut self,
+        name: Name,
+        ranking: Ranking,
+        phrase: Option<Meaning>,
+        sites: Option<RankedSites>,
+    ) -> Mention<'a> {
         self.chars_counted += self.text[self.bytes_counted..name.span.start].chars().count();
         self.bytes_counted = name.span.start;
         let text = &self.text[name.span.clone()];
         let chars = self.chars_counted..self.chars_counted + text.chars().count();
-        Mention { engine: self.engine, text, whole_text: self.text, chars, name, ranking, phrase }
+        Mention { engine: self.engine, text, whole_text: self.text, chars, name, ranking, phrase, sites }
     }
 }
 

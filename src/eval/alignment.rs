@@ -18,7 +18,7 @@ pub fn locate_ids(corpus: &mut Corpus, engine: &Engine, warnings: &mut Vec<Warni
         return Ok(());
     }
     let is_wanted = |place: &Place| place.geonameid.is_some_and(|id| ids.contains(&id));
-    let places = engine.near(Point::new(0.0, 0.0)?, ids.len(), is_wanted);
+    let places = engine.places_near(Point::new(0.0, 0.0)?, ids.len(), is_wanted);
     let places: HashMap<_, _> = places.into_iter().map(|place| (place.geonameid, place)).collect();
     let (mut unknown, mut wide) = (0, 0);
     let toponyms = corpus.documents.iter_mut().flat_map(|document| &mut document.toponyms);

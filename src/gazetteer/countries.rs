@@ -5,7 +5,7 @@
 
 use super::{Cursor, Gazetteer, Kind, NameKind};
 use crate::language::states::{self, Spelling};
-use crate::language::{StreetWord, is_any};
+use crate::language::{ends_a_street, is_any};
 use crate::text::{Case, Class, Key, Token, Tokens, fold_token};
 
 /// The most words in a name, apart from "of", "the" and "and".
@@ -64,7 +64,7 @@ impl<'t> Words<'t> {
             let (last, rest) = self.all.split_last()?;
             // "CONGO RD" and "congo dr" are streets.
             let stands_out = last.token.case == Case::Upper && rest.last()?.token.case == Case::Title;
-            let may_be_street = StreetWord::of(last.spelling).is_some() && !stands_out;
+            let may_be_street = ends_a_street(last.spelling) && !stands_out;
             let is_republic =
                 states::spellings_out(last.spelling).any(|word| word == "republic") || last.are_initials();
             let start = self.all.iter().rposition(|word| !word.is_of_state())? + 1;

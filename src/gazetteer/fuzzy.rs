@@ -6,10 +6,15 @@ use super::keys::Cursor;
 ///
 /// The first `fixed` bytes are taken as right. A value may be visited more than once.
 pub fn one_edit_away(root: Cursor, key: &[u8], fixed: usize, mut visit: impl FnMut(u64)) {
+    cursors_one_edit_away(root, key, fixed, |cursor| cursor.value().into_iter().for_each(&mut visit));
+}
+
+/// The same for a part of a key, which starts at `root`: visits the position after each such part.
+pub fn cursors_one_edit_away<'k>(root: Cursor<'k>, key: &[u8], fixed: usize, mut visit: impl FnMut(Cursor<'k>)) {
     let Ok(key) = str::from_utf8(key) else { return };
-    let mut finish = |cursor: Option<Cursor>, rest: &[u8]| {
-        if let Some(value) = cursor.and_then(|cursor| cursor.walk(rest)?.value()) {
-            visit(value);
+    let mut finish = |cursor: Option<Cursor<'k>>, rest: &[u8]| {
+        if let Some(cursor) = cursor.and_then(|cursor| cursor.walk(rest)) {
+            visit(cursor);
         }
     };
     let mut cursor = root;

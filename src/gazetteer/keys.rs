@@ -63,7 +63,7 @@ impl Keys {
 }
 
 /// A cursor without its keys, to be stored.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Position {
     address: usize,
     output: u64,

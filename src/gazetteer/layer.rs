@@ -5,6 +5,8 @@ use bytes::Bytes;
 use super::keys::Keys;
 use super::kind::Feature;
 use super::layout::*;
+use super::osm::{OSM_ID_LEN, OSM_IDS, OsmId, Surroundings};
+use super::streets::Streets;
 use super::translations::Translations;
 use crate::pack::{Content, Defect, Pack};
 use crate::text::FOLDING;
@@ -14,6 +16,10 @@ pub struct Layer {
     pub keys: Keys,
     pub circles: Bytes,
     pub translations: Translations,
+    pub streets: Option<Streets>,
+    /// The region of its streets, and of its places that have none.
+    pub surroundings: Surroundings,
+    osm_ids: Bytes,
     features: Vec<Feature>,
     postings: Bytes,
     places: Bytes,
@@ -38,6 +44,9 @@ impl Layer {
             keys: Keys::of_section(pack, KEYS)?,
             circles: table(CIRCLES, CIRCLE_LEN)?,
             translations: Translations::of(pack),
+            streets: Streets::of(pack)?,
+            surroundings: Surroundings::default(),
+            osm_ids: pack.section(OSM_IDS).unwrap_or_default(),
             postings: pack.section(POSTINGS)?,
             places: table(PLACES, Record::LEN)?,
             text: pack.section(TEXT)?,
@@ -72,11 +81,22 @@ impl Layer {
     }
 
     pub fn region(&self, record: Record) -> Region {
-        self.region_entry(record).map(|entry| Region::decode(entry).0).unwrap_or_default()
+        let stored = self.region_entry(record).filter(|entry| entry[0] != 0);
+        stored.map_or(self.surroundings.region, |entry| Region::decode(entry).0)
     }
 
     pub fn country_code(&self, record: Record) -> Option<&str> {
-        self.region_entry(record).filter(|entry| entry[0] != 0).and_then(|entry| str::from_utf8(&entry[..2]).ok())
+        let stored = self.region_entry(record).filter(|entry| entry[0] != 0);
+        stored.map_or(self.surroundings.country(), |entry| str::from_utf8(&entry[..2]).ok())
+    }
+
+    pub fn osm_id(&self, index: u32) -> Option<OsmId> {
+        OsmId::find(self.osm_ids.as_chunks().0, index)
+    }
+
+    /// How many of its places are from OpenStreetMap.
+    pub fn osm_id_count(&self) -> u32 {
+        (self.osm_ids.len() / OSM_ID_LEN) as u32
     }
 
     /// The codes of the countries that it has regions of, in order.

@@ -44,7 +44,7 @@ pub struct Meta {
 }
 
 /// How a name relates to its place. Of two relations with the same key, the earlier counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum NameKind {
     /// Its main name, or the ASCII form of that.
     Main,

@@ -1,7 +1,7 @@
 //! Places and their names: a key or a point goes in, and entries come out, which `place` turns into what users see.
 //!
 //! `layout` says how a pack is stored, `writer` writes one, and `layer` reads one where it lies. A `Gazetteer` stacks
-//! layers.
+//! layers. A pack from OpenStreetMap also has `streets`.
 
 mod countries;
 mod fuzzy;
@@ -10,19 +10,24 @@ mod kind;
 mod layer;
 mod layout;
 mod near;
+mod osm;
 mod own;
 mod place;
+pub mod streets;
 #[allow(dead_code, reason = "toposift-gazetteer calls it")]
 pub mod translation_writer;
 pub mod translations;
 mod vicinity;
 mod writer;
 
-pub use fuzzy::one_edit_away;
+pub use fuzzy::{cursors_one_edit_away, one_edit_away};
 pub use keys::{Cursor, Keys, Position, WALKS, Walks, walk_together};
 pub use kind::{Feature, Kind};
 pub use layer::Layer;
 pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD, size_of_population};
+pub use osm::OsmId;
+#[allow(unused_imports, reason = "toposift-gazetteer calls it")]
+pub use osm::are_twins;
 pub use own::OwnPlace;
 pub use place::Place;
 use translations::Translation;
@@ -71,6 +76,13 @@ impl Entry {
         self.record.point().distance_km(other.record.point())
     }
 
+    fn radius_km(&self, details: &layout::Details) -> f32 {
+        match details.radius {
+            0 => self.feature.typical_radius_km(details.population),
+            radius => (radius as f32 * self.feature.reach_in_stored_radii()).round() / 10.0,
+        }
+    }
+
     /// A town ("PPL") or an administrative area of no size, for tests.
     #[cfg(test)]
     pub fn example(index: u32, feature_code: &str, region: Region, [lat, lon]: [f64; 2]) -> Entry {
@@ -105,9 +117,13 @@ impl Gazetteer {
         Some(Entry { layer: layer as u16, index, record, feature: pack.feature(record), region: pack.region(record) })
     }
 
-    /// The place at `index` of `layer`, as the last layer with its id has it.
+    /// The place at `index` of `layer`, as the last layer with its id has it. One from OpenStreetMap gives way to its twin.
     fn entry(&self, layer: usize, index: u32) -> Option<Entry> {
         let geonameid = self.layers[layer].record(index)?.geonameid();
+        if geonameid == 0 && self.layers[layer].osm_id_count() > 0 {
+            let entry = self.stored_entry(layer, index)?;
+            return self.twin(&entry).map_or(Some(entry), |twin| self.entry(twin.layer.into(), twin.index));
+        }
         let mut later = (layer + 1..self.layers.len()).rev();
         let newest = later.find_map(|later| Some((later, self.layers[later].index_of(geonameid)?)));
         let (layer, index) = newest.unwrap_or((layer, index));
@@ -151,25 +167,38 @@ impl Gazetteer {
         translated.or_else(|| self.layers.iter().rev().find_map(|layer| layer.region_name(region)))
     }
 
+    /// The names of its first- and second-level divisions.
+    fn division_names(&self, region: Region) -> (Option<&str>, Option<&str>) {
+        let admin1 = (region.admin1 != 0).then(|| self.region_name(region.of_admin1())).flatten();
+        (admin1, (region.admin2 != 0).then(|| self.region_name(region)).flatten())
+    }
+
+    /// As its place has it.
+    pub fn radius_km(&self, entry: &Entry) -> f32 {
+        entry.radius_km(&self.layers[usize::from(entry.layer)].text(entry.record).1)
+    }
+
     pub fn place(&self, entry: &Entry) -> Place<'_> {
         let (layer, region) = (&self.layers[usize::from(entry.layer)], entry.region);
         let (name, details) = layer.text(entry.record);
         let translated = self.translations.iter().find_map(|names| names.of_place(entry.record.geonameid()));
+        let (admin1, admin2) = self.division_names(region);
         Place {
             geonameid: Some(entry.record.geonameid()).filter(|&id| id != 0),
             name: translated.unwrap_or(name),
             point: entry.record.point(),
             point_source: entry.record.point_source(),
-            radius_km: match details.radius {
-                0 => entry.feature.typical_radius_km(details.population),
-                radius => (radius as f32 * entry.feature.reach_in_stored_radii()).round() / 10.0,
-            },
+            radius_km: entry.radius_km(&details),
             feature_code: layer.feature_code(entry.record),
             country: layer.country_code(entry.record),
-            admin1: (region.admin1 != 0).then(|| self.region_name(region.of_admin1())).flatten(),
-            admin2: (region.admin2 != 0).then(|| self.region_name(region)).flatten(),
+            admin1,
+            admin2,
             population: details.population,
             code: Some(details.code).filter(|code| !code.is_empty()),
+            osm_id: layer.osm_id(entry.index),
+            cross_street: None,
+            house_number: None,
+            line: None,
             area: entry.feature.kind.area_levels().map(|levels| (region, levels)),
         }
     }

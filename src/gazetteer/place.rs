@@ -1,7 +1,9 @@
 //! A place as users get it.
 
-use super::{PointSource, Region};
+use super::streets::Line;
+use super::{OsmId, PointSource, Region};
 use crate::geo::Point;
+use crate::language::streets::HouseNumber;
 
 /// A gazetteer entry, or a bare point that a text spells out. It borrows from the engine.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +31,40 @@ pub struct Place<'a> {
     pub population: u64,
     /// The code that you gave an own place.
     pub code: Option<&'a str>,
+    /// Its object in OpenStreetMap, if its pack was built from that. A street, junction or address has the street's longest way.
+    pub osm_id: Option<OsmId>,
+    /// For a junction, the name of the street that meets the one in [`name`](Self::name).
+    pub cross_street: Option<&'a str>,
+    /// For an address, its number on the street in [`name`](Self::name).
+    pub house_number: Option<HouseNumber>,
+    /// For a whole street, its course.
+    pub line: Option<Line<'a>>,
     /// For a country or a division: its region, and how many levels a place inside it shares.
     pub(crate) area: Option<(Region, u8)>,
+}
+
+impl Place<'_> {
+    /// A point that is no gazetteer's.
+    pub(crate) fn bare(point: Point, radius_km: f64, point_source: PointSource) -> Place<'static> {
+        // More digits would claim more than is known.
+        let steps_a_km = if radius_km < 1.0 { 1000.0 } else { 10.0 };
+        Place {
+            geonameid: None,
+            name: "",
+            point,
+            point_source,
+            radius_km: ((radius_km * steps_a_km).ceil() / steps_a_km) as f32,
+            feature_code: "",
+            country: None,
+            admin1: None,
+            admin2: None,
+            population: 0,
+            code: None,
+            osm_id: None,
+            cross_street: None,
+            house_number: None,
+            line: None,
+            area: None,
+        }
+    }
 }

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use hashbrown::HashTable;
 
 use super::layout::*;
+use super::osm::{OSM_IDS, OsmId};
 use crate::geo::Point;
 use crate::pack::{self, Content};
 use crate::text::FOLDING;
@@ -54,6 +55,9 @@ pub struct Writer {
     hasher: RandomState,
     keys: fst::MapBuilder<Vec<u8>>,
     postings: Vec<u8>,
+    osm_ids: Vec<u8>,
+    /// Optional sections, each with its name.
+    others: Vec<(&'static str, Vec<u8>)>,
 }
 
 fn within_limit(count: usize, limit: usize, what: &str) -> io::Result<usize> {
@@ -77,6 +81,8 @@ impl Default for Writer {
             hasher: RandomState::new(),
             keys: fst::MapBuilder::memory(),
             postings: Vec::new(),
+            osm_ids: Vec::new(),
+            others: Vec::new(),
         }
     }
 }
@@ -113,6 +119,18 @@ impl Writer {
         };
         self.places.push(Record::new(fields).0);
         Ok(index as u32)
+    }
+
+    /// Says which object of OpenStreetMap a place is. Places must come in order of their indexes.
+    #[allow(dead_code, reason = "toposift-gazetteer calls it")]
+    pub fn push_osm_id(&mut self, place: u32, id: OsmId) {
+        self.osm_ids.extend(id.encode(place));
+    }
+
+    /// Adds sections that another writer has made.
+    #[allow(dead_code, reason = "toposift-gazetteer calls it")]
+    pub fn push_sections(&mut self, sections: Vec<(&'static str, Vec<u8>)>) {
+        self.others.extend(sections);
     }
 
     /// Stores a folded name with its places, which may come in any order and more than once.
@@ -166,7 +184,9 @@ impl Writer {
             (REGIONS, &regions),
             (CIRCLES, &circles),
         ];
-        pack::write(Content::Gazetteer, &sections, out)
+        let osm_ids = (!self.osm_ids.is_empty()).then_some((OSM_IDS, &self.osm_ids[..]));
+        let others = self.others.iter().map(|(name, bytes)| (*name, &bytes[..]));
+        pack::write(Content::Gazetteer, &Vec::from_iter(sections.into_iter().chain(osm_ids).chain(others)), out)
     }
 
     fn region(&mut self, region: Region) -> io::Result<&mut (usize, u32)> {

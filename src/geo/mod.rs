@@ -2,6 +2,7 @@
 
 mod maidenhead;
 mod mgrs;
+pub mod plane;
 mod point;
 mod simd;
 

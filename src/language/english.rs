@@ -43,6 +43,8 @@ pub const SETTLEMENT_ADJECTIVES: &str = "small coastal port capital provincial s
 /// The small words inside a name, of any language.
 pub const NAME_PARTICLES: &str = "de del della di do dos da das du des la las le les los el al es y am an der den \
                                   sur upon";
+/// These mark a road here, though they end other names too.
+pub const ROAD_CLASSES: &str = "court interstate route";
 /// As in "I-80", "U.S. 90" and "M6".
 pub const ROAD_LETTERS: &str = "i us s sr fm cr m a n";
 /// A distance from one of these gives no point.
@@ -76,7 +78,8 @@ pub const TITLES: &str = "mr mrs ms miss dr prof sir madam madame mme monsieur s
 /// So is one beside any of these.
 pub const PERSONAL_VERBS: &str = "said says told asked wrote replied explained added who";
 /// A name after one of these is likely to be a place's, in English, French, Haitian Creole, Spanish or Portuguese.
-pub const PLACE_CUES: &str = "in at near from to into around outside toward towards à près vers nan en em zone zon";
+pub const PLACE_CUES: &str =
+    "in at near from to into around outside toward towards behind opposite à près vers nan en em zone zon";
 /// What may stand between a place and what is said of it.
 pub const HELPING_WORDS: &str = "is was has had been being remains will be now still also completely partly";
 /// What is said of places and seldom of people.
@@ -90,6 +93,8 @@ pub const BEFALLS_PLACES_IN_TWO: [(&str, &str); 5] = [
     ("without", "power electricity water"),
     ("on", "fire"),
 ];
+/// Of the kinds of street that are everyday words too, those that end few other names.
+pub const SELDOM_BUT_STREETS: &str = "drive way terrace";
 /// After a state's or a county's name, these are its own: "Ohio Turnpike".
 pub const ROADS_OF_AREAS: &str = "highway turnpike freeway road";
 /// After a town's name, these make no person of it: "Chico Police".

@@ -7,11 +7,10 @@ pub mod english;
 mod generic;
 pub mod states;
 mod street_names;
-mod streets;
+pub mod streets;
 
 pub use generic::{Generic, is_locality, strip_generic};
-pub use street_names::{InStreet, in_street, is_street_word};
-pub use streets::StreetWord;
+pub use street_names::{InStreet, ends_a_street, in_street, is_street_word};
 
 /// Whether `word` is one of `list`, in any case.
 #[inline]

@@ -2,19 +2,10 @@
 
 use std::ops::Range;
 
-use super::{StreetWord, english, is_any};
-use crate::text::{Class, Gap, Key, Token, Tokens, fold_letters};
+use super::streets::{Role, Senses, senses_of};
+use super::{english, is_any};
+use crate::text::{Class, Gap, Token, Tokens};
 
-/// These come before a street's name, and mean little else.
-const LEADING: &str = "rue rues ruelle impasse chemin allee cours quai calle avenida avda carrera calzada camino paseo \
-                       pasaje rua travessa trav estrada estr alameda rodovia beco praca pca viaduto";
-/// These do so too, unless they end an English street's name or are ordinary words.
-const LEADING_OR_TRAILING: &str = "avenue ave av boulevard blvd bd route rte r place ruta largo";
-/// These end a street's name, beside each [`StreetWord::Ordinary`].
-const TRAILING: &str = "pike pk tpke turnpike ln dr pkwy expy expressway freeway ct pl cir ter terrace cres crescent \
-                        byp bypass alley";
-/// The small words that may stand between a leading word and the name.
-const PARTICLES: &str = "de du des d la le les l del los las el da do dos das";
 const REACH_BYTES: usize = 48;
 const MOST_WORDS: usize = 4;
 
@@ -27,18 +18,27 @@ pub enum InStreet {
     Yes,
 }
 
-fn is_among(word: &str, list: &str) -> bool {
-    let mut folded = Key::new();
-    fold_letters(word, &mut folded).is_some() && is_any(&folded, list)
+/// Whether a name that ends in `word` is a street's, and no place's: Leeds Road is seldom in Leeds.
+pub fn ends_a_street(word: &str) -> bool {
+    let senses = senses_of(word);
+    senses.has(Role::KindAfter)
+        || senses.has(Role::WeakKindAfter) && (senses.is_abbreviation || is_any(word, english::SELDOM_BUT_STREETS))
 }
 
-fn ends_a_street(word: &str) -> bool {
-    StreetWord::of(word) == Some(StreetWord::Ordinary) || is_any(word, TRAILING)
+/// It comes before a street's name, and means little else.
+fn surely_leads(senses: &Senses) -> bool {
+    senses.has(Role::KindBefore) && !senses.has(Role::KindAfter) && !senses.is_abbreviation
+}
+
+/// It does so too, unless it ends an English street's name or is an ordinary word.
+fn may_lead(senses: &Senses) -> bool {
+    senses.has(Role::KindBefore)
+        || senses.has(Role::WeakKindBefore) && (senses.is_abbreviation || senses.has(Role::WeakKindAfter))
 }
 
 /// Whether `word` says that the name which it opens or ends is a street's.
 pub fn is_street_word(word: &str) -> bool {
-    ends_a_street(word) || is_among(word, LEADING) || is_among(word, LEADING_OR_TRAILING)
+    ends_a_street(word) || may_lead(senses_of(word))
 }
 
 pub fn in_street(text: &str, name: &Range<usize>) -> InStreet {
@@ -70,8 +70,7 @@ fn by_word_after(text: &str, name: &Range<usize>) -> InStreet {
             // "St" and "Dr" are then likelier to be titles, and "Avenue" to lead.
             let next =
                 words.find(|next| &after[next.range()] != ".").filter(|next| next.is_word() && next.gap <= Gap::Space);
-            let may_lead = is_any(spelling, "st dr") || is_any(spelling, LEADING_OR_TRAILING);
-            let leads = may_lead
+            let leads = (is_any(spelling, "st dr") || may_lead(senses_of(spelling)))
                 && next
                     .is_some_and(|next| next.is_capitalised() && !is_any(&after[next.range()], english::NEVER_NAMES));
             return if between == 0 && !leads { InStreet::Yes } else { InStreet::Perhaps };
@@ -98,18 +97,17 @@ fn by_word_before(text: &str, name: &Range<usize>) -> InStreet {
             let is_ordinal = token.gap >= Gap::Space && earlier.class == Class::Latin && earlier.gap == Gap::None;
             is_ordinal || earlier.is_word() && !is_any(spelling, english::NEVER_NAMES) && !is_any(spelling, "e et y")
         });
-        let may_lead = is_among(spelling, LEADING_OR_TRAILING)
-            && !follows_name
-            && (token.is_capitalised() || !is_marked || between == 0);
+        let senses = senses_of(spelling);
+        let may_lead = may_lead(senses) && !follows_name && (token.is_capitalised() || !is_marked || between == 0);
         // "Route 9" and "the place Jacmel calls home" lead nothing.
         let is_ordinary = is_any(spelling, "place route r")
             && !token.is_capitalised()
             && back.peek().is_some_and(|(earlier, _)| earlier.is_word());
         // "R-Raleigh" is a party and a seat.
-        if is_among(spelling, LEADING) || may_lead && !is_ordinary && !before[token.end..].starts_with('-') {
+        if surely_leads(senses) || may_lead && !is_ordinary && !before[token.end..].starts_with('-') {
             return if between == 0 { InStreet::Yes } else { InStreet::Perhaps };
         }
-        if !is_among(spelling, PARTICLES) {
+        if !senses.has(Role::Particle) || is_any(spelling, english::NEVER_NAMES) {
             if is_any(spelling, english::NEVER_NAMES) && spelling != "A" || is_marked && !token.is_capitalised() {
                 break;
             }

@@ -8,6 +8,7 @@ use super::files::{self, Paths};
 use super::{Cause, Error};
 use crate::engine::Engine;
 use crate::gazetteer::Place;
+use crate::record::PlaceJson;
 use crate::record::frame::{self, Frame, FrameError, MAX_FRAME_BYTES};
 use crate::record::marker::Marker;
 
@@ -144,14 +145,22 @@ impl<'e> PlaceNames<'e> {
     const SEARCHED: usize = 32;
 
     fn add_to(&mut self, marker: Marker<'e>) -> Marker<'e> {
-        let Some(point) = marker.point().filter(|_| marker.kind == "name") else { return marker };
+        let Some(point) = marker.point().filter(|_| matches!(marker.kind, "name" | "junction")) else { return marker };
         if self.recent.len() == PlaceNames::KEPT {
             self.recent.clear();
         }
         let id = marker.place.geonameid;
-        let is_same = |place: &Place| place.geonameid == id && place.point.distance_km(point) < frame::PRECISION_KM;
+        let is_same = |place: &Place| {
+            let is_same_kind =
+                place.cross_street.is_some() == (marker.kind == "junction") && place.house_number.is_none();
+            is_same_kind && place.geonameid == id && place.point.distance_km(point) < frame::PRECISION_KM
+        };
         let search = || self.engine.near(point, PlaceNames::SEARCHED, |_| true).into_iter().find(is_same);
         let known = *self.recent.entry((id, marker.place.key())).or_insert_with(search);
-        Marker { place: known.map_or(marker.place, Into::into), ..marker }
+        // A stretch is sent as a junction, and `near` measures a street from another point.
+        let radius_km = known
+            .filter(|place| place.cross_street.is_none() && place.line.is_none())
+            .map_or(marker.place.radius_km, |place| place.radius_km);
+        Marker { place: PlaceJson { radius_km, ..known.map_or(marker.place, Into::into) }, ..marker }
     }
 }

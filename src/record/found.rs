@@ -1,10 +1,14 @@
 //! A mention as the writers take it: plain data, which may come from a parser or from a station's store.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::parsed::rounded;
 use crate::engine::{Mention, NameMatch};
-use crate::gazetteer::Place;
+use crate::gazetteer::streets::Line;
+use crate::gazetteer::{OsmId, Place};
+use crate::language::streets::HouseNumber;
 use crate::resolver::Reason;
 
 /// What is said of each mention, beyond the usual.
@@ -31,7 +35,7 @@ impl Detail {
 }
 
 /// A place as the output has it. Unlike a [`Place`], it can be made from a stored row or a frame.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct PlaceJson<'a> {
     pub geonameid: Option<u32>,
     pub name: &'a str,
@@ -46,6 +50,15 @@ pub struct PlaceJson<'a> {
     pub point_source: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub osm_id: Option<OsmId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cross_street: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub house_number: Option<HouseNumber>,
+    /// Only maps show it.
+    #[serde(skip)]
+    pub line: Option<Line<'a>>,
 }
 
 impl PlaceJson<'_> {
@@ -56,21 +69,15 @@ impl PlaceJson<'_> {
 
     /// A point that is no gazetteer's.
     pub fn bare(lat: f64, lon: f64, radius_km: f32) -> Self {
-        let (geonameid, name, feature_code, country, admin1, admin2, population, code) = Default::default();
-        let point_source = "own";
-        PlaceJson {
-            geonameid,
-            name,
-            lat,
-            lon,
-            feature_code,
-            country,
-            admin1,
-            admin2,
-            population,
-            radius_km,
-            point_source,
-            code,
+        PlaceJson { lat, lon, radius_km, point_source: "own", ..PlaceJson::default() }
+    }
+
+    /// With its house number or its cross street: "350 5th Avenue", "Main Street & Union Street".
+    pub fn full_name(&self) -> Cow<'_, str> {
+        match (self.house_number, self.cross_street) {
+            (Some(number), _) => format!("{number} {}", self.name).into(),
+            (_, Some(other)) => format!("{} & {other}", self.name).into(),
+            (None, None) => self.name.into(),
         }
     }
 }
@@ -90,6 +97,10 @@ impl<'a> From<Place<'a>> for PlaceJson<'a> {
             radius_km: place.radius_km,
             point_source: place.point_source.as_str(),
             code: place.code,
+            osm_id: place.osm_id,
+            cross_street: place.cross_street,
+            house_number: place.house_number,
+            line: place.line,
         }
     }
 }

@@ -34,6 +34,10 @@ pub const PRECISION_KM: f64 = 0.002;
 
 const KINDS: [&str; 4] = ["name", "offset", "coordinate", Marker::GEOMETRY];
 const POINT_SOURCES: [&str; 3] = ["own", "parent", "approximate"];
+/// A junction is sent as a coordinate and an address as an offset, each with this point source. A decoder that knows
+/// neither still draws the point, and calls it approximate.
+const ON_A_STREET: u32 = 3;
+const KINDS_ON_A_STREET: [&str; 4] = ["name", "address", "junction", Marker::GEOMETRY];
 const LAT_BITS: u32 = 23;
 const LON_BITS: u32 = 24;
 const GEONAMEID_BITS: u32 = 25;
@@ -89,9 +93,13 @@ pub fn pack(marker: &Marker) -> Vec<u8> {
     let steps =
         |degrees: f64, limit: f64, bits| ((degrees / limit + 1.0) / 2.0 * f64::from(greatest(bits))).round() as u32;
     let index = |names: &[&str], name| names.iter().position(|&known| known == name).unwrap_or_default() as u32;
+    let (kind, source) = match marker.kind {
+        "address" | "junction" => (index(&KINDS_ON_A_STREET, marker.kind), ON_A_STREET),
+        _ => (index(&KINDS, marker.kind), index(&POINT_SOURCES, place.point_source)),
+    };
     let fields = [
-        index(&KINDS, marker.kind),
-        index(&POINT_SOURCES, place.point_source),
+        kind,
+        source,
         ((marker.confidence.unwrap_or(1.0) * 15.0).round() as u32).min(15),
         (marker.usage == Some("associative")).into(),
         // Rounded up, so that a place never looks more precise than it is.
@@ -121,7 +129,7 @@ fn unpack(packed: &[u8]) -> Marker<'static> {
         ..PlaceJson::bare(degrees(lat, 90.0, LAT_BITS), degrees(lon, 180.0, LON_BITS), radius_km(radius as u8))
     };
     Marker {
-        kind: KINDS[kind as usize],
+        kind: if source == ON_A_STREET { KINDS_ON_A_STREET } else { KINDS }[kind as usize],
         range: None,
         usage: Some(if is_associative == 1 { "associative" } else { "literal" }),
         confidence: Some(rounded(confidence as f32 / 15.0)),

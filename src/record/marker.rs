@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::geometry::Shape;
 use super::{PlaceJson, Record};
 use crate::geo::Point;
 
@@ -20,6 +21,14 @@ pub struct Marker<'a> {
 impl Marker<'_> {
     /// The kind of the marker that stands for a record's own geometry.
     pub const GEOMETRY: &'static str = "geometry";
+
+    /// The kind of the feature that GeoJSON adds for a street's course.
+    pub const LINE: &'static str = "line";
+
+    /// The course of its street, if it stands for a whole one.
+    pub fn lines(&self) -> Vec<Shape> {
+        self.place.line.iter().flat_map(|line| line.parts()).map(Shape::Line).collect()
+    }
 
     pub fn of_geometry(record: &Record) -> Option<Marker<'static>> {
         let (centre, radius_km) = record.geometry.as_ref()?.extent();

@@ -5,7 +5,8 @@
 use serde::{Serialize, Serializer};
 
 use crate::engine::{Mention, MentionKind, NameMatch, Parser};
-use crate::gazetteer::{Place, PointSource};
+use crate::gazetteer::{OsmId, Place, PointSource};
+use crate::geo::Point;
 use crate::resolver::{Options, Reason};
 use crate::tagger::{ToponymType, Usage};
 
@@ -95,6 +96,18 @@ pub struct ParsedPlace {
     /// The code that you gave an own place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
+    /// See [`Place::osm_id`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub osm_id: Option<OsmId>,
+    /// For a junction, the name of the other street.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cross_street: Option<String>,
+    /// For an address, its number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub house_number: Option<String>,
+    /// For a whole street, the points of each of its lines. It is not serialised.
+    #[serde(skip)]
+    pub line: Vec<Vec<Point>>,
 }
 
 /// A place that a name could also mean.
@@ -208,6 +221,10 @@ impl From<Place<'_>> for ParsedPlace {
             radius_km: widened(place.radius_km),
             point_source: place.point_source,
             code: place.code.map(String::from),
+            osm_id: place.osm_id,
+            cross_street: place.cross_street.map(String::from),
+            house_number: place.house_number.map(|number| number.to_string()),
+            line: place.line.map(|line| line.parts()).unwrap_or_default(),
         }
     }
 }

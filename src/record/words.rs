@@ -21,7 +21,8 @@ pub fn in_words(place: &PlaceJson) -> String {
         return format!("the point {:.4}, {:.4}", place.lat, place.lon);
     }
     let admin1 = place.admin1.filter(|&admin1| admin1 != place.name);
-    let names: Vec<_> = [Some(place.name), admin1, place.country].into_iter().flatten().collect();
+    let name = place.full_name();
+    let names: Vec<_> = [Some(&*name), admin1, place.country].into_iter().flatten().collect();
     let source = match place.point_source {
         "own" => "",
         "parent" => "its parent's point",

@@ -67,6 +67,12 @@ impl Area {
         }
     }
 
+    /// As far as a place's addresses reach.
+    pub(crate) fn around(place: &Place) -> Area {
+        const OUTSKIRTS_KM: f32 = 3.0;
+        Area { circle: Some((place.point, place.radius_km + OUTSKIRTS_KM)), ..Area::of(place) }
+    }
+
     pub(crate) fn surveyed(self, gazetteer: &Gazetteer) -> Area {
         let entries = match self.circle.filter(|_| self.regions.is_empty()) {
             Some((centre, km)) => gazetteer.within(centre, km),
@@ -104,6 +110,22 @@ impl Area {
         circle.map_or(ABROAD, |circle| {
             (circle.km_from_centre - circle.radius_km - reach_km).max(0.0) / circle.radius_km.max(1.0)
         })
+    }
+
+    /// How far beyond it a point in `region` is, as far as that can be told. It is negative inside a circle.
+    pub(crate) fn km_outside(&self, point: Point, region: Region) -> f64 {
+        let beyond_circle = self.circle.map(|(centre, km)| centre.distance_km(point) - f64::from(km));
+        let is_inside = self.regions.iter().any(|&(own, levels)| own.shared_levels(region) >= levels);
+        if is_inside {
+            0.0
+        } else {
+            beyond_circle.unwrap_or(if region == Region::default() { 0.0 } else { f64::INFINITY })
+        }
+    }
+
+    /// How far a point is from its centre: 0 there, and 1 at its edge and beyond.
+    pub(crate) fn share_of_radius(&self, point: Point) -> f32 {
+        self.circle.map_or(0.0, |(centre, km)| (centre.distance_km(point) as f32 / km).min(1.0))
     }
 
     pub(crate) fn proximity(&self, entry: &Entry) -> Proximity {

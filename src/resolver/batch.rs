@@ -24,6 +24,20 @@ pub struct Remembered {
     pub certainty: f32,
 }
 
+/// The names of a batch, with their rankings.
+#[derive(Clone, Copy)]
+pub struct Resolved<'b> {
+    names: &'b [Name],
+    groups: &'b [usize],
+    rankings: &'b [Ranking],
+}
+
+impl<'b> Resolved<'b> {
+    pub fn iter(self) -> impl Iterator<Item = (&'b Name, &'b Ranking)> {
+        self.names.iter().zip(self.groups).map(|(name, &group)| (name, &self.rankings[group]))
+    }
+}
+
 /// What resolving writes.
 pub struct Scratch {
     names: heapless::Vec<Name, BATCH>,
@@ -92,7 +106,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Adds a name. If the batch is full, its names are first resolved and visited.
-    pub fn push(&mut self, name: Name, visit: impl FnMut(&Name, &Ranking) -> ControlFlow<()>) -> ControlFlow<()> {
+    pub fn push(&mut self, name: Name, visit: impl FnOnce(Resolved) -> ControlFlow<()>) -> ControlFlow<()> {
         if self.names.is_full() {
             let count = BATCH - self.linked_to(&name);
             self.resolve();
@@ -103,7 +117,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Resolves and visits the names that are left.
-    pub fn finish(&mut self, visit: impl FnMut(&Name, &Ranking) -> ControlFlow<()>) -> ControlFlow<()> {
+    pub fn finish(&mut self, visit: impl FnOnce(Resolved) -> ControlFlow<()>) -> ControlFlow<()> {
         self.resolve();
         self.visit_first(self.names.len(), visit)
     }
@@ -136,14 +150,9 @@ impl<'a> Batch<'a> {
     }
 
     /// Visits and removes the first `count` names.
-    fn visit_first(
-        &mut self,
-        count: usize,
-        mut visit: impl FnMut(&Name, &Ranking) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        for (name, &group) in self.names.drain(..count).zip(&self.groups.of_name) {
-            visit(&name, &self.rankings[group])?;
-        }
+    fn visit_first(&mut self, count: usize, visit: impl FnOnce(Resolved) -> ControlFlow<()>) -> ControlFlow<()> {
+        visit(Resolved { names: &self.names[..count], groups: &self.groups.of_name, rankings: self.rankings })?;
+        self.names.drain(..count);
         ControlFlow::Continue(())
     }
 

@@ -1,7 +1,7 @@
 //! Finds a name in the gazetteer: its spelling goes in, and the places under it, or under looser forms of it, come out.
 
 use crate::gazetteer::{Gazetteer, Hit, Kind, one_edit_away};
-use crate::language::{Generic, StreetWord, english, is_locality, strip_generic};
+use crate::language::{Generic, ends_a_street, english, is_locality, strip_generic};
 use crate::text::{Key, Token, Tokens, fold_name};
 
 /// The keys, counted once a layer, that one name may draw on. Later layers and closer spellings come first.
@@ -82,7 +82,7 @@ impl Lookup {
         self.add_trimmed(gazetteer, name, &words, is_demonym);
         // A street is seldom in the town that it is named for.
         if let [_, .., last] = &words[..]
-            && StreetWord::of(&name[last.range()]) == Some(StreetWord::Ordinary)
+            && ends_a_street(&name[last.range()])
         {
             return;
         }

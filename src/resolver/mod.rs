@@ -4,7 +4,9 @@
 //! and `candidate` gives them a first score. Three `rounds` weigh them against the `context`, which is where the text's
 //! other names may be. In the last, the `ranker` reads the `features` of the `shortlist`. Then `home` holds the winners to
 //! the home area, and `doubts` and `anchors` may take a place away again. `focus` picks the place of the whole text.
+//! With a pack of streets, `addresses` then finds those, with the batch's places to go by.
 
+pub mod addresses;
 mod anchors;
 mod area;
 mod batch;
@@ -29,7 +31,7 @@ mod shortlist;
 mod surroundings;
 
 pub use area::Area;
-pub use batch::{Batch, Scratch};
+pub use batch::{Batch, Resolved, Scratch};
 pub use candidate::prior;
 pub use coordinates::NearestCoordinate;
 #[cfg(feature = "internals")]

@@ -11,7 +11,7 @@ use crate::record::marker::Marker;
 use crate::record::{PlaceJson, Record};
 
 /// The columns that a table gains: the name, the property that fills it, and its HXL tag.
-const ADDED: [(&str, &str, &str); 13] = [
+const ADDED: [(&str, &str, &str); 14] = [
     ("place_name", "label", "#loc+name+toposift"),
     ("lat", "lat", "#geo+lat+toposift"),
     ("lon", "lon", "#geo+lon+toposift"),
@@ -25,6 +25,7 @@ const ADDED: [(&str, &str, &str); 13] = [
     ("admin2", "admin2", ""),
     ("code", "code", ""),
     ("local_confidence", "local_confidence", ""),
+    ("osm_id", "osm_id", ""),
 ];
 
 enum Layout {

@@ -16,6 +16,13 @@ struct Section {
 }
 
 #[derive(Serialize)]
+struct StreetCounts {
+    streets: u64,
+    junctions: u64,
+    house_numbers: u64,
+}
+
+#[derive(Serialize)]
 pub struct Description {
     file: String,
     kind: &'static str,
@@ -23,6 +30,8 @@ pub struct Description {
     scope: String,
     places: Option<u64>,
     names: Option<u64>,
+    #[serde(flatten)]
+    streets: Option<StreetCounts>,
     countries: Option<Vec<String>>,
     languages: Option<Vec<String>>,
     sources: Vec<String>,
@@ -48,6 +57,11 @@ impl Description {
             scope: info.scope,
             places: info.gazetteer.as_ref().map(|contents| contents.places),
             names: info.gazetteer.as_ref().map(|contents| contents.names),
+            streets: info.gazetteer.as_ref().filter(|contents| contents.streets > 0).map(|contents| StreetCounts {
+                streets: contents.streets,
+                junctions: contents.junctions,
+                house_numbers: contents.house_numbers,
+            }),
             languages: info.gazetteer.as_ref().map(|contents| contents.languages.clone()),
             countries: info.gazetteer.map(|contents| contents.countries),
             sources: info.sources,
@@ -59,12 +73,16 @@ impl Description {
     pub fn in_words(&self) -> String {
         let countries = self.countries.iter().flat_map(|codes| codes.chunks(30)).map(|codes| codes.join(" "));
         let languages = self.languages.iter().flat_map(|tags| tags.chunks(25)).map(|tags| tags.join(" "));
+        let streets = |StreetCounts { streets, junctions, house_numbers }: &StreetCounts| {
+            format!("{streets}, with {junctions} junctions and {house_numbers} house numbers")
+        };
         let facts = [
             ("File", vec![self.file.clone()]),
             ("Kind", vec![format!("{}, format version {}", self.kind, self.format_version)]),
             ("Scope", vec![self.scope.clone()]),
             ("Places", self.places.iter().map(u64::to_string).collect()),
             ("Names", self.names.iter().map(u64::to_string).collect()),
+            ("Streets", self.streets.iter().map(streets).collect()),
             ("Countries", countries.collect()),
             ("Languages", languages.collect()),
             ("Sources", self.sources.clone()),

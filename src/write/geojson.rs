@@ -49,8 +49,13 @@ impl Map for GeoJson {
         let properties = marker.properties(record);
         let Some(geometry) = record.geometry.as_ref().filter(|_| marker.kind == Marker::GEOMETRY) else {
             let PlaceJson { lat, lon, .. } = marker.place;
-            return self
-                .feature(&properties, out, |out| write!(out, r#"{{"type":"Point","coordinates":[{lon:?},{lat:?}]}}"#));
+            self.feature(&properties, out, |out| write!(out, r#"{{"type":"Point","coordinates":[{lon:?},{lat:?}]}}"#))?;
+            let lines = marker.lines();
+            if lines.is_empty() {
+                return Ok(());
+            }
+            let properties = Marker { kind: Marker::LINE, ..marker.clone() }.properties(record);
+            return self.feature(&properties, out, |out| write_shapes(&Vec::from_iter(&lines), out));
         };
         // QGIS does not draw a GeometryCollection, so each type gets a feature, and each circle one for its radius.
         let mut shapes: Vec<_> = geometry.shapes().iter().collect();

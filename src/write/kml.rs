@@ -75,14 +75,20 @@ impl Map for Kml {
             }
         }
         out.write_all(b"</ExtendedData>")?;
-        match record.geometry.as_ref().filter(|_| marker.kind == Marker::GEOMETRY).map(|own| own.shapes()) {
-            Some([shape]) => write_shape(shape, out)?,
-            Some(shapes) => {
+        let pin_and_lines: Vec<_> = marker.point().map(Shape::Point).into_iter().chain(marker.lines()).collect();
+        match record
+            .geometry
+            .as_ref()
+            .filter(|_| marker.kind == Marker::GEOMETRY)
+            .map_or(&pin_and_lines[..], |own| own.shapes())
+        {
+            [] => {}
+            [shape] => write_shape(shape, out)?,
+            shapes => {
                 out.write_all(b"<MultiGeometry>")?;
                 shapes.iter().try_for_each(|shape| write_shape(shape, out))?;
                 out.write_all(b"</MultiGeometry>")?;
             }
-            None => marker.point().map_or(Ok(()), |point| write_shape(&Shape::Point(point), out))?,
         }
         out.write_all(b"</Placemark>\n")
     }

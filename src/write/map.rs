@@ -24,8 +24,9 @@ impl Marker<'_> {
 
     /// What a map writes beside it: "[Exercise] Chico".
     pub fn label(&self, record: &Record) -> String {
+        let full_name = self.place.full_name();
         let name = match self.words(record) {
-            _ if self.kind == "name" && !self.place.name.is_empty() => self.place.name,
+            _ if !full_name.is_empty() => &full_name,
             Some(words) => words,
             None if self.kind == Marker::GEOMETRY => record.text.trim_start().lines().next().unwrap_or(&record.id),
             None => &record.id,
@@ -69,12 +70,13 @@ impl Marker<'_> {
             record.alert.msg_type.as_deref().into(),
             text(&self.excerpt(record)),
             self.local_confidence.map(widened).into(),
+            place.osm_id.map(|id| id.to_string()).into(),
         ]
     }
 }
 
 /// They are CSV's columns too, so only add to the end.
-pub const PROPERTIES: [&str; 23] = [
+pub const PROPERTIES: [&str; 24] = [
     "id",
     "label",
     "kind",
@@ -98,6 +100,7 @@ pub const PROPERTIES: [&str; 23] = [
     "msg_type",
     "excerpt",
     "local_confidence",
+    "osm_id",
 ];
 
 /// A property as a cell or an element holds it.

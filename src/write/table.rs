@@ -22,7 +22,14 @@ fn row(
     write!(out, "  {text:22} {usage:11} {confidence:>4} ")?;
     let Some(place) = place else { return writeln!(out, "{:>9} {:>10} {:>6}  unresolved", "-", "-", "-") };
     let (lat, lon) = (place.lat, place.lon);
-    writeln!(out, "{lat:9.4} {lon:10.4} {:6.0}  {}{note}", place.radius_km.ceil(), in_words(&place))
+    let is_within_a_town = place.radius_km < 1.0 && (place.osm_id.is_some() || place.house_number.is_some());
+    let (steps, decimals) = if is_within_a_town { (100.0, 2) } else { (1.0, 0) };
+    writeln!(
+        out,
+        "{lat:9.4} {lon:10.4} {:6.decimals$}  {}{note}",
+        (place.radius_km * steps).ceil() / steps,
+        in_words(&place)
+    )
 }
 
 impl Output for Table {
@@ -44,7 +51,11 @@ impl Output for Table {
         for &Alternative { place, probability } in mention.alternatives.iter().flatten() {
             row(out, ["  or", "", &format!("{probability:.2}")], Some(place), "")?;
         }
-        if let Some(weights) = mention.explanation.as_ref().filter(|_| mention.place.is_some()) {
+        if let Some(weights) = mention
+            .explanation
+            .as_ref()
+            .filter(|weights| mention.place.is_some_and(|place| !weights.is_empty() || place.osm_id.is_none()))
+        {
             let weights: Vec<_> =
                 weights.iter().map(|Weight { reason, weight }| format!("{reason} {weight:+.1}")).collect();
             let rival = mention.rival.as_ref().map_or("no place".into(), in_words);

@@ -130,7 +130,7 @@ fn csv_keeps_a_tables_columns_and_adds_the_main_place() {
     let folder = with_samples();
     let table = rows(&folder.run("parse survey.csv --text-field town,pais --output-format csv").out);
     assert_eq!(table[0][..8], ["Code", "Town", "País", "Note", "Seen", "place_name", "lat", "lon"]);
-    assert_eq!(table[0][16..], ["place_code", "local_confidence"]);
+    assert_eq!(table[0][16..], ["place_code", "local_confidence", "osm_id"]);
     assert_eq!(table[1][1], "#loc+name");
     assert_eq!(table[2][..6], ["r1", "Medellín", "Colombia", "two\nlines; one cell", "2024-03-05", "Medellín"]);
     assert!(table[2][6].starts_with("6.2") && table[2][7].starts_with("-75.5"));

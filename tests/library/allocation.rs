@@ -5,6 +5,23 @@ use toposift::{Area, Engine, Options, OwnPlace, Resolver};
 use crate::support::{jumble, point};
 
 #[test]
+fn finding_streets_allocates_nothing() {
+    let engine = Engine::builder().gazetteer("tests/data/v1-streets.pack").build().unwrap();
+    let home = Options::default().near(engine.survey(Area::circle(point(-3.6, 39.8), 10.0).unwrap()));
+    let text =
+        "Smoke at 2nd Ave & Main, 120 Junipr Avenue, 50 m north of Union St between 1st and 2nd, and Ember Park. "
+            .repeat(300);
+    let (mut parser, mut on_streets) = (engine.parser(), 0);
+    let counted = allocation_counter::measure(|| {
+        black_box(parser.parse_with(&text, &home, |mention| {
+            on_streets += usize::from(mention.place().is_some_and(|place| place.osm_id.is_some()));
+            black_box((mention.local_confidence(), mention.alternatives().count()));
+        }));
+    });
+    assert_eq!((counted.count_total, on_streets), (0, 4 * 300));
+}
+
+#[test]
 fn parsing_allocates_nothing() {
     let camp = OwnPlace::new("Camp Alpha", point(21.2, 92.1)).unwrap();
     let engine = Engine::builder().places([camp]).ignore(["Mobile"]).names("fr").build().unwrap();

@@ -66,7 +66,9 @@ fn whole_records(format: &str, output: &str) -> usize {
         }
         "csv" => {
             let cells = |row: &str| row.split(',').count();
-            assert!(output.ends_with('\n') && output.lines().all(|row| cells(row) == cells(output.lines().next().unwrap())));
+            assert!(
+                output.ends_with('\n') && output.lines().all(|row| cells(row) == cells(output.lines().next().unwrap()))
+            );
             output.lines().count() - 1
         }
         _ => {

@@ -36,6 +36,25 @@ fn export_gives_what_parse_gives() {
 }
 
 #[test]
+fn streets_are_exported_as_they_were_parsed_with_no_pack_at_hand() {
+    let folder = Folder::new();
+    folder.write("town.pack", include_bytes!("../data/v1-streets.pack"));
+    folder.write("pager.log", "Crash at Nelson St & Union St, 326 Union Street and Juniper Avenue is next.\n");
+    let flags = "--gazetteer town.pack --near=-3.6,39.8,15";
+    folder.watch(&format!("pager.log {flags}")).wait_for(1);
+    let parse = format!("parse pager.log --input-format lines {flags}");
+    for field in ["/mentions", "/focus"] {
+        assert_eq!(folder.run("export").field(field), folder.run(&parse).field(field));
+    }
+    let shapes = |command: &str| {
+        let features = folder.json(&format!("{command} --output-format geojson"))["features"].take();
+        Vec::from_iter(features.as_array().unwrap().iter().map(|feature| feature["geometry"].clone()))
+    };
+    assert_eq!((shapes("export"), shapes("export").len()), (shapes(&parse), 4));
+    assert!(folder.run("export --output-format html").out.contains("OpenStreetMap contributors"));
+}
+
+#[test]
 fn local_confidence_filters_stored_messages_as_it_does_parsed_ones() {
     let folder = Folder::new();
     folder.write("pager.log", "Floods in Sylhet, and at 24.9012N 91.8731E.\nFloods in Springfield.\nAll quiet.\n");

@@ -2,10 +2,11 @@
 
 mod english;
 
-use toposift_packs::{Key, NameKind, Region, Tokens, fold_name};
+use toposift_packs::{Key, NameKind, OsmId, Region, Tokens, fold_name};
 
 use crate::filter::Filter;
 use crate::input::{AlternateRow, Feature, PlaceRow};
+use crate::osm::Landmark;
 use crate::report::Tally;
 use crate::tables::Tables;
 
@@ -27,6 +28,8 @@ pub struct Names<'a> {
     /// The feature class of the place, if people drop its common noun.
     bare_as: Option<char>,
     in_latin_country: bool,
+    /// The object of OpenStreetMap that gave some of the names.
+    pub osm_id: Option<OsmId>,
     /// The keys that the table of alternate names has ruled on.
     tagged: Vec<Key>,
 }
@@ -61,6 +64,7 @@ impl<'a> Names<'a> {
             dropped: Vec::new(),
             bare_as: None,
             in_latin_country: false,
+            osm_id: None,
             tagged: Vec::new(),
         }
     }
@@ -151,6 +155,18 @@ impl<'a> Names<'a> {
         self.deduplicate();
     }
 
+    pub fn gather_landmark(&mut self, landmark: &Landmark) {
+        self.start(Region::default(), None);
+        self.add_landmark(landmark);
+    }
+
+    /// Adds to the names that were gathered last.
+    pub fn add_landmark(&mut self, landmark: &Landmark) {
+        self.osm_id = Some(landmark.id);
+        self.add_listed(Some(&landmark.names()));
+        self.deduplicate();
+    }
+
     fn kind_of_tagged(&self, row: &PlaceRow, alternate: &AlternateRow) -> Result<NameKind, &'static str> {
         let language = alternate.language.split('-').next().unwrap_or_default();
         Ok(match language {
@@ -183,6 +199,7 @@ impl<'a> Names<'a> {
 
     fn start(&mut self, region: Region, bare_as: Option<char>) {
         self.bare_as = bare_as;
+        self.osm_id = None;
         self.in_latin_country = self.tables.latin_countries.contains(&region.of_country());
         self.kept.clear();
         self.dropped.clear();

@@ -2,10 +2,14 @@
 
 mod areas;
 mod download;
+mod extract;
+mod extracts;
 mod files;
 mod filters;
 mod names;
 mod released;
+mod streets;
 mod support;
+mod town;
 mod translations;
 mod world;

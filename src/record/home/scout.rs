@@ -132,7 +132,7 @@ pub struct NamedHome {
 
 impl NamedHome {
     fn new(Home { centre, radius_km }: Home, engine: &Engine) -> NamedHome {
-        let towns = engine.near(centre, 1, |place| place.feature_code.starts_with("PPL"));
+        let towns = engine.places_near(centre, 1, |place| place.feature_code.starts_with("PPL"));
         let nearest_town = towns.first().filter(|town| town.point.distance_km(centre) <= radius_km).map(|town| {
             let names: Vec<_> = [Some(town.name), town.admin1, town.country].into_iter().flatten().collect();
             printable(&names.join(", "))

@@ -20,7 +20,8 @@ pub fn real(number: f32) -> f64 {
 /// So that a search for a state finds its towns.
 fn place_names(mentions: &[Found]) -> String {
     let places = mentions.iter().filter_map(|mention| mention.place);
-    let mut names: Vec<_> = places.flat_map(|place| [Some(place.name), place.admin1, place.code]).flatten().collect();
+    let mut names: Vec<_> =
+        places.flat_map(|place| [Some(place.name), place.cross_street, place.admin1, place.code]).flatten().collect();
     names.retain(|name| !name.is_empty());
     names.sort_unstable();
     names.dedup();
@@ -96,8 +97,8 @@ impl Store {
         self.writing(
             "INSERT INTO mentions (geom, message, caveat, kind, text, byte_start, byte_end, char_start, char_end, usage,
                type, confidence, name_match, is_anchor, geonameid, name, lat, lon, feature_code, country, admin1, admin2,
-               population, radius_km, point_source, code, local_confidence)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               population, radius_km, point_source, code, local_confidence, osm_id, cross_street, house_number, line)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .execute(params![
             point,
@@ -127,6 +128,10 @@ impl Store {
             place.map(|place| place.point_source),
             place.and_then(|place| place.code),
             mention.local_confidence.map(real),
+            place.and_then(|place| place.osm_id).map(|id| id.to_string()),
+            place.and_then(|place| place.cross_street),
+            place.and_then(|place| place.house_number).map(|number| number.to_string()),
+            place.and_then(|place| place.line).map(|line| line.0),
         ])?;
         Ok(())
     }

@@ -66,8 +66,8 @@ pub struct Reader(Connection);
 pub struct Snapshot<'r> {
     pub(super) db: Transaction<'r>,
     pub totals: Totals,
-    /// The SQL for that of a mention. A store of version 1 is read as it is, and lacks the column.
-    pub(super) local_confidence: &'static str,
+    /// It is read as it is, and its mentions lack some columns.
+    is_version_1: bool,
 }
 
 impl Reader {
@@ -100,12 +100,17 @@ impl Reader {
             }
             totals => totals?,
         };
-        let has_column = db.prepare_cached("SELECT local_confidence FROM mentions").is_ok();
-        Ok(Snapshot { totals, db, local_confidence: if has_column { "local_confidence" } else { "NULL" } })
+        let is_version_1 = db.prepare_cached("SELECT local_confidence FROM mentions").is_err();
+        Ok(Snapshot { totals, db, is_version_1 })
     }
 }
 
 impl Snapshot<'_> {
+    /// The SQL for a column of `mentions` that version 1 lacks.
+    pub(super) fn later_column(&self, name: &'static str) -> &'static str {
+        if self.is_version_1 { "NULL" } else { name }
+    }
+
     pub fn select(&self, filter: &Filter, range: Range, limit: usize) -> Result<Page> {
         match self.scan(filter, range, limit) {
             Err(Error::Damaged(_)) => self.probe(filter, range, limit),
@@ -142,7 +147,7 @@ impl Snapshot<'_> {
              ELSE geojson IS NOT NULL OR EXISTS (
                SELECT 1 FROM mentions WHERE message = messages.fid AND usage = 'literal' AND NOT is_anchor
                  AND mentions.confidence >= ?3 AND {} >= ?4) END",
-            self.local_confidence
+            self.later_column("local_confidence")
         )
     }
 

@@ -9,6 +9,8 @@ use serde_json::value::RawValue;
 
 use super::reader::{Filter, Snapshot};
 use super::{Error, Result};
+use crate::gazetteer::streets::Line;
+use crate::language::streets::HouseNumber;
 use crate::read::geometry::from_geojson;
 use crate::record::{Alert, Found, PlaceJson, Receipt, Record};
 use crate::write::{Output, OutputFormat};
@@ -19,12 +21,14 @@ const MESSAGE: &str = "
 const MENTION_COLUMNS: &str = "
     kind, text, byte_start, byte_end, char_start, char_end, usage, type, confidence, name_match, is_anchor,
     geonameid, name, lat, lon, feature_code, country, admin1, admin2, population, radius_km, point_source, code";
+/// A store of version 1 lacks these.
+const LATER_COLUMNS: [&str; 5] = ["local_confidence", "osm_id", "cross_street", "house_number", "line"];
 
 /// A message, read whole before any of it is written, so that damage cannot leave half of one in the output.
 pub struct Replayed {
     record: Record,
     focus: Option<serde_json::Value>,
-    /// Each has the [`MENTION_COLUMNS`], and then its local confidence.
+    /// Each has the [`MENTION_COLUMNS`], and then the [`LATER_COLUMNS`].
     mentions: Vec<Vec<Value>>,
     /// Damage has taken some of its mentions.
     pub is_partial: bool,
@@ -82,6 +86,10 @@ fn place(row: &[Value], lat: f64) -> Result<PlaceJson<'_>> {
         radius_km: get(&row[20])?,
         point_source: text(&row[21])?,
         code: any_text(&row[22])?,
+        osm_id: any_text(&row[24])?.and_then(|id| id.parse().ok()),
+        cross_street: any_text(&row[25])?,
+        house_number: any_text(&row[26])?.map(HouseNumber::new),
+        line: ValueRef::from(&row[27]).as_blob_or_null()?.map(Line),
     })
 }
 
@@ -122,8 +130,8 @@ impl Snapshot<'_> {
     }
 
     fn load_mentions(&self, number: i64, mentions: &mut Vec<Vec<Value>>) -> Result<()> {
-        let local_confidence = self.local_confidence;
-        let sql = format!("SELECT {MENTION_COLUMNS}, {local_confidence} FROM mentions WHERE message = ? ORDER BY fid");
+        let later = LATER_COLUMNS.map(|name| self.later_column(name)).join(", ");
+        let sql = format!("SELECT {MENTION_COLUMNS}, {later} FROM mentions WHERE message = ? ORDER BY fid");
         let mut statement = self.db.prepare_cached(&sql)?;
         let columns = statement.column_count();
         let mut rows = statement.query([number])?;

@@ -156,6 +156,8 @@ impl Setting {
             all.get(at).is_none_or(|word| !word.token.is_word() && !is_hyphen || all[gap_at].token.gap > Gap::Space)
         };
         let first = &all[words.start];
+        // "behind the Grace Hospital"
+        let cue = if words.len() > 1 && is_any(view.spelling(before), "the") { before.wrapping_sub(1) } else { before };
         // "Ana Chico" earlier in the text makes a bare "Chico" her.
         let echo = usize::from(first.echo);
         let is_personal_elsewhere = words.len() == 1 && echo < all.len() && follows_a_name(view, &(echo..echo + 1));
@@ -163,7 +165,7 @@ impl Setting {
             is_field: is_border(before, words.start)
                 && is_border(words.end, words.end)
                 && view.spelling(words.end) != "'",
-            has_cue: is_any(view.spelling(before), english::PLACE_CUES)
+            has_cue: is_any(view.spelling(cue), english::PLACE_CUES)
                 || first.starts_sentence && super::subjects::is_said_of_a_place(view, words.end),
             looks_personal: is_beside_a_name(view, words) || is_personal_elsewhere,
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::BlockView;
 use crate::gazetteer::{Kind, size_of_population};
-use crate::language::{StreetWord, english, is_any};
+use crate::language::{ends_a_street, english, is_any};
 use crate::phrases::{Connector, Meaning, Phrases};
 use crate::tagger::block::Style;
 use crate::tagger::spans::{Span, Spans};
@@ -54,7 +54,7 @@ pub fn apply(view: &BlockView, spans: &mut Spans, phrases: &mut Phrases) {
 }
 
 fn is_street_word(word: &str) -> bool {
-    StreetWord::of(word).is_some()
+    ends_a_street(word) || is_any(word, english::ROAD_CLASSES)
 }
 
 /// Takes `words` out of every name. A name that only started in them, as "W BRUCE" may, is found again as an anchor.

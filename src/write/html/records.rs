@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::towns::Towns;
 use crate::engine::Engine;
 use crate::geo::Point;
+use crate::record::geometry::Shape;
 use crate::record::{Detail, Found, PlaceJson, Record};
 use crate::write::Output;
 
@@ -19,13 +20,16 @@ struct PagePlace {
     /// Its divisions and country, as one line.
     within: String,
     is_wide: bool,
+    /// A street's course.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lines: Vec<Shape>,
 }
 
 /// Whether its point only stands for somewhere larger, so that nothing need be there.
 fn is_wide(place: &PlaceJson) -> bool {
     const WIDE_KM: f32 = 40.0;
     let is_division = ["ADM1", "ADM2", "PCL"].iter().any(|code| place.feature_code.starts_with(code));
-    let is_named_area = !place.name.is_empty() && !place.feature_code.starts_with("PPL");
+    let is_named_area = !place.name.is_empty() && !place.feature_code.starts_with("PPL") && place.line.is_none();
     is_division || place.point_source == "parent" || is_named_area && place.radius_km >= WIDE_KM
 }
 
@@ -33,12 +37,13 @@ impl From<PlaceJson<'_>> for PagePlace {
     fn from(place: PlaceJson) -> Self {
         let areas = [place.admin1.filter(|&admin1| admin1 != place.name), place.country];
         PagePlace {
-            name: place.name.into(),
+            name: place.full_name().into(),
             lat: place.lat,
             lon: place.lon,
             km: place.radius_km,
             within: areas.into_iter().flatten().collect::<Vec<_>>().join(", "),
             is_wide: is_wide(&place),
+            lines: place.line.iter().flat_map(|line| line.parts()).map(Shape::Line).collect(),
         }
     }
 }
@@ -61,6 +66,9 @@ fn note(mention: &Found) -> Option<&'static str> {
     match mention.r#match {
         _ if !mention.is_literal() => Some("only associated with the place"),
         _ if mention.place?.point_source == "parent" => Some("the point is that of the area around it"),
+        _ if mention.kind == "address" && mention.place?.point_source == "approximate" => {
+            Some("the map lacks this number")
+        }
         Some("fuzzy") => Some("spelt differently"),
         Some("partial") => Some("only part of the name is known"),
         _ => None,
@@ -71,11 +79,15 @@ pub struct PageRecords<'e> {
     detail: Detail,
     towns: Towns<'e>,
     separator: &'static str,
+    /// Whether the page owes OpenStreetMap its credit. A station's store may have places from a pack that is gone.
+    shows_openstreetmap: bool,
 }
 
 impl<'e> PageRecords<'e> {
     pub fn new(engine: &'e Engine, detail: Detail) -> Self {
-        PageRecords { detail, towns: Towns::new(engine), separator: "" }
+        let shows_openstreetmap =
+            engine.gazetteer.layers.iter().any(|layer| layer.streets.is_some() || layer.osm_id_count() > 0);
+        PageRecords { detail, towns: Towns::new(engine), separator: "", shows_openstreetmap }
     }
 
     /// Starts again for a page that has none of the towns so far.
@@ -123,6 +135,8 @@ impl Output for PageRecords<'_> {
 
     fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
         let is_drawn = self.detail.draws(mention);
+        self.shows_openstreetmap |=
+            mention.place.is_some_and(|place| place.osm_id.is_some() || place.house_number.is_some());
         if let Some(place) = mention.place.filter(|_| is_drawn)
             && let Ok(point) = Point::new(place.lat, place.lon)
         {
@@ -142,7 +156,11 @@ impl Output for PageRecords<'_> {
     }
 
     fn end(&mut self, _: &Record, _: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(br#"],"towns":"#)?;
+        out.write_all(b"],")?;
+        if self.shows_openstreetmap {
+            field("credit", &"© OpenStreetMap contributors (ODbL)", out)?;
+        }
+        out.write_all(br#""towns":"#)?;
         serde_json::to_writer(&mut *out, &self.towns.take())?;
         out.write_all(b"}\n")
     }

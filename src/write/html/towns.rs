@@ -48,7 +48,8 @@ fn cell(point: Point, degrees: f64) -> [i32; 2] {
 
 fn cities(engine: &Engine) -> Vec<Town<'_>> {
     let is_city = |place: &Place| place.population >= CITY_POPULATION && is_town(place);
-    let all = Point::new(0.0, 0.0).map(|anywhere| engine.near(anywhere, usize::MAX, is_city)).unwrap_or_default();
+    let all =
+        Point::new(0.0, 0.0).map(|anywhere| engine.places_near(anywhere, usize::MAX, is_city)).unwrap_or_default();
     let mut cities: Vec<_> = all.into_iter().map(town).collect();
     cities.shrink_to_fit();
     cities.sort_by_key(|&(.., population)| Reverse(population));
@@ -76,8 +77,10 @@ impl<'e> Towns<'e> {
         let own_cell = cell(point, VILLAGE_CELL_DEGREES);
         if !is_wide && self.searches_left > 0 && !self.villages.contains_key(&own_cell) {
             self.searches_left -= 1;
-            self.villages
-                .insert(own_cell, self.engine.near(point, VILLAGES_A_CELL, is_town).into_iter().map(town).collect());
+            self.villages.insert(
+                own_cell,
+                self.engine.places_near(point, VILLAGES_A_CELL, is_town).into_iter().map(town).collect(),
+            );
         }
         found.extend(
             self.villages

@@ -50,11 +50,16 @@ ALTER TABLE toposift ADD COLUMN home_radius_km REAL;
 
 -- It stays null for the mentions that version 1 stored.
 ALTER TABLE mentions ADD COLUMN local_confidence REAL;
+-- These are null but for places from OpenStreetMap. `line` is a street's course, encoded as in its pack.
+ALTER TABLE mentions ADD COLUMN osm_id TEXT;
+ALTER TABLE mentions ADD COLUMN cross_street TEXT;
+ALTER TABLE mentions ADD COLUMN house_number TEXT;
+ALTER TABLE mentions ADD COLUMN line BLOB;
 DROP VIEW IF EXISTS live;
 CREATE VIEW live AS
   SELECT mentions.fid AS fid, mentions.geom AS geom, message, at, id, mentions.text AS mention, name, kind,
     mentions.confidence AS confidence, radius_km, point_source, feature_code, country, admin1, admin2, code, link,
-    messages.text AS text, local_confidence
+    messages.text AS text, local_confidence, osm_id, cross_street, house_number
   FROM mentions JOIN messages ON messages.fid = message
   WHERE lat IS NOT NULL AND usage = 'literal' AND NOT is_anchor AND messages.caveat IS NULL
     AND coalesce(julianday(expires) > julianday('now'), 1);

@@ -2,9 +2,11 @@
 // or else `toposift.show` with all of them.
 
 const toposift = (() => {
-  const MAX_ZOOM = 15;
+  const MAX_ZOOM = 17;
   /** Fitting and choosing stop here, where there are still towns around to go by. */
   const CLOSEST_FIT = 10;
+  /** The same where there are streets, which would else lie on one spot. */
+  const CLOSEST_FIT_OF_STREETS = 15;
   const byId = (id) => document.getElementById(id);
   const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -30,7 +32,12 @@ const toposift = (() => {
   /** What searches in place of the page, if anything does. */
   let search;
 
+  const credited = new Set();
+  const closestFit = () => (credited.size ? CLOSEST_FIT_OF_STREETS : CLOSEST_FIT);
+
   function refresh(keepsPlace) {
+    for (const credit of store.credits) if (!credited.has(credit)) map.attributionControl.addAttribution(credit);
+    for (const credit of store.credits) credited.add(credit);
     const records = store.matching(search ? "" : byId("search").value, byId("live-only").checked);
     overlay.sites = store.sites(records);
     overlay.redraw();
@@ -64,14 +71,14 @@ const toposift = (() => {
     return map.fitBounds([[lats[0], west], [lats.at(-1), west + 360 - gapAfter(widest)]], { maxZoom, padding: [24, 24], animate: false });
   }
 
-  const outline = (mark) => [mark, ...(mark.from ? [mark.from] : []), ...(mark.shape?.lines[0] ?? circleAround(mark))];
+  const outline = (mark) => [mark, ...(mark.from ? [mark.from] : []), ...(mark.shape?.lines.flat() ?? circleAround(mark))];
 
   function fitAll() {
     // The state of "Eureka, California" is no reason to zoom out.
     const isAllWide = (record) => record.marks.every((mark) => mark.isWide);
     const sites = overlay.sites.filter((site) => !site.isWide || [...site.records].some(isAllWide));
     const isPoint = (site) => sites.length > MOST_SINGLE_SITES || (site.isWide && sites.length > 1);
-    fit(sites.flatMap((site) => (isPoint(site) ? site : outline(site))), CLOSEST_FIT);
+    fit(sites.flatMap((site) => (isPoint(site) ? site : outline(site))), closestFit());
   }
 
   function choose(choice) {
@@ -80,7 +87,7 @@ const toposift = (() => {
     overlay.chosen = mark && { ...mark, caveat: store.caveat(record) };
     overlay.redraw();
     follows &&= !mark;
-    if (mark) fit(outline(mark), Math.max(map.getZoom(), CLOSEST_FIT - 1));
+    if (mark) fit(outline(mark), Math.max(map.getZoom(), closestFit() - 1));
   }
 
   function pick(sites) {

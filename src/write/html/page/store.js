@@ -42,6 +42,8 @@ class Store {
     this.records = [];
     this.towns = [];
     this.townKeys = new Set();
+    /** Whom the records' places must be credited to, beyond the base map's sources. */
+    this.credits = new Set();
     /** For an alert's id, what a later alert did to it. */
     this.fates = new Map();
   }
@@ -68,6 +70,7 @@ class Store {
       if (!this.townKeys.has(`${lat},${lon}`)) this.towns.push({ name, population, ...located(lat, lon) });
       this.townKeys.add(`${lat},${lon}`);
     }
+    if (record.credit) this.credits.add(record.credit);
     if (!record.text.trim() && !record.geometry) return false;
 
     const characters = record.mentions.some(({ kind }) => kind !== "name") ? [...record.text] : [];
@@ -85,6 +88,8 @@ class Store {
         isWide: place.is_wide,
         from: mention.anchor && located(mention.anchor.lat, mention.anchor.lon),
       };
+      const lines = place.lines?.map(({ coordinates }) => locatedLine(coordinates));
+      if (lines) mention.mark.shape = { lines, isClosed: false, box: boxOf(lines.flat()) };
       if (mention.is_drawn) record.marks.push(mention.mark);
     });
     for (const mark of record.marks) mark.key = [mark.style, mark.lat, mark.lon, mark.km].join();

@@ -1,0 +1,65 @@
+//! OpenStreetMap extracts go in, and their streets and landmarks come out, ready to be stored.
+//!
+//! `gather` reads the `pbf` files three times, and keeps the objects whose `tags` say where something is. `streets` joins
+//! ways into streets, which then get their `junctions`, their `houses`, and numbers by `inference`. `store` hands them to
+//! the library's writer. `landmarks` become ordinary places.
+
+mod gather;
+mod houses;
+mod inference;
+mod junctions;
+mod landmark_kinds;
+mod landmark_names;
+mod landmarks;
+mod nodes;
+mod pbf;
+mod pieces;
+mod shapes;
+mod store;
+mod streets;
+mod tags;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+pub use landmarks::{Landmark, Landmarks};
+pub use pbf::is_extract;
+pub use store::sections;
+pub use streets::Street;
+
+use crate::filter::Filter;
+use crate::report::Tally;
+use pieces::PieceIndex;
+
+pub const CREDIT: &str = "© OpenStreetMap contributors (https://www.openstreetmap.org/copyright), ODbL 1.0";
+
+/// All that a pack takes from some extracts.
+#[derive(Default)]
+pub struct Extract {
+    /// Neighbours are mostly close in this order.
+    pub streets: Vec<Street>,
+    pub landmarks: Landmarks,
+    /// What was passed over, and why.
+    pub dropped: Tally,
+}
+
+impl Extract {
+    /// The files may overlap.
+    pub fn read(files: &[PathBuf], filter: &Filter, scratch: &Path) -> Result<Extract> {
+        let gather::Gathered { roads, rivers, addresses, mut landmarks, mut dropped } =
+            gather::read(files, filter, scratch)?;
+        landmarks.extend(streets::join(&rivers)?.into_iter().map(Landmark::river));
+        let landmarks = Landmarks::new(landmarks, filter, &mut dropped)?;
+
+        let mut streets = streets::join(&roads)?;
+        let index = PieceIndex::new(&roads, &streets)?;
+        junctions::find(&mut streets, &index);
+        let without_street = houses::attach(&mut streets, &index, addresses)?;
+        drop(index);
+        drop(roads);
+        inference::add_numbers(&mut streets)?;
+        streets.extend(without_street);
+        Ok(Extract { streets, landmarks, dropped })
+    }
+}
