@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use toposift::internals::{self, Kernel, NOWHERE, Tokens};
+use toposift::internals::{self, Kernel, Language, NOWHERE, Tokens};
 use toposift::{Engine, Options, Resolver};
 
 const REPORT: &str = "Flash floods cut the road from Sylhet to Sunamganj on Tuesday, and officials said that the water \
@@ -24,7 +24,11 @@ fn text_stages(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(text.split_whitespace().count() as u64));
     group.bench_function("tokens", |bench| bench.iter(|| documents().flat_map(Tokens::new).count()));
     group.bench_function("tokens, matches and features", |bench| {
-        bench.iter(|| internals::describe(&engine, documents(), |_, block| _ = black_box(block.count())));
+        bench.iter(|| {
+            internals::describe(&engine, Language::English, documents().map(|text| (text, None)), |_, block| {
+                _ = black_box(block.count())
+            })
+        });
     });
     for (name, resolver) in [("all, by population", Resolver::Population), ("all, by context", Resolver::Context)] {
         let options = Options::default().resolver(resolver);

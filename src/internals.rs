@@ -4,20 +4,22 @@ use bytes::Bytes;
 
 pub use crate::engine::ABOUT_SECTION;
 use crate::engine::{Engine, EngineBuilder, Mention};
-use crate::gazetteer::Place;
 pub use crate::gazetteer::{About, Keys, NameKind, Posting, Region, Row, Writer};
+use crate::gazetteer::{Entry, Place, Vicinity};
 pub use crate::geo::Kernel;
 pub use crate::language::{Generic, strip_generic};
 use crate::pack::Defect;
 pub use crate::pack::{Content, encode, write};
-use crate::resolver::Options;
+use crate::resolver::{Area, Options};
 pub use crate::resolver::{FAR_FEATURES, FEATURES as RANKER_FEATURES, RANKER_SECTION, StoredRanker};
 pub use crate::tagger::Arithmetic;
+use crate::tagger::probe::Describer;
 pub use crate::tagger::probe::{
-    BLOCK, Described, FEATURES, Features, Logits, NOWHERE, OUTPUTS, TAGGER_SECTIONS, TaggerMeta,
+    BLOCK, Described, ENGLISH_SECTIONS, FEATURES, Language, Logits, MULTILINGUAL_FEATURES, MULTILINGUAL_SECTIONS,
+    NOWHERE, OUTPUTS, ROUTING_SECTION, Sections, StoredRouting, TaggerMeta,
 };
 pub use crate::tagger::reference::{TRIALS, Trial};
-use crate::tagger::{probe, reference};
+use crate::tagger::{Home, Tagger};
 pub use crate::text::{Key, Tokens, fold_letters, fold_name};
 
 /// Chooses the network's kernels, in place of the fastest.
@@ -26,24 +28,32 @@ pub fn with_arithmetic(mut builder: EngineBuilder, arithmetic: Arithmetic) -> En
     builder
 }
 
-/// Visits each block of each text as the network gets it, with the text's number.
+/// Visits each block of each text as the network for `language` gets it, with the text's number. A text may have a home.
 pub fn describe<'t>(
     engine: &Engine,
-    texts: impl IntoIterator<Item = &'t str>,
-    visit: impl FnMut(usize, &mut dyn Iterator<Item = Described>),
+    language: Language,
+    texts: impl IntoIterator<Item = (&'t str, Option<Area>)>,
+    mut visit: impl FnMut(usize, &mut dyn Iterator<Item = Described>),
 ) {
-    probe::describe(engine.tagger(), engine.tagger_limits(), texts, visit);
+    let mut describer = Describer::new(engine.tagger_limits());
+    // Only the rules read a survey, and it takes longer than a text.
+    let vicinity = &Vicinity::new(&engine.gazetteer, Vec::new());
+    for (number, (text, home)) in texts.into_iter().enumerate() {
+        let holds = &|entry: &Entry| home.as_ref().is_some_and(|home| home.holds(entry));
+        let tagger = Tagger { home: home.as_ref().map(|_| Home { holds, vicinity }), ..engine.tagger() };
+        describer.describe(tagger, text, language, |block| visit(number, block));
+    }
 }
 
-/// The network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.
+/// The English network's fast path alone. `inputs` has a row for each token; the result has the scores of the wanted ones.
 pub fn run_network(engine: &Engine, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
-    let logits = engine.tagger.network.run_once(inputs, wanted, echoes);
+    let logits = engine.tagger.english.network.run_once(inputs, wanted, echoes);
     logits.into_iter().zip(wanted).filter_map(|(logits, &wanted)| wanted.then_some(logits)).collect()
 }
 
-/// Runs the network's fast path beside tract's own plan, and says where they first differ.
+/// Runs each network's fast path beside tract's own plan, and says where they first differ.
 pub fn compare_with_tract(engine: &Engine, trials: &[Trial]) -> Result<(), String> {
-    reference::compare(&engine.tagger.network, &engine.tagger.onnx, trials).map_err(|cause| format!("{cause:#}"))
+    engine.tagger.compare_with_tract(trials).map_err(|cause| format!("{cause:#}"))
 }
 
 /// Each section of a container, with its name.

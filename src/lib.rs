@@ -1,4 +1,4 @@
-//! An offline geoparser: it finds the place names in English text, says whether each is meant literally, and gives
+//! An offline geoparser: it finds the place names in text, says whether each is meant literally, and gives
 //! each its [GeoNames](https://www.geonames.org) entry and coordinates.
 //!
 //! A world gazetteer and a model are built in, so there is nothing to download. Once a [`Parser`] is made, parsing

@@ -177,7 +177,7 @@ fn a_missing_file_costs_only_itself() {
 fn a_bad_pack_or_model_is_named() {
     let folder = Folder::new();
     let shipped = |name| std::fs::read(format!("{}/models/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let (pack, model) = (shipped("world.pack"), shipped("english.model"));
+    let (pack, model) = (shipped("world.pack"), shipped("world.model"));
     folder.write("a.txt", "Fire in Lisbon").write("foreign", [b'x'; 4096]).write("whole.model", &model);
     folder.write("cut.pack", &pack[..100_000]).write("cut.model", &model[..model.len() - 1]);
     for (flag, file, cause) in [

@@ -9,6 +9,8 @@ use crate::input::PlaceRow;
 
 const SAMPLE_LEN: usize = 64;
 const FEWEST_MEMBERS: usize = 5;
+/// The middle of an island state may be this far out at sea.
+const LEAST_SLIP_KM: f64 = 150.0;
 /// What the engine assumes of a first-level division.
 const TYPICAL_ADMIN1_RADIUS_KM: f32 = 120.0;
 
@@ -88,6 +90,16 @@ impl Areas {
         area.listed_name.as_deref().or(area.row.as_ref().map(|row| row.0.as_str()))
     }
 
+    /// The most central of a country's places, if its own point lies far from them all, as a slip in one digit puts it.
+    pub fn mended_point(&self, country: Region) -> Option<Point> {
+        let area = self.0.get(&country).filter(|area| area.area_km2 > 0.0 && area.sample.len() >= FEWEST_MEMBERS)?;
+        let members = || area.sample.iter().map(|member| member.1);
+        let (given, reach_km) = (area.row.as_ref()?.1, f64::from(2.0 * self.radius_km(country)?).max(LEAST_SLIP_KM));
+        let spread = |centre: &Point| members().map(|member| member.distance_km(*centre)).sum::<f64>();
+        let is_astray = members().all(|member| member.distance_km(given) > reach_km);
+        members().filter(|_| is_astray).min_by(|a, b| spread(a).total_cmp(&spread(b)))
+    }
+
     /// How far an area reaches from its row's point, if that can be told.
     pub fn radius_km(&self, region: Region) -> Option<f32> {
         let area = self.0.get(&region)?;
@@ -115,6 +127,20 @@ mod tests {
         let [district, province, country] = [("02", "11"), ("02", ""), ("", "")].map(|(a, b)| Region::new("KE", a, b));
         assert_eq!(Vec::from_iter(levels(district)), [district, province, country]);
         assert_eq!(levels(Region::default()).count(), 0);
+    }
+
+    #[test]
+    fn a_country_that_lies_far_from_all_its_places_is_moved_among_them() {
+        for (lon, mended) in [("11", None), ("20", Some(10.3))] {
+            let (mut areas, country) = (Areas::default(), Region::new("KE", "", ""));
+            areas.list(country, "Name", 10_000.0);
+            let members = (1..6).map(|id| (id, format!("10.{id}"), "P|PPL"));
+            for (id, lon, feature) in members.chain([(9, lon.into(), "A|PCLI")]) {
+                let line = format!("{id}|Name|Name||0|{lon}|{feature}|KE||00||||0").replace('|', "\t");
+                areas.add_row(&PlaceRow::parse(&line).unwrap(), false);
+            }
+            assert_eq!(areas.mended_point(country).map(Point::lon), mended);
+        }
     }
 
     #[test]

@@ -241,11 +241,17 @@ impl<'a> Dump<'a> {
     fn row<'r>(&self, place: &PlaceRow<'r>, alternate_rows: usize) -> Row<'r> {
         let alternate_names =
             Some(place.alternates().count()).filter(|&count| count > 0).unwrap_or(alternate_rows) as u32;
+        let derived = place.area().filter(|_| self.tables.with_derived_point.contains(&place.id));
+        let (point, point_source) = match derived.and_then(|area| self.tables.areas.mended_point(area)) {
+            _ if is_at_parents_point(&self.tables, place) => (place.point, PointSource::Parent),
+            Some(mended) => (mended, PointSource::Approximate),
+            None => (place.point, PointSource::Own),
+        };
         Row {
             geonameid: place.id,
             name: place.name,
-            point: place.point,
-            point_source: if is_at_parents_point(&self.tables, place) { PointSource::Parent } else { PointSource::Own },
+            point,
+            point_source,
             feature_class: place.class,
             feature_code: place.code,
             region: self.tables.hierarchy.region_of(place),

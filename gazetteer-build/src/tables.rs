@@ -37,6 +37,8 @@ pub struct Tables {
     pub demonym_keys: HashSet<Key>,
     /// The rows that only carry their parent's point.
     pub at_parents_point: HashSet<u32>,
+    /// The rows whose point is not GeoNames' own.
+    pub with_derived_point: HashSet<u32>,
 }
 
 impl Tables {
@@ -59,6 +61,9 @@ impl Tables {
                 let [place, flags] = columns(line, 2)?;
                 if flags.split(',').any(|flag| flag == "point=parent") {
                     self.at_parents_point.insert(id(place)?);
+                }
+                if flags.split(',').any(|flag| flag.starts_with("point=")) {
+                    self.with_derived_point.insert(id(place)?);
                 }
             }
             Format::Places | Format::AlternateNames => unreachable!("the large tables are spilled"),
@@ -126,8 +131,13 @@ impl Tables {
             "abbreviation" => NameKind::Abbreviation,
             "former" => NameKind::Former,
             "demonym" => NameKind::Demonym,
+            "alternate" => NameKind::Alternate,
             "id" => return id(name).map(|id| _ = self.feature_ids.insert(place.into(), id)),
-            _ => return Err(format!("{kind:?} is not one of preferred, abbreviation, former, demonym and id")),
+            _ => {
+                return Err(format!(
+                    "{kind:?} is not one of preferred, abbreviation, former, demonym, alternate and id"
+                ));
+            }
         };
         match id(place) {
             Ok(place) => self.add_name(place, name, kind),

@@ -152,14 +152,14 @@ impl<'a> Mention<'a> {
     }
 
     /// The probability that what was meant lies within the [`radius_km`](Place::radius_km) of its place. `None` if it
-    /// has no place.
+    /// has no place. It is never above [`confidence`](Self::confidence).
     ///
     /// An offset has its anchor's. A coordinate has its [`confidence`](Self::confidence).
     pub fn local_confidence(&self) -> Option<f32> {
         match self.phrase {
             Some(Meaning::Coordinate(_)) => Some(self.confidence()),
             _ if let Some(sites) = &self.sites => Some(sites.local_confidence()),
-            _ => self.local_case().map(|case| local_confidence::probability(&case)),
+            _ => self.local_case().map(|case| local_confidence::probability(&case).min(self.confidence())),
         }
     }
 

@@ -73,7 +73,7 @@ impl Engine {
 
     /// Each job that has a kernel for each kind of CPU, with the name of the one in use. The names may change.
     pub fn kernels(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        [("network", self.tagger.network.kernel_name()), ("haversine", Kernel::detect().name())].into_iter()
+        [("network", self.tagger.english.network.kernel_name()), ("haversine", Kernel::detect().name())].into_iter()
     }
 
     /// The places that `name` could mean, likeliest first by size and by how it relates to them.
@@ -199,6 +199,9 @@ impl Engine {
 impl fmt::Debug for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let places: Vec<_> = self.gazetteer.layers.iter().map(|layer| layer.records().len()).collect();
-        f.debug_struct("Engine").field("places", &places).field("kernel", &self.tagger.network.kernel_name()).finish()
+        f.debug_struct("Engine")
+            .field("places", &places)
+            .field("kernel", &self.tagger.english.network.kernel_name())
+            .finish()
     }
 }

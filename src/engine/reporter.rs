@@ -19,6 +19,8 @@ pub struct Reporter<'a, 'r> {
     streets: Option<Finder<'r>>,
     /// The end of the last street, junction or address. A name that starts before it was a part of that.
     streets_end: usize,
+    /// The end of the last name that counted toward the focus, and its role.
+    last_role: (usize, Role),
     focus: &'r mut Focus,
     points: PointFocus,
     visit: &'r mut dyn FnMut(&Mention<'a>) -> ControlFlow<()>,
@@ -43,6 +45,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
             phrases,
             streets,
             streets_end: 0,
+            last_role: (0, Role::Scene),
             focus,
             points,
             visit,
@@ -82,7 +85,13 @@ impl<'a, 'r> Reporter<'a, 'r> {
         let mention = self.mention(Name { is_anchor: offset_phrase.is_some(), ..name.clone() }, ranking, None, None);
         if let Some(winner) = mention.ranking.winner().filter(|_| mention.usage() == Usage::Literal) {
             let radius_km = self.engine.gazetteer.radius_km(winner.entry());
-            self.focus.add(winner.entry(), radius_km, mention.confidence() * Role::of(self.text, &name.span).weight());
+            // In "divers from Miami, Florida", the state is no more the scene than the city is.
+            let (last_end, last_role) = self.last_role;
+            let qualifies = winner.entry().feature.kind.area_levels().is_some()
+                && self.text.get(last_end..name.span.start) == Some(", ");
+            let role = if qualifies { last_role } else { Role::of(self.text, &name.span) };
+            self.last_role = (name.span.end, role);
+            self.focus.add(winner.entry(), radius_km, mention.confidence() * role.weight());
             self.points.add_name();
         }
         (self.visit)(&mention)

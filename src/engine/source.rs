@@ -18,7 +18,7 @@ pub enum Source {
 pub static WORLD: Source =
     Source::BuiltIn { name: "the built-in world pack", bytes: include_bytes!("../../models/world.pack") };
 pub static MODEL: Source =
-    Source::BuiltIn { name: "the built-in model", bytes: include_bytes!("../../models/english.model") };
+    Source::BuiltIn { name: "the built-in model", bytes: include_bytes!("../../models/world.model") };
 
 /// Whether a container is read through for the checksums of its sections. Its header is always checked.
 #[derive(Clone, Copy, PartialEq, Eq)]

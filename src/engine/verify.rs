@@ -28,13 +28,14 @@ pub fn built_in_model() -> Result<(), VerifyError> {
     verify(&MODEL)
 }
 
-/// Checks the checksums and loads every section. A model's network is also run, on the kernels that parsing would use.
+/// Checks the checksums and loads every section. A model's networks are also run, on the kernels that parsing would use.
 fn verify(source: &Source) -> Result<(), VerifyError> {
     let load = |pack: &Pack| {
         FileInfo::of(pack)?;
         (pack.content == Content::Model).then(|| Weights::load(pack, Arithmetic::fastest())).transpose()
     };
     let Some(weights) = source.open(Checksums::Verify, load)? else { return Ok(()) };
-    reference::compare(&weights.network, &weights.onnx, &reference::TRIALS)
+    weights
+        .compare_with_tract(&reference::TRIALS)
         .map_err(|cause| VerifyError::Network { path: source.name().into(), cause: format!("{cause:#}") })
 }

@@ -5,6 +5,7 @@
 
 mod countries;
 mod fuzzy;
+mod inflected;
 mod keys;
 mod kind;
 mod layer;
@@ -21,6 +22,7 @@ mod vicinity;
 mod writer;
 
 pub use fuzzy::{cursors_one_edit_away, one_edit_away};
+pub use inflected::inflected_keys;
 pub use keys::{Cursor, Keys, Position, WALKS, Walks, walk_together};
 pub use kind::{Feature, Kind};
 pub use layer::Layer;

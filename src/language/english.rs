@@ -107,6 +107,12 @@ pub const ORIGIN_CUES: &str = "from to via";
 pub const SENTENCE_WORDS: &str =
     "is are was were has have had will be been said we i they he she it that not need needs";
 
+// Addresses.
+
+/// These follow an address, and are no plurals though they end as one does.
+pub const SAID_OF_ADDRESSES: &str = "needs reports requests remains burns collapses floods loses across upstairs \
+                                     downstairs towards";
+
 // The focus.
 
 /// "Speaking in Geneva", "told reporters in Geneva".

@@ -5,6 +5,9 @@
 
 pub mod english;
 mod generic;
+pub mod inflection;
+pub mod nouns;
+pub mod romance;
 pub mod states;
 mod street_names;
 pub mod streets;

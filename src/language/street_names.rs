@@ -88,14 +88,17 @@ fn by_word_before(text: &str, name: &Range<usize>) -> InStreet {
     let mut tokens = heapless::HistoryBuf::<Token, 12>::new();
     tokens.extend(
         Tokens::new(before)
-            .filter(|token| !matches!(&before[token.range()], "." | "'" | "’" | "-") || token.gap >= Gap::Space),
+            .filter(|token| !matches!(&before[token.range()], "." | "'" | "’" | "-" | "/") || token.gap >= Gap::Space),
     );
     let mut back = tokens.oldest_ordered().rev().map(|token| (token, &before[token.range()])).peekable();
     let (is_marked, mut between) = (text[name.clone()].starts_with(char::is_uppercase), 0);
     while let Some((token, spelling)) = back.next().filter(|(token, _)| token.is_word() && between <= MOST_WORDS) {
         let follows_name = back.peek().is_some_and(|&(earlier, spelling)| {
             let is_ordinal = token.gap >= Gap::Space && earlier.class == Class::Latin && earlier.gap == Gap::None;
-            is_ordinal || earlier.is_word() && !is_any(spelling, english::NEVER_NAMES) && !is_any(spelling, "e et y")
+            is_ordinal
+                || earlier.is_word()
+                    && !is_any(spelling, english::NEVER_NAMES)
+                    && !is_any(spelling, "e et y en em na no")
         });
         let senses = senses_of(spelling);
         let may_lead = may_lead(senses) && !follows_name && (token.is_capitalised() || !is_marked || between == 0);
@@ -130,6 +133,8 @@ mod tests {
             ("BATIDA: 40 AV [LISBOA]", Yes),
             ("R DA [BAHIA] & R X", Yes),
             ("en la calle [Córdoba] 12", Yes),
+            ("fuego en Avda. de [Murcia]", Yes),
+            ("fuego en C/ [Murcia]", Yes),
             ("N [OXFORD] PIKE; UNIT 3", Yes),
             ("at 9 [Leeds] Street now", Yes),
             ("AV GENERAL [LIMA]", Perhaps),

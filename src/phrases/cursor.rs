@@ -1,6 +1,8 @@
 //! A position in a text, with the small steps that the phrase parsers share. A step that fails does not move it.
 
+use super::digits;
 use crate::language::is_any;
+use crate::text::{Key, fold_letters};
 
 /// No word that a parser knows is longer.
 const MAX_WORD: usize = 24;
@@ -87,6 +89,24 @@ impl<'t> Cursor<'t> {
         word
     }
 
+    /// Takes a word of Latin letters, after any space, and gives it in lower case and without accents.
+    pub fn take_folded_word(&mut self) -> Option<Key> {
+        self.attempt(|ahead| {
+            ahead.space();
+            let mut rest = ahead.rest();
+            while let [b'a'..=b'z' | b'A'..=b'Z', after @ ..] | [0xc3, _, after @ ..] = rest
+                && ahead.rest().len() - rest.len() < MAX_WORD
+            {
+                rest = after;
+            }
+            let word = str::from_utf8(&ahead.rest()[..ahead.rest().len() - rest.len()]).ok()?;
+            ahead.at += word.len();
+            let mut folded = Key::new();
+            fold_letters(word, &mut folded)?;
+            Some(folded).filter(|folded| !folded.is_empty())
+        })
+    }
+
     /// Takes one of the space-separated `words`, after any space.
     pub fn eat_word(&mut self, words: &str) -> bool {
         self.attempt(|ahead| {
@@ -126,18 +146,31 @@ impl<'t> Cursor<'t> {
         self.at > start
     }
 
-    /// Takes digits, with decimals after one of `points`.
+    /// Takes digits of any script, and gives their value and their count.
+    fn figures(&mut self) -> (f64, usize) {
+        let (mut value, mut count) = (0.0, 0);
+        while let Some((digit, len)) = digits::first(self.rest()).filter(|_| count < MAX_DIGITS) {
+            (value, count) = (value * 10.0 + f64::from(digit), count + 1);
+            self.at += len;
+        }
+        (value, count)
+    }
+
+    /// Takes digits of any script, with decimals after one of `points` or Arabic's own.
     pub fn number(&mut self, points: &[u8]) -> Option<Number> {
-        let whole = Some(self.digits()).filter(|whole| (1..=8).contains(&whole.len()))?;
-        self.at += whole.len();
-        let mut number = Number { value: value_of(whole), whole_digits: whole.len(), decimals: 0 };
-        if let [point, b'0'..=b'9', ..] = self.rest()
-            && points.contains(point)
-        {
-            self.at += 1;
-            let decimals = self.take_digits();
-            number.decimals = decimals.len();
-            number.value += value_of(decimals) * number.step();
+        let (value, whole_digits) =
+            self.attempt(|ahead| Some(ahead.figures()).filter(|(_, count)| (1..=8).contains(count)))?;
+        let mut number = Number { value, whole_digits, decimals: 0 };
+        let fraction = self.attempt(|ahead| {
+            match ahead.rest().first() {
+                Some(point) if points.contains(point) => ahead.at += 1,
+                _ => ahead.eat(&digits::DECIMAL_POINTS).then_some(())?,
+            }
+            Some(ahead.figures()).filter(|&(_, count)| count > 0)
+        });
+        if let Some((value, decimals)) = fraction {
+            number.decimals = decimals;
+            number.value += value * number.step();
         }
         Some(number)
     }
@@ -169,6 +202,7 @@ impl<'t> Cursor<'t> {
         match self.before() {
             [.., last] if last.is_ascii_alphanumeric() || b"_$".contains(last) => false,
             [.., b'0'..=b'9', b'.' | b',' | b':' | b'/' | b'-'] | [.., b' ', b'.'] | [b'.'] => false,
+            before if digits::ends_in_point(before) => false,
             [.., first, _] => !starts_accented_letter(first),
             _ => true,
         }

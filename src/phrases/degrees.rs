@@ -32,7 +32,7 @@ fn pair(cursor: &mut Cursor, may_be_bare: bool) -> Option<Coordinate> {
     let after_first = cursor.at;
     cursor.eat(&["\""]);
     cursor.space();
-    let has_separator = cursor.eat(&["...", ",", ";", "/", "|", "&"]);
+    let has_separator = cursor.eat(&["...", ",", ";", "/", "|", "&", "،", "，", "、"]);
     if first.axis.is_some() {
         let _is_joined = cursor.eat_word("and by x") || cursor.eat(&["- ", "– ", "_"]);
     }

@@ -2,6 +2,7 @@
 //! miles", "10 to 15 nm", "twenty-five miles", "185 miles (298 km)".
 
 use super::cursor::{Cursor, value_of};
+use super::romance;
 use crate::language::{english, is_any};
 
 pub const MILE_KM: f64 = 1.609_344;
@@ -65,6 +66,9 @@ fn measure(cursor: &mut Cursor) -> Option<Estimate> {
     });
     cursor.eat(&["-"]);
     cursor.space();
+    if let Some(km) = cursor.attempt(romance::unit_km) {
+        return Some(amount.times(km));
+    }
     let word = cursor.take_word();
     let km = match word.first()?.to_ascii_lowercase() {
         b'k' if is_any(word, "km kms kilometre kilometres kilometer kilometers") => 1.0,

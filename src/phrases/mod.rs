@@ -6,9 +6,11 @@
 pub mod angle;
 mod cursor;
 mod degrees;
+mod digits;
 mod distance;
 mod grids;
 mod offset;
+mod romance;
 
 use std::ops::Range;
 
@@ -67,24 +69,27 @@ fn find(text: &str, from: usize) -> Option<Phrase> {
     let mut at = from;
     loop {
         let here = Cursor::new(text, from, at + next_stop(text.as_bytes().get(at..)?)?);
-        let found = match here.digits() {
-            [] => offset::read_spelled(here),
-            _ => degrees::read(here).or_else(|| grids::read(here)).or_else(|| offset::read(here)),
+        let digits_len = digits::run_len(here.rest());
+        let found = match here.rest() {
+            [b'0'..=b'9', ..] => degrees::read(here).or_else(|| grids::read(here)).or_else(|| offset::read(here)),
+            _ if digits_len > 0 => degrees::read(here),
+            [0x80..=0xff, ..] => None,
+            _ => offset::read_spelled(here),
         };
         if found.is_some() {
             return found;
         }
-        at = here.at + here.digits().len().max(1);
+        at = here.at + digits_len.max(1);
     }
 }
 
-/// The next digit or, as a distance in words has none, the next "mil", "kil" or "km".
+/// The next byte that may start a digit or, as a distance in words has none, the next "mil", "kil" or "km".
 fn next_stop(bytes: &[u8]) -> Option<usize> {
     const LANES: usize = 16;
     // Without branches, so that the compiler tests all the lanes at once.
     let is_stop = |first: u8, second: u8, third: u8| {
         let [a, b, c] = [first | 0x20, second | 0x20, third | 0x20];
-        first.is_ascii_digit() | ((a == b'm') | (a == b'k')) & (b == b'i') & (c == b'l') | (a == b'k') & (b == b'm')
+        digits::may_start(first) | ((a == b'm') | (a == b'k')) & (b == b'i') & (c == b'l') | (a == b'k') & (b == b'm')
     };
     let mut start = 0;
     while let Some(window) = bytes[start..].first_chunk::<{ LANES + 2 }>()

@@ -4,7 +4,7 @@
 
 use super::cursor::Cursor;
 use super::distance::{self, Estimate, MILE_KM};
-use super::{Meaning, Phrase};
+use super::{Meaning, Phrase, romance};
 use crate::geo::Point;
 use crate::language::{english, is_any};
 
@@ -46,7 +46,7 @@ impl Offset {
 /// The offset whose first digit is at `start`.
 pub fn read(start: Cursor) -> Option<Phrase> {
     let mut end = Some(start).filter(Cursor::is_at_start)?;
-    let offset = end.attempt(with_unit).or_else(|| unitless(&mut end))?;
+    let offset = end.attempt(with_unit).or_else(|| end.attempt(in_romance)).or_else(|| unitless(&mut end))?;
     Some(Phrase { span: start.at..end.at, meaning: Meaning::Offset(offset) })
 }
 
@@ -96,6 +96,16 @@ fn with_unit(cursor: &mut Cursor) -> Option<Offset> {
         offset.connector = Some(Connector::Direct).filter(|_| is_lettered)?;
     }
     (cursor.is_at_end() && offset.km.value <= MAX_KM).then_some(offset)
+}
+
+/// "12 km al norte de", in French, Spanish or Portuguese.
+fn in_romance(cursor: &mut Cursor) -> Option<Offset> {
+    // These languages set off thousands with a point.
+    let mut figures = *cursor;
+    let has_thousands = figures.number(b".").is_some_and(|number| number.decimals == 3 && number.value >= 1.0);
+    let km = distance::read(cursor)?.times(if has_thousands { 1000.0 } else { 1.0 });
+    let (bearing, spread) = compass_point(&romance::bearing(cursor)?)?;
+    (km.value <= MAX_KM).then_some(Offset { km, bearing, spread, connector: Connector::Of })
 }
 
 /// A distance and a bearing, and whether the bearing is in capital letters alone.

@@ -136,7 +136,7 @@ impl<R: Read> Frames<R> {
 struct PlaceNames<'e> {
     engine: &'e Engine,
     /// A search costs far more than a frame, and reports keep naming the same places.
-    recent: HashMap<(Option<u32>, [u64; 2]), Option<Place<'e>>>,
+    recent: HashMap<(Option<u32>, [u64; 2], u32), Option<Place<'e>>>,
 }
 
 impl<'e> PlaceNames<'e> {
@@ -153,11 +153,18 @@ impl<'e> PlaceNames<'e> {
         let is_same = |place: &Place| {
             let is_same_kind =
                 place.cross_street.is_some() == (marker.kind == "junction") && place.house_number.is_none();
-            is_same_kind && place.geonameid == id && place.point.distance_km(point) < frame::PRECISION_KM
+            // Two streets may cross at the middle of one, and a stretch is sent as a junction. Their radii differ.
+            let is_of_streets = place.cross_street.is_some() || place.line.is_some();
+            let is_as_wide = (0.8..1.05).contains(&(place.radius_km / marker.place.radius_km));
+            is_same_kind
+                && (is_as_wide || !is_of_streets)
+                && place.geonameid == id
+                && place.point.distance_km(point) < frame::PRECISION_KM
         };
         let search = || self.engine.near(point, PlaceNames::SEARCHED, |_| true).into_iter().find(is_same);
-        let known = *self.recent.entry((id, marker.place.key())).or_insert_with(search);
-        // A stretch is sent as a junction, and `near` measures a street from another point.
+        let known =
+            *self.recent.entry((id, marker.place.key(), marker.place.radius_km.to_bits())).or_insert_with(search);
+        // `near` measures a street from another point.
         let radius_km = known
             .filter(|place| place.cross_street.is_none() && place.line.is_none())
             .map_or(marker.place.radius_km, |place| place.radius_km);

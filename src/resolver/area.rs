@@ -7,6 +7,8 @@ use crate::geo::Point;
 use crate::pack::Error;
 
 const WIDEST_DISTRICT_KM: f32 = 300.0;
+/// A home's radius is a round guess, so a place this little beyond it is no outsider.
+pub(super) const FRINGE_RADII: f32 = 0.2;
 
 /// A part of the world, for [`Options::near`](crate::Options::near) and [`Options::within`](crate::Options::within).
 #[derive(Clone, Debug)]
@@ -75,7 +77,7 @@ impl Area {
 
     pub(crate) fn surveyed(self, gazetteer: &Gazetteer) -> Area {
         let entries = match self.circle.filter(|_| self.regions.is_empty()) {
-            Some((centre, km)) => gazetteer.within(centre, km),
+            Some((centre, km)) => gazetteer.within(centre, km * (1.0 + FRINGE_RADII)),
             None => gazetteer.all_where(|entry| self.holds(entry)),
         };
         Area { vicinity: Some(Arc::new(Vicinity::new(gazetteer, entries))), ..self }

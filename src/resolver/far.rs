@@ -56,12 +56,14 @@ far_features! {
     "nature", |it| it.is_kind(&[Kind::Water, Kind::Land]);
     "distance", |it| it.radii_outside.min(20.0).ln_1p();
     "namesakes", |it| (it.namesakes as f32).ln();
+    "namesakes_of_a_city", |it| (it.namesakes as f32).ln() * (it.size() - 5.0).clamp(0.0, 1.0);
     "other_name", |it| (it.candidate.hit.posting.kind >= NameKind::Former).into();
     "short_form", |it| matches!(it.candidate.hit.posting.kind, NameKind::Abbreviation | NameKind::Code).into();
     "bent_name", |it| (!matches!(it.candidate.variant, Variant::Exact | Variant::Bare)).into();
     "qualified", |it| (it.candidate.is_in_qualifier || it.group.qualifies.is_some()).into();
     "vouched_for", |it| it.is_vouched_for.into();
     "origin_cue", |it| it.has_origin_cue.into();
+    "origin_cue_of_a_city", |it| f32::from(it.has_origin_cue) * (it.size() - 5.0).clamp(0.0, 1.0);
     "local_address", |it| it.leads_local_address.into();
     "literal", |it| it.group.literal / it.group.count as f32;
     "certainty", |it| it.certainty;

@@ -1,6 +1,7 @@
 //! Holds a batch's rankings to the home area: a far namesake must earn its place, a local one is preferred to none, and a
 //! village must lie by the town that it is written with.
 
+use super::area::FRINGE_RADII;
 use super::candidate::{Candidate, Candidates};
 use super::far::{self, Outsider};
 use super::groups::Group;
@@ -8,21 +9,23 @@ use super::shortlist::{SHORTLIST, Shortlist};
 use super::surroundings::{Link, word_after, word_before};
 use super::{Area, Batch, Ranking, Variant, features};
 use crate::gazetteer::{Entry, Kind, SIZE_STEPS_A_TENFOLD, Slip, size_of_population};
-use crate::language::{InStreet, english, in_street, is_any, is_street_word};
+use crate::language::{InStreet, ends_a_street, english, in_street, is_any, is_street_word};
 use crate::tagger::Usage;
 
 /// A place smaller than this needs to agree with the town that it is written with.
 const VILLAGE_POPULATION: f32 = 2000.0;
 /// After a street word and another name, only a place this large is still the town.
 const LARGE_TOWN_POPULATION: f32 = 20_000.0;
+/// In a message, a far town this large needs no other name to speak for it before it speaks for one.
+const CITY_POPULATION: f32 = 500_000.0;
 /// How far beyond a town's own radius its addresses reach.
 const OUTSKIRTS_KM: f64 = 12.0;
 /// Another name this close to a place speaks for it.
 const NEIGHBOUR_KM: f64 = 150.0;
 /// An event at home may be told by its distance from a town this far away, as earthquakes are.
 const ANCHOR_REACH_KM: f32 = 400.0;
-/// A home's radius is a round guess, so a place this little beyond it is no outsider.
-const FRINGE_RADII: f32 = 0.2;
+/// About half of what one other name close by gives.
+const LEAST_COHERENCE: f32 = 0.5;
 const LEAST_TOWN_PROBABILITY: f32 = 0.1;
 /// The log-odds of a local place against none, for its own name and for a misspelling.
 const LOCAL_LOG_ODDS: f32 = 2.0;
@@ -58,10 +61,18 @@ impl Batch<'_> {
                         && !is_its_own_road
                         && (self.is_label() || is_smaller_than(winner.entry(), VILLAGE_POPULATION))
                 }
-                InStreet::No => false,
+                InStreet::No => self.is_named_as_a_street(at, winner),
             };
             self.names[at].is_in_street = is_street;
         }
+    }
+
+    /// Somewhere in the world, a quarter is called "Park Avenue". It needs more than its name to be the one meant.
+    fn is_named_as_a_street(&self, at: usize, winner: &Candidate) -> bool {
+        self.text[self.names[at].span.clone()].rsplit_once(' ').is_some_and(|(_, last)| ends_a_street(last))
+            && self.gazetteer.is_from_world(winner.entry())
+            && winner.entry().feature.kind != Kind::Country
+            && !(is_local(winner) || winner.is_in_qualifier || winner.coherence > LEAST_COHERENCE)
     }
 
     /// The "CT" of "ELM CT" is no state.
@@ -132,7 +143,13 @@ impl Batch<'_> {
             let is_near = other.entry().contains(entry)
                 || entry.contains(other.entry())
                 || other.entry().distance_km(entry) < NEIGHBOUR_KM;
+            // Two missing local places may have namesakes that are neighbours too, where settlers brought both names.
+            let stands_alone = other.entry().feature.kind.area_levels().is_some_and(|levels| levels < 3)
+                || other.is_in_qualifier
+                || !is_smaller_than(other.entry(), CITY_POPULATION)
+                || self.text.len() as f32 >= ARTICLE_BYTES / 2.0;
             is_near
+                && stands_alone
                 && !is_local(other)
                 && other.variant == Variant::Exact
                 && home.radii_outside(other.entry(), self.gazetteer.place(other.entry()).radius_km) > 0.0
@@ -170,7 +187,28 @@ impl Batch<'_> {
     fn leads_address(&self, at: usize) -> bool {
         let Some(next) = self.names.get(at + 1) else { return false };
         let link = Link::in_address(self.text, &self.names[at].span, &next.span);
-        link.may_qualify() && (link != Link::Comma || self.is_label() || !self.link_after(at + 1).may_list())
+        link.may_qualify() && (link != Link::Comma || self.is_address() || !self.link_after(at + 1).may_list())
+    }
+
+    /// Whether the text is a label that names one place, and no list of several: "Biggs, Gridley and Chico".
+    fn is_address(&self) -> bool {
+        let closes_list = |at: usize| {
+            let gap = self.text.get(self.names[at - 1].span.end..self.names[at].span.start).unwrap_or_default();
+            self.link_after(at - 2) == Link::Comma && is_any(gap.trim_matches([',', ' ']), "and or")
+        };
+        let are_apart = |at: usize| {
+            let (Some(one), Some(other)) = (self.town_at(at - 1), self.town_at(at)) else { return false };
+            let reach_km = [one, other].map(|town| f64::from(self.gazetteer.radius_km(&town))).iter().sum::<f64>();
+            self.link_after(at - 1).may_list() && one.distance_km(&other) > reach_km + 2.0 * OUTSKIRTS_KM
+        };
+        self.is_label() && !(2..self.names.len()).any(|at| closes_list(at) || are_apart(at))
+    }
+
+    /// The place of the name at `at`, if that is a town large enough to have others in its address.
+    fn town_at(&self, at: usize) -> Option<Entry> {
+        let entry = self.ranking_of(at).entry().filter(|_| !self.names[at].is_in_street)?;
+        let is_town = matches!(entry.feature.kind, Kind::Town | Kind::Quarter);
+        (is_town && !is_smaller_than(entry, 5.0 * VILLAGE_POPULATION)).then_some(*entry)
     }
 
     /// For a name with no place: a local one of that name or, failing that, of one close to it.
@@ -245,7 +283,7 @@ impl Batch<'_> {
 
     /// An address goes from the smallest to the largest, so each part lies in or beside the next that has a place.
     pub(super) fn read_addresses(&mut self) {
-        let is_label = self.is_label();
+        let is_address = self.is_address();
         for at in (0..self.names.len()).rev() {
             let Some(winner) =
                 self.ranking_of(at).winner().filter(|winner| !winner.is_own && !self.names[at].is_anchor)
@@ -253,7 +291,7 @@ impl Batch<'_> {
                 continue;
             };
             let entry = winner.entry();
-            if entry.feature.kind.area_levels().is_some() || winner.is_in_qualifier && !is_label {
+            if entry.feature.kind.area_levels().is_some() || winner.is_in_qualifier && !is_address {
                 continue;
             }
             let is_part_of = |outer: &Entry| {
@@ -261,7 +299,7 @@ impl Batch<'_> {
                     && outer.record.size().saturating_sub(entry.record.size()) >= SIZE_STEPS_A_TENFOLD as u8;
                 is_smaller_than(entry, VILLAGE_POPULATION) || is_dwarfed && self.leads_address(at)
             };
-            let Some(outer) = self.enclosing(at, is_label).filter(is_part_of) else {
+            let Some(outer) = self.enclosing(at, is_address).filter(is_part_of) else {
                 if self.is_doubtful_hamlet(at) {
                     self.rankings[self.groups.of_name[at]].certainty = None;
                 }
@@ -294,15 +332,10 @@ impl Batch<'_> {
         self.options.near.is_some() && (is_numbered || is_guess)
     }
 
-    /// The town that the name at `at` is written as a part of. In a label, any town that it names will do.
-    fn enclosing(&self, at: usize, is_label: bool) -> Option<Entry> {
-        let town = |other: usize| {
-            let entry = self.ranking_of(other).entry().filter(|_| !self.names[other].is_in_street)?;
-            let is_town = matches!(entry.feature.kind, Kind::Town | Kind::Quarter)
-                && !is_smaller_than(entry, 5.0 * VILLAGE_POPULATION);
-            is_town.then_some(*entry)
-        };
-        if is_label && self.options.near.is_some() {
+    /// The town that the name at `at` is written as a part of. In an address, any town that it names will do.
+    fn enclosing(&self, at: usize, is_address: bool) -> Option<Entry> {
+        let town = |other: usize| self.town_at(other);
+        if is_address && self.options.near.is_some() {
             return (at + 1..self.names.len()).chain((0..at).rev()).find_map(town);
         }
         // In a sentence, a village with a known population may as well be one of a list.

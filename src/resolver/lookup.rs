@@ -1,13 +1,14 @@
 //! Finds a name in the gazetteer: its spelling goes in, and the places under it, or under looser forms of it, come out.
 
-use crate::gazetteer::{Gazetteer, Hit, Kind, one_edit_away};
+use crate::gazetteer::{Gazetteer, Hit, Kind, inflected_keys, one_edit_away};
+use crate::language::nouns::{address_parts, strip_foreign_noun, strip_turkish_suffix};
 use crate::language::{Generic, ends_a_street, english, is_locality, strip_generic};
-use crate::text::{Key, Token, Tokens, fold_name};
+use crate::text::{Key, Script, Token, Tokens, fold_name};
 
 /// The keys, counted once a layer, that one name may draw on. Later layers and closer spellings come first.
 const MAX_LISTS: usize = 32;
 /// Shorter words are one edit from too much.
-const LEAST_FUZZY_BYTES: usize = 6;
+const LEAST_FUZZY_LETTERS: usize = 6;
 const MAX_WORDS: usize = 8;
 
 /// How a name was changed to find a candidate. Models store these numbers.
@@ -15,7 +16,7 @@ const MAX_WORDS: usize = 8;
 pub enum Variant {
     #[default]
     Exact,
-    /// Without a leading "the", or a plural or possessive "s".
+    /// Without a leading "the", or a plural or possessive "s"; or with another ending, or without attached words.
     Trimmed,
     /// Without its common noun: "Kandahar" for "Kandahar province".
     Bare,
@@ -70,10 +71,55 @@ impl Lookup {
         let (bare, generic) = strip_generic(name).unzip();
         lookup.generic = generic;
         lookup.add_name(gazetteer, bare, Variant::Bare);
+        // An inflected city is likelier than a hamlet that is spelt like it.
+        if lookup.lists.is_empty() || Script::of(name) != Script::Latin {
+            lookup.add_foreign_forms(gazetteer, name);
+        }
         if lookup.lists.is_empty() {
             lookup.loosen(gazetteer, name, bare, is_demonym);
         }
         lookup
+    }
+
+    /// The name without what other languages add to one: endings, attached words and common nouns.
+    fn add_foreign_forms(&mut self, gazetteer: &Gazetteer, name: &str) {
+        let bare = strip_turkish_suffix(name);
+        self.add_name(gazetteer, bare, Variant::Trimmed);
+        self.add_inflected(gazetteer, name, Variant::Trimmed);
+        let name = bare.unwrap_or(name);
+        if self.lists.is_empty() {
+            self.add_without_foreign_noun(gazetteer, name, Variant::Bare);
+        }
+        if matches!(Script::of(name), Script::Han | Script::Katakana) {
+            for (index, part) in address_parts(name).enumerate().filter(|(_, part)| *part != name) {
+                if self.lists.is_empty() {
+                    let variant = if index == 0 { Variant::Bare } else { Variant::Part };
+                    self.add_name(gazetteer, Some(part), variant);
+                    self.add_without_foreign_noun(gazetteer, part, variant);
+                }
+            }
+        }
+    }
+
+    fn add_without_foreign_noun(&mut self, gazetteer: &Gazetteer, name: &str, variant: Variant) {
+        let Some((bare, generic)) = strip_foreign_noun(name) else { return };
+        let before = self.lists.len();
+        self.add_name(gazetteer, Some(bare), variant);
+        self.add_inflected(gazetteer, bare, variant);
+        if self.lists.len() > before && variant == Variant::Bare {
+            self.generic = Some(generic);
+        }
+    }
+
+    fn add_inflected(&mut self, gazetteer: &Gazetteer, name: &str, variant: Variant) {
+        let count = Tokens::new(name).count();
+        for (layer, pack) in gazetteer.layers.iter().enumerate().rev().filter(|_| !name.is_ascii()) {
+            inflected_keys(pack.keys.root(), name, Tokens::new(name), |len, value| {
+                if len == count {
+                    self.push(layer, variant, value);
+                }
+            });
+        }
     }
 
     /// Tries one looser form after another, until one has places. `bare` is `name` without its common noun.
@@ -145,7 +191,10 @@ impl Lookup {
     }
 
     fn add_fuzzy(&mut self, gazetteer: &Gazetteer, name: &str) {
-        let Some(key) = fold_name(name).filter(|key| key.len() >= LEAST_FUZZY_BYTES) else { return };
+        // Where a letter is a syllable, or vowels go unwritten, one edit makes another name.
+        let is_alphabet = matches!(Script::of(name), Script::Latin | Script::Cyrillic | Script::Other);
+        let is_long = |key: &Key| str::from_utf8(key).is_ok_and(|key| key.chars().count() >= LEAST_FUZZY_LETTERS);
+        let Some(key) = fold_name(name).filter(|key| is_alphabet && is_long(key)) else { return };
         for (layer, pack) in gazetteer.layers.iter().enumerate().rev() {
             // The first letter is seldom wrong, and the root is the widest node.
             one_edit_away(pack.keys.root(), &key, 1, |value| self.push(layer, Variant::Fuzzy, value));

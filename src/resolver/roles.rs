@@ -27,7 +27,8 @@ impl Role {
         let (first, second) = (before.next().unwrap_or_default(), before.next().unwrap_or_default());
         let is_venue = is_any(first, "in at from")
             && (is_any(second, english::SPEAKING)
-                || before.next().is_some_and(|third| is_any(third, english::SPEAKING)));
+                || before.next().is_some_and(|third| is_any(third, english::SPEAKING))
+                || is_any(word_after(text, name.end), "said say says"));
         match () {
             () if is_dateline(text, name) => Role::Dateline,
             () if is_venue => Role::Venue,
@@ -42,8 +43,8 @@ impl Role {
     pub fn weight(self) -> f32 {
         match self {
             Role::Scene => 1.0,
-            Role::Dateline => 0.45,
-            Role::Origin | Role::Venue => 0.35,
+            Role::Dateline => 0.25,
+            Role::Origin | Role::Venue => 0.2,
             Role::Publisher => 0.1,
         }
     }
@@ -53,7 +54,7 @@ impl Role {
 fn is_dateline(text: &str, name: &Range<usize>) -> bool {
     let line = text[..name.start].rsplit('\n').next().unwrap_or_default();
     let after = &text[name.end..text.floor_char_boundary(name.end + DATELINE_BYTES)];
-    let Some(dash) = [" - ", " -- ", "—", "–"].iter().filter_map(|dash| after.find(dash)).min() else {
+    let Some(dash) = [" - ", " -- ", ": ", "—", "–"].iter().filter_map(|dash| after.find(dash)).min() else {
         return false;
     };
     let is_plain = |part: &str| !part.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
@@ -90,6 +91,8 @@ mod tests {
             ("[Lima] - two dead in slide", Scene),
             ("FIRE; [LIMA] - UNIT 4", Scene),
             ("she told reporters in [Geneva] that", Venue),
+            ("a spokesman in [Bonn] said", Venue),
+            ("[QUITO]: Ash has closed the airport", Dateline),
             ("two divers from [Oslo] are there", Origin),
             ("[Oslo] authorities sent pumps", Origin),
             ("the road from [Sylhet] is cut", Scene),

@@ -31,7 +31,8 @@ pub struct Word {
     pub pieces: Pieces,
     pub prefix: KeyPrefix,
     pub hash: u32,
-    pub suffix_hash: u32,
+    pub suffix_hash: u16,
+    pub foreignness: i8,
     pub starts_sentence: bool,
     /// Counted from the start of the text.
     pub sentence: u32,
@@ -110,8 +111,11 @@ impl Block {
     }
 
     #[inline(always)]
-    fn describe(&self, token: Token, text: &str, WordFacts { pieces, hash, suffix_hash, prefix }: WordFacts) -> Word {
-        let starts_sentence = token.gap == Gap::Paragraph || token.gap >= Gap::Space && self.ends_in_full_stop(text);
+    fn describe(&self, token: Token, text: &str, facts: WordFacts) -> Word {
+        let WordFacts { pieces, hash, suffix_hash, prefix, foreignness } = facts;
+        let starts_sentence = token.gap == Gap::Paragraph
+            || (token.gap >= Gap::Space || token.class == Class::Unspaced && token.gap == Gap::None)
+                && self.ends_in_full_stop(text, token.gap);
         let (sentence, paragraph) = self.words.last().map_or((0, 0), |last| (last.sentence, last.paragraph));
         Word {
             token,
@@ -119,6 +123,7 @@ impl Block {
             prefix,
             hash,
             suffix_hash,
+            foreignness,
             starts_sentence,
             sentence: sentence.wrapping_add(starts_sentence.into()),
             paragraph: paragraph.wrapping_add((token.gap == Gap::Paragraph).into()),
@@ -129,14 +134,16 @@ impl Block {
         }
     }
 
-    fn ends_in_full_stop(&self, text: &str) -> bool {
+    fn ends_in_full_stop(&self, text: &str, gap: Gap) -> bool {
         if self.words.last().is_some_and(|last| last.token.class != Class::Symbol) {
             return false;
         }
         let spellings = self.words.iter().rev().take(3).map(|word| (&text[word.token.range()], word.token));
         let mut before = spellings.skip_while(|(spelling, _)| matches!(*spelling, "\"" | "”" | "’" | "'" | ")"));
         match before.next() {
-            Some(("!" | "?" | "。", _)) => true,
+            Some(("。" | "！" | "？", _)) => true,
+            _ if gap < Gap::Space => false,
+            Some(("!" | "?" | "।" | "؟", _)) => true,
             // "St. Louis", "U.S. troops" and "Mr. Jordan" go on.
             Some((".", _)) => before.next().is_none_or(|(spelling, token)| !token.is_word() || spelling.len() > 2),
             _ => false,

@@ -1,19 +1,20 @@
-//! What the network is told of each token: a word and its gazetteer matches go in, and a number for each feature comes
+//! What the English network is told of each token: a word and its gazetteer matches go in, and a number for each feature comes
 //! out. Training reads the same values, so the two cannot drift apart.
 //!
 //! Models name the features that they read. A feature's meaning never changes; a new meaning is a new feature.
 
 use super::block::{Block, Word};
 use super::matches::{Match, Matches};
-use crate::gazetteer::{Kind, SIZE_STEPS_A_TENFOLD};
+use crate::gazetteer::{Kind, NameKind, SIZE_STEPS_A_TENFOLD};
 use crate::text::{Class, Gap};
 
-const SUFFIXES: usize = 2048;
+pub const SUFFIXES: usize = 2048;
 const SHAPES: usize = 4 * 5 + 6 + 4;
-const SIZES: usize = 12;
+pub const SIZES: usize = 12;
+pub const AT_HOME: usize = 1 + 4 * 4 * 2;
 
 /// Each feature's name and its number of values. Those of the pieces depend on the vocabulary.
-pub const FEATURES: [(&str, usize); 10] = [
+pub const FEATURES: [(&str, usize); 11] = [
     ("first_piece", 0),
     ("last_piece", 0),
     ("suffix", SUFFIXES),
@@ -24,13 +25,14 @@ pub const FEATURES: [(&str, usize); 10] = [
     ("match_size", 1 + 4 * SIZES * 2),
     ("match_kind", 1 + 2 * Kind::COUNT * 8),
     ("word_match", 1 + SIZES * 8),
+    ("at_home", AT_HOME),
 ];
 
 /// A value for each of `FEATURES`.
 pub type Features = [u16; FEATURES.len()];
 
 /// Numbers a combination of values, each given with how many there can be.
-fn combine<const N: usize>(parts: [(usize, usize); N]) -> usize {
+pub fn combine<const N: usize>(parts: [(usize, usize); N]) -> usize {
     parts.iter().fold(0, |number, &(value, count)| number * count + value.min(count - 1))
 }
 
@@ -47,8 +49,17 @@ fn shape(word: &Word) -> usize {
 }
 
 /// Half-tenfolds of population, from under 300 to over 30 million.
-fn size(found: Match) -> usize {
+pub fn size(found: Match) -> usize {
     ((f32::from(found.size) / SIZE_STEPS_A_TENFOLD * 2.0) as usize).saturating_sub(4)
+}
+
+/// The name of a place in the home area that the token `at` is part of, if there is such an area and such a name.
+#[inline(always)]
+pub fn at_home(matches: &Matches, at: usize) -> usize {
+    matches.local_covering.map_or(0, |found| {
+        let position = usize::from(at == found.words().start) * 2 + usize::from(at + 1 == found.words().end);
+        1 + combine([(position, 4), (size(found).div_ceil(2), 4), ((found.name_kind <= NameKind::Bare).into(), 2)])
+    })
 }
 
 /// The features of the token `at`, in the order of `FEATURES`.
@@ -63,7 +74,7 @@ pub fn describe(block: &Block, matches: &Matches, at: usize) -> Features {
 
     let first_piece = word.pieces.first.into();
     let last_piece = word.pieces.last.into();
-    let suffix = word.suffix_hash as usize % SUFFIXES;
+    let suffix = usize::from(word.suffix_hash) % SUFFIXES;
     let shape = combine([(shape(word), SHAPES), (word.style as usize, 4), (word.starts_sentence.into(), 2)]);
     let gaps = combine([(token.gap as usize, 6), (gap_after as usize, 6), (token.in_hashtag.into(), 2)]);
     let repeats = combine([(case_elsewhere, 4), (usize::from(word.pieces.count) - 1, 4), (token.case as usize, 4)]);
@@ -79,6 +90,18 @@ pub fn describe(block: &Block, matches: &Matches, at: usize) -> Features {
     });
     let word_match = of_match(matches.alone, &|found| combine([(size(found), SIZES), (found.name_kind as usize, 8)]));
 
-    [first_piece, last_piece, suffix, shape, gaps, repeats, genre, match_size, match_kind, word_match]
-        .map(|value| value as u16)
+    [
+        first_piece,
+        last_piece,
+        suffix,
+        shape,
+        gaps,
+        repeats,
+        genre,
+        match_size,
+        match_kind,
+        word_match,
+        at_home(matches, at),
+    ]
+    .map(|value| value as u16)
 }

@@ -2,6 +2,7 @@
 //! cached, as most words come again.
 
 use super::matches::KeyPrefix;
+use super::multilingual::Routing;
 use super::vocabulary::{Pieces, Vocabulary};
 use crate::gazetteer::{Cursor, Gazetteer, WALKS, Walks, walk_together};
 use crate::geo::prefetch;
@@ -18,8 +19,10 @@ type CacheKey = [u8; 16];
 pub struct WordFacts {
     pub pieces: Pieces,
     pub hash: u32,
-    pub suffix_hash: u32,
+    pub suffix_hash: u16,
     pub prefix: KeyPrefix,
+    /// What it says against its sentence's being English.
+    pub foreignness: i8,
 }
 
 /// One line of the CPU's cache.
@@ -30,10 +33,13 @@ struct Slot {
     facts: WordFacts,
 }
 
+const _: () = assert!(size_of::<Slot>() == 64);
+
 /// What words are looked up in.
 #[derive(Clone, Copy)]
 pub struct Lexicon<'e> {
     pub vocabulary: &'e Vocabulary,
+    pub routing: Option<&'e Routing>,
     pub gazetteer: &'e Gazetteer,
 }
 
@@ -98,15 +104,15 @@ impl Lexicon<'_> {
         let fits: heapless::Vec<bool, WALKS> = walks.iter().map(|(cursor, _)| cursor.is_some()).collect();
         // Most words are one piece, and for the others this fetches the start of the way.
         walk_together(&mut walks);
-        let facts = |(((cursor, folded), fits), prefix): ((&(Option<Cursor>, Key), bool), KeyPrefix)| WordFacts {
-            pieces: match cursor.and_then(|cursor| cursor.value()) {
+        let facts = |(((cursor, folded), fits), prefix): ((&(Option<Cursor>, Key), bool), KeyPrefix)| {
+            let pieces = match cursor.and_then(|cursor| cursor.value()) {
                 Some(piece) if !folded.is_empty() => Pieces::whole(piece),
                 _ if fits => self.vocabulary.pieces(folded),
                 _ => Pieces::UNKNOWN,
-            },
-            hash: hash(folded),
-            suffix_hash: hash(&folded[folded.len().saturating_sub(3)..]),
-            prefix,
+            };
+            let suffix_hash = hash(&folded[folded.len().saturating_sub(3)..]) as u16;
+            let foreignness = self.routing.map_or(0, |routing| routing.score(pieces, suffix_hash));
+            WordFacts { pieces, hash: hash(folded), suffix_hash, prefix, foreignness }
         };
         walks.iter().zip(fits).zip(KeyPrefix::of_each(tokens, self.gazetteer)).map(facts).collect()
     }

@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use super::block::{BLOCK, Block, Word};
-use crate::gazetteer::{Cursor, Gazetteer, Kind, NameKind, Position, Posting, WALKS, Walks, walk_together};
-use crate::text::{Class, Gap, Key, Token, fold_token};
+use crate::gazetteer::{
+    Cursor, Gazetteer, Hit, Kind, NameKind, Position, Posting, WALKS, Walks, inflected_keys, walk_together,
+};
+use crate::language::inflection::inflects;
+use crate::text::{Class, Gap, Key, Script, Token, fold_token};
 
 /// The most tokens in a name, punctuation included.
 const MAX_TOKENS: usize = 16;
@@ -21,12 +24,20 @@ pub struct Match {
 }
 
 impl Match {
+    pub fn new(words: Range<usize>, hit: &Hit) -> Match {
+        Likeliest::of(hit).matching(words.start, words.len() as u8)
+    }
+
     pub fn words(&self) -> Range<usize> {
         usize::from(self.start)..usize::from(self.start) + usize::from(self.len)
     }
 
-    fn replace_if_better(self, best: &mut Option<Match>) {
-        if best.is_none_or(|best| (self.len, self.prior) > (best.len, best.prior)) {
+    pub fn is_better(self, other: Match) -> bool {
+        (self.len, self.prior) > (other.len, other.prior)
+    }
+
+    pub fn replace_if_better(self, best: &mut Option<Match>) {
+        if best.is_none_or(|best| self.is_better(best)) {
             *best = Some(self);
         }
     }
@@ -40,6 +51,11 @@ pub struct Matches {
     pub covering: Option<Match>,
     /// The match of this token alone.
     pub alone: Option<Match>,
+    /// The longest match that it is part of once endings or attached words are changed.
+    pub inflected: Option<Match>,
+    /// As `starting` and `covering`, among the places of the home area.
+    pub local_starting: Option<Match>,
+    pub local_covering: Option<Match>,
     /// The tokens of the longest name of an own place that starts here.
     pub own_len: u8,
 }
@@ -47,16 +63,15 @@ pub struct Matches {
 impl Matches {
     /// Takes note of `words`, which start at this token and spell a key.
     fn offer(&mut self, text: &str, start: usize, words: &[Word], place: Likeliest, is_own: bool) {
-        let Likeliest { size, kind, name_kind, several_words, prior } = place;
-        let (len, is_well_spaced) = (words.len() as u8, several_words || is_one_word(words, text));
+        let (len, is_well_spaced) = (words.len() as u8, place.several_words || is_one_word(words, text));
         if is_own {
             self.own_len = if is_well_spaced || is_titled(words) { len } else { self.own_len };
             return;
         }
         // Among a country's hamlets and streams, nearly every ordinary word is some place's name.
-        let is_accident = size == 0 && words.iter().all(|word| word.pieces.is_known_word());
+        let is_accident = place.size == 0 && words.iter().all(|word| word.pieces.is_known_word());
         if is_well_spaced && !is_accident {
-            let found = Match { start: start as u16, len, size, kind, name_kind, prior };
+            let found = place.matching(start, len);
             found.replace_if_better(&mut self.starting);
             if len == 1 {
                 found.replace_if_better(&mut self.alone);
@@ -77,10 +92,19 @@ struct Likeliest {
 
 impl Likeliest {
     fn at(cursor: &Cursor, gazetteer: &Gazetteer, layer: usize) -> Option<Likeliest> {
-        let hit = gazetteer.likeliest(layer, cursor.value()?)?;
+        gazetteer.likeliest(layer, cursor.value()?).as_ref().map(Likeliest::of)
+    }
+
+    #[inline(always)]
+    fn of(hit: &Hit) -> Likeliest {
         let Posting { kind: name_kind, several_words, .. } = hit.posting;
         let (size, kind, prior) = (hit.entry.record.size(), hit.entry.feature.kind, hit.prior() as i16);
-        Some(Likeliest { size, kind, name_kind, several_words, prior })
+        Likeliest { size, kind, name_kind, several_words, prior }
+    }
+
+    fn matching(self, start: usize, len: u8) -> Match {
+        let Likeliest { size, kind, name_kind, prior, .. } = self;
+        Match { start: start as u16, len, size, kind, name_kind, prior }
     }
 }
 
@@ -158,6 +182,25 @@ pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Mat
     }
 }
 
+/// Adds the matches of names that are inflected, or have words attached.
+pub fn find_inflected(text: &str, words: &[Word], gazetteer: &Gazetteer, matches: &mut [Matches]) {
+    let may_be_inflected =
+        |word: &Word| word.token.class == Class::OtherScript && inflects(Script::of(&text[word.token.range()]));
+    for (start, first) in words.iter().enumerate().filter(|(_, word)| may_be_inflected(word)) {
+        let later = words[start + 1..].iter().take_while(|word| continues(text, word, false));
+        let tokens = [first].into_iter().chain(later).map(|word| word.token);
+        for (layer, pack) in gazetteer.layers.iter().enumerate() {
+            inflected_keys(pack.keys.root(), text, tokens.clone(), |len, value| {
+                if let Some(hit) = gazetteer.likeliest(layer, value).filter(|hit| len == 1 || hit.posting.several_words)
+                {
+                    let found = Match::new(start..start + len, &hit);
+                    matches[found.words()].iter_mut().for_each(|part| found.replace_if_better(&mut part.inflected));
+                }
+            });
+        }
+    }
+}
+
 /// The search of one layer.
 struct Search<'a> {
     text: &'a str,
@@ -205,7 +248,7 @@ fn continues(text: &str, word: &Word, is_own: bool) -> bool {
         Class::Link | Class::Handle => false,
         // People name their own places more freely: "Ward 5, Melamchi", "Block A/3", "Brgy. Uno".
         Class::Symbol => match &text[word.token.range()] {
-            "-" | "." | "'" | "’" | "‘" | "ʻ" | "`" | "&" | "–" | "_" => true,
+            "-" | "." | "'" | "’" | "‘" | "ʻ" | "`" | "&" | "–" | "_" | "・" | "·" => true,
             sign => is_own && matches!(sign, "," | "(" | ")" | "/" | "#" | ":" | "\"" | "+"),
         },
         _ => !word.starts_sentence || is_own && word.token.gap == Gap::Space,

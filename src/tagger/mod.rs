@@ -1,18 +1,22 @@
 //! Finds the place names in a text, and says how each is used: a text goes in, and each [`Name`] comes out, in order.
 //!
 //! The `reader` describes a block of tokens. The gate picks those that could be in a name, the `network` scores them,
-//! `decode` makes spans of the scores, and the `rules` mend those.
+//! `decode` makes spans of the scores, and the `rules` mend those. English has a gate and a network of its own, and
+//! `multilingual` has those of the other languages.
 
 mod block;
 mod decode;
 mod features;
 mod hashtags;
 mod lexicon;
+mod local;
 mod matches;
+mod multilingual;
 mod name;
 mod network;
 mod onnx;
 mod packing;
+mod part;
 #[cfg(feature = "internals")]
 pub mod probe;
 mod product;
@@ -29,13 +33,13 @@ mod weights;
 use std::ops::{ControlFlow, Range};
 
 pub use block::BLOCK;
-use decode::Lattice;
+use decode::{Crf, Lattice};
 use lexicon::Lexicon;
+pub use local::Home;
 pub use name::{Name, Reading};
-use network::Activations;
+use network::{Activations, Logits, OUTPUTS};
 pub use product::Arithmetic;
 use reader::Reader;
-pub use rules::Home;
 use rules::{Abbreviations, BlockView};
 use spans::{Span, Spans};
 pub use stopwatch::{Stage, Stopwatch};
@@ -68,9 +72,11 @@ pub struct Tagger<'e> {
 /// What tagging writes. It remembers words, so it serves one tagger only.
 pub struct Scratch {
     reader: Box<Reader>,
-    /// The tokens that the network scores: those that pass the gate, and those of given spans.
+    /// The tokens that the English network scores: those that pass the gate, and those of given spans.
     scored: [bool; BLOCK],
     activations: Activations,
+    multilingual_activations: Option<Activations>,
+    logits: Box<[Logits]>,
     lattice: Box<Lattice>,
     spans: Box<Spans>,
     abbreviations: Abbreviations,
@@ -78,14 +84,39 @@ pub struct Scratch {
     pub stopwatch: Stopwatch,
 }
 
-/// Links and user names never hold a place, and other scripts are left to the rules.
+/// Links and user names never hold a place.
 fn is_taggable(token: &Token) -> bool {
+    !matches!(token.class, Class::Link | Class::Handle)
+}
+
+fn may_be_english(token: &Token) -> bool {
     matches!(token.class, Class::Latin | Class::Number | Class::Symbol)
+}
+
+/// Adds the names that `crf` finds in each run of `gated` tokens. `span` makes one of its probability.
+fn decode(
+    crf: &Crf,
+    gated: &[bool],
+    logits: &[Logits],
+    lattice: &mut Lattice,
+    spans: &mut Spans,
+    span: fn(f32) -> Span,
+) {
+    let mut start = 0;
+    for run in gated.chunk_by(|a, b| a == b) {
+        if run[0] {
+            crf.decode(&logits[start..start + run.len()], lattice, |words, probability| {
+                spans.set(start + words.start..start + words.end, span(probability));
+            });
+        }
+        start += run.len();
+    }
 }
 
 impl<'e> Tagger<'e> {
     fn lexicon(self) -> Lexicon<'e> {
-        Lexicon { vocabulary: &self.weights.vocabulary, gazetteer: self.gazetteer }
+        let routing = self.weights.multilingual.as_ref().map(|others| &others.routing);
+        Lexicon { vocabulary: &self.weights.english.vocabulary, routing, gazetteer: self.gazetteer }
     }
 
     /// Visits the names of `text` in order. With `given` spans, sorted by start, the names found are only context.
@@ -103,7 +134,7 @@ impl<'e> Tagger<'e> {
         let mut given_later = given.unwrap_or_default();
         let mut visited_until = 0;
         loop {
-            scratch.reader.read(text, &mut tokens, self.lexicon(), &mut scratch.stopwatch);
+            scratch.reader.read(text, &mut tokens, self, &mut scratch.stopwatch);
             let block = &scratch.reader.block;
             let border = block.words.get(block.owned.end).map_or(usize::MAX, |next| next.token.start);
             let (given_here, rest) = given_later.split_at(given_later.partition_point(|span| span.start < border));
@@ -137,49 +168,16 @@ impl<'e> Tagger<'e> {
     /// Fills `scratch.spans` for the current block.
     fn find_spans(self, scratch: &mut Scratch, text: &str, given: &[Range<usize>]) {
         let Tagger { weights, gazetteer, ignored, home } = self;
-        let Scratch { reader, scored, activations, lattice, spans, abbreviations, phrases, stopwatch } = scratch;
-        let len = reader.block.words.len();
-        let gated = self.gate(reader);
-        *scored = gated;
-        for span in given {
-            scored[reader.words_in(span)].fill(true);
-        }
-        let embed = |tokens: &[u16], inputs: &mut [i8]| weights.embed(&reader.features, tokens, inputs);
-        weights.network.run(activations, &scored[..len], &reader.echoes[..len], embed);
+        scratch.spans.reset(scratch.reader.block.words.len());
+        scratch.read_english(weights, given);
+        scratch.read_other_languages(weights);
+        scratch.stopwatch.lap(Stage::Network);
 
-        spans.reset(len);
-        let mut start = 0;
-        for run in gated[..len].chunk_by(|a, b| a == b) {
-            if run[0] {
-                let logits = &activations.logits[start..start + run.len()];
-                weights.crf.decode(logits, lattice, |words, probability| {
-                    spans.set(start + words.start..start + words.end, Span::new(probability));
-                });
-            }
-            start += run.len();
-        }
-        stopwatch.lap(Stage::Network);
-
-        let view = BlockView { text, block: &reader.block, matches: &reader.matches[..len], gazetteer };
+        let Scratch { reader, spans, abbreviations, phrases, stopwatch, .. } = scratch;
+        let (block, is_multilingual) = (&reader.block, weights.multilingual.is_some());
+        let view = BlockView { text, block, matches: &reader.matches[..block.words.len()], gazetteer, is_multilingual };
         view.apply(spans, abbreviations, phrases, ignored, home);
         stopwatch.lap(Stage::Rules);
-    }
-
-    /// Which tokens could be in a name, by a linear model of each and its two neighbours. It lets nearly every name
-    /// through and little else.
-    fn gate(self, reader: &Reader) -> [bool; BLOCK] {
-        let words = &reader.block.words;
-        let mut scores = reader.features[..words.len()].iter().map(|features| self.weights.gate_scores(features));
-        let mut gated = [false; BLOCK];
-        let mut previous = [0; 3];
-        let mut current = scores.next().unwrap_or_default();
-        for (passes, word) in gated.iter_mut().zip(words) {
-            let next = scores.next().unwrap_or_default();
-            *passes = previous[2] + current[1] + next[0] >= self.weights.gate_threshold && is_taggable(&word.token);
-            previous = current;
-            current = next;
-        }
-        gated
     }
 }
 
@@ -189,7 +187,12 @@ impl Scratch {
         Scratch {
             reader: Reader::new(limits),
             scored: [false; BLOCK],
-            activations: weights.network.activations(limits.block_tokens),
+            activations: weights.english.network.activations(limits.block_tokens),
+            multilingual_activations: weights
+                .multilingual
+                .as_ref()
+                .map(|others| others.part.network.activations(limits.block_tokens)),
+            logits: vec![[0.0; OUTPUTS]; limits.block_tokens].into(),
             lattice: Box::new(Lattice::new()),
             spans: Box::new(Spans::new()),
             abbreviations: Abbreviations::default(),
@@ -200,7 +203,45 @@ impl Scratch {
 
     /// Makes it ready for use on the calling thread, after it has come from another.
     pub fn warm_up(&mut self, weights: &Weights) {
-        weights.network.warm_up(&mut self.activations);
+        weights.english.network.warm_up(&mut self.activations);
+        if let (Some(others), Some(activations)) = (&weights.multilingual, &mut self.multilingual_activations) {
+            others.part.network.warm_up(activations);
+        }
+    }
+
+    fn read_english(&mut self, Weights { english, .. }: &Weights, given: &[Range<usize>]) {
+        let Scratch { reader, scored, activations, logits, lattice, spans, .. } = self;
+        let (len, mut gated) = (reader.block.words.len(), [false; BLOCK]);
+        let is_foreign = |at: usize| reader.has_foreign && reader.is_foreign[at];
+        english.gate(&reader.features[..len], &mut gated);
+        for (at, word) in reader.block.words.iter().enumerate() {
+            gated[at] &= may_be_english(&word.token) && !is_foreign(at);
+        }
+        *scored = gated;
+        for at in given.iter().flat_map(|span| reader.words_in(span)) {
+            scored[at] = !is_foreign(at);
+        }
+        let embed = |tokens: &[u16], inputs: &mut [i8]| english.embed(&reader.features, tokens, inputs);
+        english.network.run(activations, &scored[..len], &reader.echoes[..len], embed, logits);
+        decode(&english.crf, &gated[..len], logits, lattice, spans, Span::new);
+    }
+
+    /// No corpus in these languages tells usages apart, so every name counts as literal.
+    fn read_other_languages(&mut self, weights: &Weights) {
+        let Scratch { reader, multilingual_activations, logits, lattice, spans, .. } = self;
+        let (Some(others), Some(activations), true) =
+            (&weights.multilingual, multilingual_activations, reader.has_foreign)
+        else {
+            return;
+        };
+        let (part, len, mut gated) = (&others.part, reader.block.words.len(), [false; BLOCK]);
+        part.gate(&reader.foreign_features[..len], &mut gated);
+        for (at, word) in reader.block.words.iter().enumerate() {
+            gated[at] &= reader.is_foreign[at] && is_taggable(&word.token);
+        }
+        let embed = |tokens: &[u16], inputs: &mut [i8]| part.embed(&reader.foreign_features, tokens, inputs);
+        part.network.run(activations, &gated[..len], &reader.echoes[..len], embed, logits);
+        decode(&part.crf, &gated[..len], logits, lattice, spans, Span::plain);
     }
 
     fn given_name(&self, bytes: &Range<usize>) -> Name {
@@ -219,7 +260,7 @@ impl Scratch {
         let mut reading = if span.is_plain || scored_at_end == 0 {
             Reading::PLAIN
         } else {
-            Reading::of(&self.activations.logits[words.end - scored_at_end..words.end])
+            Reading::of(&self.logits[words.end - scored_at_end..words.end])
         };
         if span.owns_people && reading.toponym_type.usage() == Usage::Literal {
             reading.toponym_type = ToponymType::AssociativeModifier;

@@ -44,7 +44,6 @@ pub struct Activations {
     /// For each token, how many layers must be run on it.
     depths: [u8; BLOCK + 1],
     pending: [u16; BLOCK],
-    pub logits: Box<[Logits]>,
 }
 
 impl Layer {
@@ -117,7 +116,6 @@ impl Network {
             states: [(); 2].map(|()| vec![0; (tokens + 1) * self.width].into()),
             depths: [0; BLOCK + 1],
             pending: [0; BLOCK],
-            logits: vec![[0.0; OUTPUTS]; tokens].into(),
         };
         self.warm_up(&mut activations);
         activations
@@ -125,20 +123,21 @@ impl Network {
 
     /// Lets tract allocate its scratch for the calling thread, so that no later run does.
     pub fn warm_up(&self, activations: &mut Activations) {
-        self.run(activations, &[true; BATCH], &[NOWHERE; BATCH], |_, _| {});
+        self.run(activations, &[true; BATCH], &[NOWHERE; BATCH], |_, _| {}, &mut [[0.0; OUTPUTS]; BATCH]);
     }
 
-    /// Fills `activations.logits` for each wanted token. `embed` writes the input rows of the tokens that it needs.
+    /// Fills `logits` for each wanted token. `embed` writes the input rows of the tokens that it needs.
     pub fn run(
         &self,
         activations: &mut Activations,
         wanted: &[bool],
         echoes: &[u16],
         embed: impl FnOnce(&[u16], &mut [i8]),
+        logits: &mut [Logits],
     ) {
-        let Activations { workspaces, states, depths, logits, pending } = activations;
+        let Activations { workspaces, states, depths, pending } = activations;
         let (len, width) = (wanted.len(), self.width);
-        let row_of_zeros = logits.len();
+        let row_of_zeros = states[0].len() / width - 1;
         self.plan(wanted, echoes, depths, pending);
         embed(deeper_than(0, &depths[..len], pending), &mut states[0]);
 
@@ -172,8 +171,9 @@ impl Network {
     pub fn run_once(&self, inputs: &[i8], wanted: &[bool], echoes: &[u16]) -> Vec<Logits> {
         let mut activations = self.activations(BLOCK);
         let len = wanted.len() * self.width;
-        self.run(&mut activations, wanted, echoes, |_, rows| rows[..len].copy_from_slice(&inputs[..len]));
-        activations.logits[..wanted.len()].to_vec()
+        let mut logits = vec![[0.0; OUTPUTS]; wanted.len()];
+        self.run(&mut activations, wanted, echoes, |_, rows| rows[..len].copy_from_slice(&inputs[..len]), &mut logits);
+        logits
     }
 
     /// Works back from the wanted tokens. A depth of 1 means the input alone, and each layer adds one.

@@ -6,8 +6,9 @@ use super::block::{BLOCK, Block};
 use super::features::{self, FEATURES, Features};
 use super::lexicon::{Lexicon, WordCache};
 use super::matches::{self, Matches};
+use super::multilingual::{self, Multilingual, Routing};
 use super::stopwatch::{Stage, Stopwatch};
-use super::{Limits, hashtags};
+use super::{Limits, Tagger, hashtags, local};
 use crate::text::Token;
 
 /// The current block. Each array has an item for each of its tokens.
@@ -17,6 +18,11 @@ pub struct Reader {
     pub matches: [Matches; BLOCK],
     pub features: [Features; BLOCK],
     pub echoes: [u16; BLOCK],
+    /// Whether any token is for the multilingual network. If none is, the next two are stale.
+    pub has_foreign: bool,
+    pub is_foreign: [bool; BLOCK],
+    /// Apart, so that a parser that sees only English never touches its pages.
+    pub foreign_features: Box<[multilingual::features::Features]>,
 }
 
 impl Reader {
@@ -27,6 +33,9 @@ impl Reader {
             matches: [Matches::default(); BLOCK],
             features: [[0; FEATURES.len()]; BLOCK],
             echoes: [0; BLOCK],
+            has_foreign: false,
+            is_foreign: [false; BLOCK],
+            foreign_features: vec![[0; multilingual::features::FEATURES.len()]; limits.block_tokens].into(),
         })
     }
 
@@ -41,17 +50,33 @@ impl Reader {
         &mut self,
         text: &str,
         tokens: &mut impl Iterator<Item = Token>,
-        lexicon: Lexicon,
+        tagger: Tagger,
         stopwatch: &mut Stopwatch,
     ) {
-        self.block.refill(text, tokens, lexicon, &mut self.cache);
+        self.block.refill(text, tokens, tagger.lexicon(), &mut self.cache);
         stopwatch.lap(Stage::Tokens);
-        matches::find(text, &self.block, lexicon.gazetteer, &mut self.matches);
+        matches::find(text, &self.block, tagger.gazetteer, &mut self.matches);
+        if let Some(home) = tagger.home {
+            local::find(text, &self.block.words, tagger.gazetteer, home, &mut self.matches);
+        }
         for (at, word) in self.block.words.iter().enumerate() {
             self.features[at] = features::describe(&self.block, &self.matches[at], at);
             self.echoes[at] = word.echo;
         }
+        self.has_foreign =
+            tagger.weights.multilingual.is_some() && Routing::route(text, &self.block, &mut self.is_foreign);
+        if self.has_foreign {
+            self.describe_foreign(text, tagger);
+        }
         stopwatch.lap(Stage::Gazetteer);
+    }
+
+    /// Fills `foreign_features`.
+    pub fn describe_foreign(&mut self, text: &str, tagger: Tagger) {
+        let Some(Multilingual { part, .. }) = &tagger.weights.multilingual else { return };
+        matches::find_inflected(text, &self.block.words, tagger.gazetteer, &mut self.matches);
+        let features = &mut self.foreign_features;
+        multilingual::features::describe(text, &self.block, &self.matches, &part.vocabulary, features);
     }
 
     /// The tokens that overlap `bytes`.

@@ -1,5 +1,5 @@
-//! Cuts words into the pieces that the model has vectors for: a folded word goes in, and its first and last piece come
-//! out.
+//! Cuts words into the pieces that the model has vectors for: a folded word goes in, and its first, second and last
+//! piece come out.
 
 use crate::gazetteer::{Cursor, Keys};
 
@@ -14,16 +14,17 @@ pub struct Vocabulary(pub Keys);
 #[derive(Clone, Copy, Default)]
 pub struct Pieces {
     pub first: u16,
-    /// Zero for a word of one piece.
+    /// Zero for a word of one piece, as is `last`.
+    pub second: u16,
     pub last: u16,
     pub count: u8,
 }
 
 impl Pieces {
-    pub const UNKNOWN: Pieces = Pieces { first: UNKNOWN, last: 0, count: u8::MAX };
+    pub const UNKNOWN: Pieces = Pieces { first: UNKNOWN, second: 0, last: 0, count: u8::MAX };
 
     pub fn whole(piece: u64) -> Pieces {
-        Pieces { first: piece as u16, last: 0, count: 1 }
+        Pieces { first: piece as u16, second: 0, last: 0, count: 1 }
     }
 
     /// Whether it is an ordinary word, or a name that English text often has.
@@ -42,6 +43,9 @@ impl Vocabulary {
             let next = root.walk(CONTINUES).and_then(|inside| longest_piece(inside, rest));
             (pieces.last, rest) = next.unwrap_or((UNKNOWN, &[]));
             pieces.count += 1;
+            if pieces.count == 2 {
+                pieces.second = pieces.last;
+            }
         }
         pieces
     }
@@ -72,7 +76,7 @@ mod tests {
             ("rainy", (6, UNKNOWN, 2)),
             ("ing", (UNKNOWN, 0, u8::MAX)),
         ] {
-            let Pieces { first, last, count } = vocabulary.pieces(word.as_bytes());
+            let Pieces { first, last, count, .. } = vocabulary.pieces(word.as_bytes());
             assert_eq!((first, last, count), expected, "{word}");
         }
     }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::Script;
+
 /// What a token is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -11,7 +13,7 @@ pub enum Class {
     Latin,
     /// Letters of another script that puts spaces between words.
     OtherScript,
-    /// One character of a script that does not, such as Chinese or Thai.
+    /// The least part of a word in a script that does not: a Chinese character, a Thai cluster, a run of katakana.
     Unspaced,
     /// Digits.
     Number,
@@ -156,6 +158,7 @@ impl<'t> Tokens<'t> {
                 let (len, case) = word(rest, class);
                 (class, case, len)
             }
+            Class::Unspaced => (Class::Unspaced, Case::None, cluster_len(rest, first)),
             Class::Number => (Class::Number, Case::None, run_len(rest, char::is_numeric)),
             _ if first == '@' && rest[1..].starts_with(is_handle_char) => {
                 let name = &rest[1..][..run_len(&rest[1..], |c| is_handle_char(c) || c == '.')];
@@ -204,6 +207,23 @@ fn class_of(c: char) -> Class {
 
 fn run_len(text: &str, belongs: impl Fn(char) -> bool) -> usize {
     text.find(|c| !belongs(c)).unwrap_or(text.len())
+}
+
+/// The length of what no word's border can cut, at the start of `text`.
+fn cluster_len(text: &str, first: char) -> usize {
+    let is_of = |script, c: char| c.is_alphabetic() && Script::of_letter(c) == script;
+    let mut len = first.len_utf8();
+    match Script::of_letter(first) {
+        Script::Katakana => run_len(text, |c| is_of(Script::Katakana, c)),
+        Script::Thai => {
+            // These vowels are written before their consonant, and those below after it.
+            if matches!(first, 'เ'..='ไ') {
+                len += text[len..].chars().next().filter(|c| matches!(c, 'ก'..='ฮ')).map_or(0, char::len_utf8);
+            }
+            len + run_len(&text[len..], |c| matches!(c, 'ะ'..='\u{e3a}' | 'ๅ' | '\u{e47}'..='\u{e4e}'))
+        }
+        _ => len,
+    }
 }
 
 fn is_handle_char(c: char) -> bool {
@@ -291,6 +311,8 @@ mod tests {
             ("#NYCFlood2024", &["#", "NYC", "Flood", "2024"]),
             ("NGOs in McAllen", &["NGOs", "in", "McAllen"]),
             ("東京 Київ", &["東", "京", "Київ"]),
+            ("ハイチの地震", &["ハイチ", "の", "地", "震"]),
+            ("น้ำท่วมเชียงใหม่", &["น้ำ", "ท่", "ว", "ม", "เชี", "ย", "ง", "ให", "ม่"]),
             ("(https://a.example/b,c). @aid.", &["(", "https://a.example/b,c", ")", ".", "@aid", "."]),
         ] {
             assert_eq!(Vec::from_iter(Tokens::new(text).map(|token| &text[token.range()])), expected);

@@ -31,6 +31,8 @@ fn parsing_allocates_nothing() {
         "Floods cut the road from Sylhet to Sunamganj, and Camp Alpha in Mobile.".into(),
         "The river rose through the night, and by morning Paris, Texas was cut off. ".repeat(400),
         "В Оренбурге поднимается вода. 東京で地震。 ঢাকায় বন্যা। فيضانات في الخرطوم".into(),
+        "Нижнем Новгороде; 熊本県益城町; Hatay ilinde; น้ำท่วมที่จ.น่าน; a 12 km al norte de Tarija; २७.७१७२, ८५.३२४०. "
+            .repeat(40),
         towns.iter().map(|town| format!("Rain fell in {}. ", town.name)).collect(),
         "District\tCases\nKailahun\t12\nKenema\t40\nBo\t7\n12 km NNE of Chico, at 39.83N 121.80W".into(),
         "Congo, Dem. Rep.; Bosnia and Herz.; Korea (DPR); and from CAR to Chad".into(),
@@ -46,7 +48,7 @@ fn parsing_allocates_nothing() {
     let mut most_mentions = 0;
     let counted = allocation_counter::measure(|| {
         for (number, text) in texts.iter().enumerate() {
-            for options in settings.iter().take(if number == 4 { 1 } else { 3 }) {
+            for options in settings.iter().take(if number == 5 { 1 } else { 3 }) {
                 let mut mentions = 0;
                 black_box(parser.parse_with(text, options, |mention| {
                     mentions += 1;

@@ -132,7 +132,7 @@ fn unknown_sections_are_skipped() {
 
 #[test]
 fn the_built_in_files_are_whole_credited_and_small() {
-    for (info, megabytes) in [(FileInfo::of_world().unwrap(), 25), (FileInfo::of_model().unwrap(), 5)] {
+    for (info, megabytes) in [(FileInfo::of_world().unwrap(), 28), (FileInfo::of_model().unwrap(), 10)] {
         assert!(info.sections.iter().map(|(_, bytes)| bytes).sum::<u64>() < megabytes * 1_000_000);
         assert!(!info.credits.is_empty());
     }

@@ -150,7 +150,7 @@ fn is_one_edit(a: &[char], b: &[char]) -> bool {
 fn fuzzy_search_equals_comparing_every_name() {
     let mut rng = fastrand::Rng::with_seed(9);
     let mut word =
-        || -> Vec<char> { (0..rng.usize(6..8)).map(|_| ['я', 'б', 'г', 'க'][rng.usize(..4)]).collect() };
+        || -> Vec<char> { (0..rng.usize(6..8)).map(|_| ['ж', 'б', 'г', 'க'][rng.usize(..4)]).collect() };
     let spell = |word: &[char]| String::from_iter(word);
     let words: Vec<Vec<char>> = (0..1500).map(|_| word()).collect();
     let names: Vec<String> = words.iter().map(|word| spell(word)).collect();

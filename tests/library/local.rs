@@ -136,3 +136,57 @@ fn an_area_that_another_engine_surveyed_does_no_harm() {
     let other = Engine::builder().without_world().gazetteer(folder.path().join("one.pack")).build().unwrap();
     assert_eq!(placed(&other, "no doctor in Kenskof", &around(&ENGINE, 18.4, -72.6, 80.0)), [""; 0]);
 }
+
+#[test]
+fn small_far_namesakes_do_not_stand_on_from_or_on_each_other() {
+    let kisumu = around(&ENGINE, -0.1, 34.76, 40.0);
+    for text in ["People from Cheadle need water.", "The track is cut between Cheadle and Leek."] {
+        assert_eq!(placed(&ENGINE, text, &kisumu), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_list_of_towns_is_no_address() {
+    let home = around(&ENGINE, 39.73, -121.84, 70.0);
+    for (text, count) in
+        [("Flood watch for Orland, Willows, Chico, and Red Bluff.", 4), ("Shelters: Biggs, Oroville, Red Bluff", 3)]
+    {
+        assert_eq!(placed(&ENGINE, text, &home).len(), count, "{text}");
+    }
+}
+
+#[test]
+fn a_far_quarter_that_is_named_as_a_street_is_not_that_street() {
+    for text in ["Fire on London Road", "Crash on Park Avenue"] {
+        assert_eq!(placed(&ENGINE, text, &Options::default()), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_country_that_is_the_scene_outweighs_a_dateline_or_a_helpers_town() {
+    for (text, scene) in [
+        ("OSLO (Wire) - Floods have killed six in Benin, a spokesman told reporters in Oslo.", "Benin"),
+        ("LIMA: Drought has hit Bolivia.", "Bolivia"),
+        ("Divers from Tampa, Florida flew to Belize.", "Belize"),
+    ] {
+        assert_eq!(ENGINE.parser().parse(text, |_| {}).focus.map(|place| place.name), Some(scene), "{text}");
+    }
+}
+
+#[test]
+fn an_own_place_is_doubtful_where_it_reads_as_a_word_or_a_person() {
+    let places = ["Market", "Jordan"].map(|name| toposift::OwnPlace::new(name, point(-0.1, 34.7)).unwrap());
+    let engine = Engine::builder().places(places).build().unwrap();
+    let confidence = |text| parse_with(&engine, text, &Options::default())[0].confidence();
+    assert!(confidence("The stock market fell again.") < 0.6 && confidence("Mr Jordan gave us a lift.") < 0.6);
+    assert!(confidence("We are at the market now.") > 0.9 && confidence("Two tents fell in Jordan.") > 0.9);
+}
+
+#[test]
+fn local_confidence_is_never_above_confidence() {
+    let mentions = parse_with(&ENGINE, "Flood in College Park. Incendio en Valencia.", &Options::default());
+    assert!(mentions.iter().any(|mention| mention.place().is_some()));
+    assert!(
+        mentions.iter().all(|mention| mention.local_confidence().is_none_or(|local| local <= mention.confidence()))
+    );
+}

@@ -8,6 +8,7 @@ mod damage;
 mod embedding;
 mod fast_paths;
 mod gazetteer;
+mod languages;
 mod local;
 mod resolver;
 mod support;

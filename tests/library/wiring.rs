@@ -27,7 +27,7 @@ impl Model {
 
     /// It has several layers, of which the last reads echoes.
     fn built_in() -> Model {
-        Model::new(include_bytes!("../../models/english.model").into())
+        Model::new(include_bytes!("../../models/world.model").into())
     }
 
     fn graph(&self) -> &GraphProto {

@@ -51,6 +51,17 @@ fn a_later_log_with_the_same_line_is_no_copy_of_an_emptied_one() {
 }
 
 #[test]
+fn the_copy_of_an_emptied_log_is_known_though_that_log_has_moved_on() {
+    let folder = Folder::new();
+    folder.write("pager.log", "one\ntwo\n");
+    let station = folder.watch("pager.log");
+    station.assert_holds(&["one", "two"]);
+    station.stop();
+    folder.write("pager.log.1", "one\ntwo\n").write("pager.log", "three\n").rename("pager.log", "pager.log.2");
+    folder.watch("pager.log").assert_holds(&["one", "two", "three"]);
+}
+
+#[test]
 fn waits_for_a_path_that_is_not_there_yet() {
     let folder = Folder::new();
     let station = folder.watch("later/pager.log later/spool");

@@ -102,6 +102,10 @@ impl Run<'_> {
                 _ => {}
             }
         }
+        // A copy brings no message by which its commit could be seen, so that is given the longest interval.
+        if !self.copied.is_empty() {
+            self.station.as_ref().unwrap().settle();
+        }
         self.sent.iter_mut().for_each(|message| message.is_safe = true);
         self.has_settled = true;
         (self.has_unseen_end, self.copied, self.replaced) = Default::default();

@@ -14,7 +14,16 @@ const COMMON_WORDS: &str = "hospital hopital clinic clinique clinica school ecol
     center centro health sante saude salud public publique publica national nationale nacional primary primaire secondary \
     elementary high municipal general main cemetery stadium mall museum building tower lake pond river creek beach camp \
     village bus dog new old the";
-const INSTITUTIONS: &str = "hospital hopital clinic clinique school ecole escola escuela lycee church eglise igreja iglesia mosque market marche mercado";
+/// Each noun in English first, and then in French, Haitian Creole, Spanish and Portuguese, where it leads the name.
+const INSTITUTIONS: [&str; 7] = [
+    "hospital hopital lopital",
+    "clinic clinique klinik clinica",
+    "school ecole lekol escuela escola",
+    "school lycee lise liceo liceu",
+    "church eglise legliz iglesia igreja",
+    "mosque mosquee mezquita mesquita",
+    "market marche mache mercado",
+];
 /// People leave these off the end of a well-known name: "Grand Central", "Flatiron".
 const DROPPED_NOUNS: [&str; 6] = ["District", "Terminal", "Building", "Station", "Park", "Neighborhood"];
 const SHORT_FORMS: [(&str, &str); 9] = [
@@ -46,15 +55,37 @@ fn is_street_or_address(name: &str) -> bool {
         || words.first().is_some_and(|first| first.has(Role::KindBefore))
 }
 
+fn translations_of(noun: &str) -> Option<&'static str> {
+    let key = fold_name(noun)?;
+    INSTITUTIONS.into_iter().find(|nouns| nouns.split(' ').any(|known| known.as_bytes() == &key[..]))
+}
+
+/// People translate the noun and keep the name: "Hôpital Adventiste" is also "Adventist hospital" and "lopital adventis".
+fn in_each_language(noun: &str, own: &str) -> Vec<String> {
+    let Some(nouns) = translations_of(noun).filter(|_| !is_description(own)) else { return Vec::new() };
+    let stem = ["iste", "ista", "ist"].iter().find_map(|ending| own.strip_suffix(ending));
+    let spellings = stem
+        .map_or(vec![own.into()], |stem| ["ist", "iste", "is", "ista"].map(|ending| format!("{stem}{ending}")).into());
+    let english = nouns.split(' ').next().unwrap_or_default();
+    let names = |own: &String| {
+        Vec::from_iter(nouns.split(' ').map(|noun| format!("{noun} {own}")).chain([format!("{own} {english}")]))
+    };
+    spellings.iter().flat_map(names).collect()
+}
+
 /// What people keep of a long name: one half of a station's, or an institution's noun with the word beside it.
 fn parts(name: &str, kind: &LandmarkKind) -> Vec<String> {
     let words: Vec<&str> = name.split(' ').collect();
-    let is_noun =
-        |word: &str| fold_name(word).is_some_and(|key| INSTITUTIONS.split(' ').any(|noun| noun.as_bytes() == &key[..]));
-    let parts = match words.iter().position(|word| is_noun(word)) {
+    let parts = match words.iter().position(|word| translations_of(word).is_some()) {
         _ if kind.code == "RSTN" => name.split(['–', '/']).map(|half| half.trim().to_owned()).collect(),
-        Some(0) => vec![words[..words.len().min(2)].join(" ")],
-        Some(noun) => vec![words[noun - 1..=noun].join(" "), words[..=noun].join(" ")],
+        Some(0) => {
+            // "Saint" alone tells no church from another.
+            let len = 1 + usize::from(
+                words.get(1).is_some_and(|word| Words::new(word).all(|word| word.has(Role::ShortForm))),
+            );
+            words.get(1..=len).map(|own| in_each_language(words[0], &own.join(" "))).unwrap_or_default()
+        }
+        Some(noun) => [in_each_language(words[noun], words[noun - 1]), vec![words[..=noun].join(" ")]].concat(),
         None => Vec::new(),
     };
     parts
@@ -103,6 +134,8 @@ pub fn of(naming: &Naming, kind: &LandmarkKind, is_well_known: bool) -> Vec<(Str
         }
     }
     names.extend(variants);
-    names.extend(parts(&naming.main, kind).into_iter().map(|part| (part, NameKind::Bare)));
+    let all =
+        [&naming.main].into_iter().chain(naming.others.iter().map(|(name, _)| name).filter(|_| kind.code != "RSTN"));
+    names.extend(all.flat_map(|name| parts(name, kind)).map(|part| (part, NameKind::Bare)));
     names
 }

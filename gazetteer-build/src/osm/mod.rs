@@ -49,6 +49,12 @@ impl Extract {
     pub fn read(files: &[PathBuf], filter: &Filter, scratch: &Path) -> Result<Extract> {
         let gather::Gathered { roads, rivers, addresses, mut landmarks, mut dropped } =
             gather::read(files, filter, scratch)?;
+        // PBF has no mark at its end, and ways come after all the nodes.
+        if roads.all.is_empty() && !files.is_empty() {
+            eprintln!(
+                "toposift-gazetteer: warning: no named road was read; if there should be some, the extract is cut short"
+            );
+        }
         landmarks.extend(streets::join(&rivers)?.into_iter().map(Landmark::river));
         let landmarks = Landmarks::new(landmarks, filter, &mut dropped)?;
 

@@ -6,7 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use osmpbf::{BlobReader, BlobType, PrimitiveBlock, RelMember, Relation};
+use osmpbf::{BlobError, BlobReader, BlobType, ErrorKind, PrimitiveBlock, RelMember, Relation};
 
 use crate::progress::Progress;
 
@@ -62,12 +62,21 @@ pub fn blocks(
             let blob = blob.map_err(|cause| damaged(&cause))?;
             match blob.get_type() {
                 BlobType::OsmHeader => {
-                    let header = blob.to_headerblock().map_err(|cause| damaged(&cause))?;
+                    let header = blob.to_headerblock().map_err(|cause| match cause.kind() {
+                        ErrorKind::Blob(BlobError::Empty) => {
+                            anyhow!("it is not compressed with zlib; convert it with `osmium cat FILE -o city.osm.pbf`")
+                        }
+                        _ => damaged(&cause),
+                    })?;
                     let unknown =
                         header.required_features().iter().find(|feature| !KNOWN_FEATURES.contains(&feature.as_str()));
                     if let Some(feature) = unknown {
                         bail!("it needs a reader of {feature:?}; take an ordinary extract, with no history");
                     }
+                    ensure!(
+                        !header.optional_features().iter().any(|feature| feature == "LocationsOnWays"),
+                        "its ways carry their own points, which this cannot read; take the extract that it was made from"
+                    );
                 }
                 BlobType::OsmData if is_wanted(number) => {
                     let block = blob.to_primitiveblock().map_err(|cause| damaged(&cause))?;

@@ -26,6 +26,10 @@ impl Label {
     pub fn of(name: &str) -> Option<Label> {
         StreetName::parse(name).map(|name| Label { key: name.key().into(), affixes: name.affixes })
     }
+
+    fn of_road_number(number: &str) -> Label {
+        Label { key: StreetName::road_number_key(number).into(), affixes: Affixes::default() }
+    }
 }
 
 pub struct Street {
@@ -97,9 +101,10 @@ fn longest<K: Copy>(metres: &BTreeMap<K, f64>) -> Option<K> {
 pub fn join(pieces: &Pieces) -> Result<Vec<Street>> {
     let namings = pieces.namings();
     let mut numbers_of_labels: HashMap<(Label, bool), u32> = HashMap::new();
-    let mut labelled = |name, is_road_number| {
+    let mut labelled = |name, is_road_number: bool| {
         let next = numbers_of_labels.len() as u32;
-        Some((*numbers_of_labels.entry((Label::of(name)?, is_road_number)).or_insert(next), name, is_road_number))
+        let label = if is_road_number { Label::of_road_number(name) } else { Label::of(name)? };
+        Some((*numbers_of_labels.entry((label, is_road_number)).or_insert(next), name, is_road_number))
     };
     let mut labels_of_naming = Vec::new();
     for naming in &namings {

@@ -94,6 +94,7 @@ fn a_street_is_found_however_it_is_written() {
             ("No buses run on [Founders Way] today.", (400, 450)),
             ("Lorries are queuing on the [B8].", (3250, 2000)),
             ("Lorries are queuing on [Highway 8].", (3250, 2000)),
+            ("Lorries are queuing on [Highway 8A].", (5500, 2000)),
             ("Buraco enorme na [R. 24 de Maio].", (300, -1000)),
             ("QUEDA: [R MARIA SOUZA]", (600, -1000)),
             ("Un mur est tombé [ruelle St-Gérard].", (300, -2000)),
@@ -124,6 +125,7 @@ fn a_junction_spans_its_whole_phrase() {
             ("[23 Pl/2 Av]", (200, 900)),
             ("[Main St & Quarry Rd]", (8100, 0)),
             ("Digging on [Union St between 1st and 2nd Aves] all week.", (100, 150)),
+            ("Paving on [23rd St between 2nd Ave and Broadway] today.", (400, 750)),
             ("Árvore caída na [Av. Gen. Câmara esquina com a Rua Maria Clara de Souza].", (600, -1000)),
             ("BATIDA: [AV GAL CAMARA & R VINTE E QUATRO DE MAIO]", (300, -1000)),
             ("Accident à l'[angle de la rue des Flamboyants et de la ruelle Saint-Gérard].", (300, -2000)),
@@ -338,4 +340,44 @@ fn a_released_pack_answers_as_a_new_one_and_a_damaged_one_never_panics() {
         assert!(Engine::builder().gazetteer_bytes("town", damaged.clone()).build().is_err());
         open(damaged).iter().for_each(|engine| drop(answers(engine)));
     }
+}
+
+#[test]
+fn a_kind_a_count_a_price_or_a_pair_of_people_makes_no_place() {
+    assert_marked(
+        &at_home(&ENGINE),
+        &[
+            "Fire on Cobalt Street",
+            "About 300 [Union Street] residents were moved.",
+            "A $500 [Union St] parking fine",
+            "Officers Nelson & Union responded.",
+            "We are meeting with Nelson & Union today.",
+        ],
+    );
+}
+
+#[test]
+fn an_address_that_ends_in_a_far_city_is_not_here() {
+    let texts = [
+        "Crash at Nelson St & Union St, Seattle",
+        "Rua Maria Clara de Souza, 120, Curitiba",
+        "Acidente na Avenida General Câmara em São Paulo",
+    ];
+    assert_marked(&at_home(&ENGINE), &texts);
+}
+
+#[test]
+fn a_number_is_kept_though_the_street_has_none_or_none_so_high() {
+    assert_found(
+        MentionKind::Address,
+        &[("Choque en [calle Bolívar, 120]", (40, -3000)), ("[99999 Union St]", (700, 150))],
+    );
+}
+
+#[test]
+fn an_institution_is_found_with_its_noun_in_another_language() {
+    assert_found(
+        MentionKind::Name,
+        &[("We are behind the [Adventist hospital].", (700, 200)), ("nou nan [lopital adventis] la", (700, 200))],
+    );
 }

@@ -12,6 +12,8 @@ pub fn town() -> Extract {
     map.street(&[(7800, 0), (8200, 0)], "Main Street");
     map.street(&[(8100, -200), (8100, 200)], "Quarry Road");
     map.way(&[(1500, -900), (1500, 2000), (5000, 2000)], "highway=trunk|ref=B 8");
+    map.way(&[(5000, 2000), (6000, 2000)], "highway=trunk|ref=B 8A");
+    map.street(&[(-3000, -500), (-3000, 500)], "South Street Viaduct");
     map
 }
 

@@ -8,14 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from . import crossvalidation, development
+from . import crossvalidation, development, english, multilingual
 from .contests import Contest
 from .network import Shape
 from .ranker import Settings
-from .student import MIXTURE, TRIAL, Recipe
+from .student import Recipe
 from .table import Array
-from .workshop import PLAIN_RANKER, Workshop
+from .workshop import PLAIN_HEAD, Head, Workshop
 
+TRIAL_STEPS, SEEDS = 5000, 3
+TRIAL_HEAD: Head = ({"humset": 0.2, "lgl": 0.1, "geocorpora": 0.05, "idrisi": 0.05, "semeval": 0.05}, 0.2)
+FIVE_LAYERS = ((-1, 0, 1), (-2, 0, 2), (-4, 0, 4), (-2, 0, 2), (-1, 0, 1))
 RANKER_GROUPS = {
     "name similarity": ("name",),
     "candidate attributes": ("population", "kind"),
@@ -26,43 +29,43 @@ RANKER_GROUPS = {
 }
 
 
-def _without(*ingredients: str) -> Recipe:
-    return replace(TRIAL, mixture={name: shares for name, shares in MIXTURE.items() if name not in ingredients})
+def _without(recipe: Recipe, *ingredients: str) -> Recipe:
+    return replace(recipe, mixture={name: shares for name, shares in recipe.mixture.items() if name not in ingredients})
 
 
-def _swapping(old: str, new: str) -> Recipe:
-    return replace(TRIAL, mixture={new if name == old else name: shares for name, shares in MIXTURE.items()})
+def english_trials() -> Iterator[tuple[str, Recipe]]:
+    trial = replace(english.RECIPE, steps=TRIAL_STEPS)
+    yield "Width 64, three layers", replace(trial, shape=Shape())
+    yield "Width 80, three layers", replace(trial, shape=Shape(width=80))
+    yield "Width 48, three layers", replace(trial, shape=Shape(width=48))
+    yield "Width 64, two layers", replace(trial, shape=Shape(taps=((-1, 0, 1), (-2, -1, 0, 1)), echo_layers=(1,)))
+    yield "Width 64, three layers, without the teacher", _without(replace(trial, shape=Shape()), "teacher", "teacher_recased")
 
 
-def tagger_trials() -> Iterator[tuple[str, Recipe]]:
-    for seed in range(3):
-        yield f"The recipe, seed {seed}", replace(TRIAL, seed=seed)
-    yield "Without averaging checkpoints", replace(TRIAL, averages_checkpoints=False)
-    yield "With quantisation in the finish", replace(TRIAL, quantises_in_finish=True)
-    yield "With an ensemble as the teacher", _swapping("teacher", "ensemble")
-    for seed in range(3):
-        gold_alone = _without("teacher", "teacher_recased", "gold_recased", "swapped_names", "field")
-        yield f"Gold alone, seed {seed}", replace(gold_alone, seed=seed)
-    yield "With only the similar outside sentences", _swapping("outside", "similar")
-    yield "With swapped heads", replace(TRIAL, mixture={**MIXTURE, "swapped_heads": (0.03, 0.04)})
-    yield "Without the teacher", _without("teacher", "teacher_recased")
-    yield "Without swapped names", _without("swapped_names")
-    yield "Without learned transitions", replace(TRIAL, learns_transitions=False)
-    yield "Without the echo", replace(TRIAL, shape=Shape(echo_layers=()))
+def report_english(shop: Workshop) -> None:
+    print("| Network | Mean F1 with each seed | News in lower case |\n|---|--:|--:|")
+    for label, recipe in english_trials():
+        means, in_lower_case = [], []
+        for seed in range(SEEDS):
+            model = shop.pack("trial", shop.english.network(replace(recipe, seed=seed)), heads=(TRIAL_HEAD, PLAIN_HEAD))
+            means.append(f"{development.overall(development.tagging(shop, model)):.1f}")
+            in_lower_case.append(development.recased_news(shop, model, bytes.lower))
+        print(f"| {label} | {', '.join(means)} | {np.mean(in_lower_case):.1f} |", flush=True)
 
 
-def report_tagger(shop: Workshop) -> None:
-    print("| Tagger | Mean F1 | Two-label | News | Lower case | Capitals |\n|---|--:|--:|--:|--:|--:|")
-    for label, recipe in tagger_trials():
-        network, tried = shop.tagger(recipe), []
-        # Recipes differ in how eager they are, so each gets the bias that suits it.
-        for caution in (0.0, 0.5, 1.0):
-            model = shop.pack(f"trial{caution}", network, shop.gate, ({}, caution), PLAIN_RANKER)
-            tried.append((development.tagging(shop, model), model))
-        scores, model = max(tried, key=lambda trial: development.overall(trial[0]))
-        cases = [development.recased_news(shop, model, recase) for recase in (bytes, bytes.lower, bytes.upper)]
-        figures = (development.overall(scores), scores["two_label"], *cases)
-        print(f"| {label} | {' | '.join(f'{figure:.1f}' for figure in figures)} |", flush=True)
+def multilingual_trials() -> Iterator[tuple[str, Recipe]]:
+    recipe, short = multilingual.RECIPE, replace(multilingual.RECIPE, steps=4000)
+    yield "As shipped", recipe
+    yield "Width 80, five layers", replace(recipe, shape=replace(recipe.shape, width=80, taps=FIVE_LAYERS))
+    yield "A third of the steps", short
+    yield "That, without the hidden layer on the pieces' vectors", replace(short, shape=replace(short.shape, hidden=0))
+
+
+def report_multilingual(shop: Workshop) -> None:
+    print("| Network | Mean F1 over the languages |\n|---|--:|")
+    for label, recipe in multilingual_trials():
+        scores = development.multilingual(shop, shop.pack("trial", multilingual=shop.multilingual.network(recipe)))
+        print(f"| {label} | {np.mean(list(scores.values())):.1f} |", flush=True)
 
 
 def _ranker_trials(contests: list[Contest], features: list[tuple[str, str]]) -> Iterator[tuple[str, Array]]:

@@ -48,11 +48,19 @@ class Bridge:
         with self._file_of([ranker]) as path:
             self._run("rerank", model, path, out)
 
-    def tokens(self, model: Path, texts: Iterable[str]) -> NDArray[np.int32]:
-        """A row for each token: TOKEN_COLUMNS, and then its features."""
-        with self._file_of({"text": text} for text in texts) as path:
-            self._run("tokens", model, path, out := path.with_suffix(".bin"))
-            return np.fromfile(out, "<i4").reshape(-1, len(TOKEN_COLUMNS) + len(self.schema["tagger"]))
+    def fold(self, words: list[str]) -> list[str | None]:
+        with self._file_of([words]) as path:
+            return list(json.loads(self._run("fold", path)))
+
+    def build_pack(self, sources: list[Path], out: Path) -> None:
+        self._run("build", *sources, "--output", out, program="toposift-gazetteer")
+
+    def tokens(self, part: str, model: Path, texts: Iterable[Doc], packs: list[Path]) -> NDArray[np.int32]:
+        """A row for each token: TOKEN_COLUMNS, and then the features that `part` reads. A text may have a `home`."""
+        with self._file_of(texts) as path:
+            flags = ["--multilingual"] if part == "multilingual" else []
+            self._run("tokens", *flags, model, path, out := path.with_suffix(".bin"), *packs)
+            return np.fromfile(out, "<i4").reshape(-1, len(TOKEN_COLUMNS) + len(self.schema[part]))
 
     def kinds(self, model: Path, geonameids: list[int]) -> dict[int, int | None]:
         with self._file_of([geonameids]) as path:

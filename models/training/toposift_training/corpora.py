@@ -35,6 +35,7 @@ _GEOWEBNEWS_TYPES = {
 
 # Corpora disagree on what a toponym is. Each convention gets its own small addition to the output layer.
 CONVENTIONS = ("geowebnews", "lgl", "humset", "semeval", "geocorpora", "idrisi", "gazpne", "worldwide", "ner")
+TAG_ADJECTIVES = ("geowebnews", "lgl", "humset", "worldwide")
 GOLD = {
     "train/geowebnews": "geowebnews",
     "train/lgl": "lgl",

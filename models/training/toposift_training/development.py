@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean
 
-from . import corpora
+from . import corpora, languages
 from .workshop import Workshop
 
 # Each corpus, and what it never annotates.
@@ -41,3 +43,12 @@ def recased_news(shop: Workshop, model: Path, recase: Callable[[bytes], bytes]) 
     path = shop.folder / "dev" / "recased.jsonl"
     corpora.write_lines(path, ({**changed(doc), "toponyms": list(map(changed, doc["toponyms"]))} for doc in docs))
     return float(shop.bridge.evaluate(model, path)["tagging"]["f1"])
+
+
+def multilingual(shop: Workshop, model: Path) -> dict[str, float]:
+    """F1 in each language, as the mean over its sets."""
+    report = shop.bridge.evaluate(model, *map(shop.dev_file, languages.GOLD), "--unannotated=ar-idrisi-r=hashtags")
+    scores = defaultdict(list)
+    for name, each in zip(languages.GOLD, report["corpora"], strict=True):
+        scores[name[:2]].append(each["tagging"]["f1"])
+    return {language: mean(of_sets) for language, of_sets in scores.items()}

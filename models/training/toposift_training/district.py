@@ -19,6 +19,8 @@ _SENTENCES = (
     "Two buses are stuck near {}.",
     "They walked from {} to {town} and need beds.",
     "{} has had no deliveries.",
+    "Six families from {} slept at the depot.",
+    "Caller from {} about a well",
 )
 _FROM_OUTSIDE = (
     "A pump is on its way from {}.",

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from .corpora import CONVENTIONS, Doc
+from .corpora import CONVENTIONS
 from .crf import OUTSIDE, TAGS
 from .gate import Gate
 from .network import ROW_STEP, STEP, Network
@@ -92,14 +92,14 @@ def write_json(path: Path, value: object) -> None:
     path.write_text(json.dumps(value), encoding="utf-8")
 
 
-def write_tagger(parts: Path, network: Network, gate: Gate, schema: Doc, head: tuple[dict[str, float], float]) -> None:
-    """`head` is how much of each corpus's addition joins GeoWebNews's output layer, and a bias toward "no name"."""
+def write_tagger(parts: Path, network: Network, gate: Gate, head: tuple[dict[str, float], float]) -> None:
+    """`head` is how much of each corpus's addition joins the shared output layer, and a bias toward "no name"."""
     onnx.save(graph(network, *head), parts / "network.onnx")
     (network.rows.all() / ROW_STEP).round().clamp(-127, 127).numpy().astype(np.int8).tofile(parts / "rows.bin")
     gate.rows.tofile(parts / "gate.bin")
     meta = {
         "width": network.shape.width,
-        "features": [(name, int(first)) for (name, _), first in zip(schema["tagger"], gate.firsts, strict=True)],
+        "features": [(name, int(first)) for name, first in zip(network.layout.names, gate.firsts, strict=True)],
         "gate_threshold": gate.threshold,
         "transitions": f16_bits(network.transitions.detach().numpy()).tolist(),
     }

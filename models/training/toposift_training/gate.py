@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from .network import PIECE_FEATURES, Rows
+from .network import Layout, Rows
 from .table import Array, Table
 
-RECALL = 0.994
 STEP = 1 / 16
 
 
@@ -30,17 +28,18 @@ class Gate:
             sums[:, 1] + np.roll(sums[:, 2], 1) * (table.to_start < 0) + np.roll(sums[:, 0], -1) * (table.to_end > 1)
         )
 
+    def passing(self, recall: float, table: Table) -> Gate:
+        """With the threshold that lets this share of the table's names' tokens through."""
+        of_names = self.scores(table)[table.labelled & (table.inside > 0.5)]
+        return replace(self, threshold=int(np.quantile(of_names, 1 - recall)))
+
     def is_open(self, table: Table) -> Array:
         return np.asarray((self.scores(table) >= self.threshold) & table.taggable)
 
 
-def first_rows(pieces: int, sizes: list[int]) -> Array:
-    return np.array([0] * PIECE_FEATURES + list(np.cumsum([pieces, *sizes[PIECE_FEATURES:-1]])))
-
-
-def train(table: Table, vectors: Tensor, sizes: list[int], steps: int = 500, batch: int = 6000) -> Gate:
+def train(table: Table, layout: Layout, steps: int = 1000, batch: int = 6000) -> Gate:
     torch.manual_seed(0)
-    rng, rows = np.random.default_rng(0), Rows(vectors, sizes, width=3, scale=0.01)
+    rng, rows = np.random.default_rng(0), Rows(layout, width=3, scale=0.01)
     names, others = (np.flatnonzero(table.labelled & ((table.inside > 0.5) == wanted)) for wanted in (True, False))
     groups = [{"params": [rows.projection], "lr": 0.01}, {"params": [rows.others, rows.unknown], "lr": 0.05}]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.1)
@@ -57,6 +56,4 @@ def train(table: Table, vectors: Tensor, sizes: list[int], steps: int = 500, bat
         optimizer.step()
         schedule.step()
         optimizer.zero_grad()
-    gate = Gate((rows.all() / STEP).round().clamp(-127, 127).numpy().astype(np.int8), first_rows(len(vectors), sizes))
-    gate.threshold = int(np.quantile(gate.scores(table)[names], 1 - RECALL))
-    return gate
+    return Gate((rows.all() / STEP).round().clamp(-127, 127).numpy().astype(np.int8), layout.first_rows)

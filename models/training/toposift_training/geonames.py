@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import zipfile
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -34,7 +35,12 @@ def _read(archive: Path) -> list[Place]:
 
 
 class World:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, villages: Iterable[Path] = ()) -> None:
+        self._villages_of: dict[str, list[Place]] = defaultdict(list)
+        self._village_cells: dict[tuple[int, int], list[Place]] = defaultdict(list)
+        for village in (village for dump in villages for village in _read(dump)):
+            self._villages_of[village.country].append(village)
+            self._village_cells[int(village.lat * 2), int(village.lon * 2)].append(village)
         self.towns = _read(folder / "cities500.zip")
         areas = _read(folder / "adminAreas.zip")
         self.countries = {area.country: area for area in areas if area.code.startswith("PCL")}
@@ -77,4 +83,17 @@ class World:
         return rng.choices(self.towns, cum_weights=self._famous)[0]
 
     def neighbour(self, place: Place, rng: random.Random) -> Place:
-        return rng.choice(self._cells[int(place.lat), int(place.lon)])
+        return rng.choice(self._cells.get((int(place.lat), int(place.lon)), [place]))
+
+    def village(self, rng: random.Random) -> Place:
+        """From the stacked dumps, if there are any."""
+        return rng.choice(rng.choice(list(self._villages_of.values()))) if self._villages_of else self.any_town(rng)
+
+    def town_in(self, country: str, rng: random.Random) -> Place:
+        has_villages = country in self._villages_of and rng.random() < 0.3
+        return rng.choice((self._villages_of if has_villages else self.towns_of)[country])
+
+    def local_place(self, place: Place, rng: random.Random) -> Place:
+        """A village beside a village, or a town beside a town."""
+        villages = self._village_cells.get((int(place.lat * 2), int(place.lon * 2)))
+        return rng.choice(villages) if villages and place.population == 0 else self.neighbour(place, rng)

@@ -16,7 +16,7 @@ from .corpora import Doc
 from .geonames import World
 
 ROOT = Path(__file__).parents[3]
-MODEL = ROOT / "models/english.model"
+MODEL = ROOT / "models/world.model"
 # A row's features, whether it is right, and its weight.
 Row = tuple[list[float], bool, float]
 

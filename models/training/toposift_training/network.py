@@ -15,44 +15,56 @@ from .table import Array, Table
 KINDS = 10
 # The size of one int8 step, of the activations and of the rows that sum to the input.
 STEP, ROW_STEP = 1 / 16, 1 / 32
-PIECE_FEATURES, UNKNOWN_PIECE = 2, 1
+UNKNOWN_PIECE = 1
 MASKS = 1 << 22
 
 
 @dataclass(frozen=True)
 class Shape:
-    width: int = 96
-    taps: tuple[tuple[int, ...], ...] = ((-1, 0, 1), (-3, 0, 3), (-2, 0, 2), (-1, 0, 1))
+    width: int = 64
+    taps: tuple[tuple[int, ...], ...] = ((-1, 0, 1), (-2, 0, 2), (-1, 0, 1))
     # The layers that also read another occurrence of the same word.
-    echo_layers: tuple[int, ...] = (3,)
+    echo_layers: tuple[int, ...] = (2,)
+    # The units of a hidden layer between a piece's vector and its row. Rows are stored, so the device never runs it.
+    hidden: int = 0
 
 
-def _rounded(values: Tensor, step: float) -> Tensor:
-    """Rounds on the way forward only, so that training feels the quantisation."""
-    return values + ((values / step).round() * step - values).detach()
+class Layout:
+    """A part's features, of which the first few are pieces, and where their rows lie."""
+
+    def __init__(self, features: list[tuple[str, int]], vectors: Tensor) -> None:
+        self.names, self.sizes = [name for name, _ in features], [size for _, size in features]
+        self.vectors, self.pieces = vectors, self.sizes.count(0)
+        self.first_rows = np.array([0] * self.pieces + list(np.cumsum([len(vectors), *self.sizes[self.pieces : -1]])))
+        self.of_spelling = [at for at, name in enumerate(self.names) if name in ("prefix", "suffix")]
+        self.of_gazetteer = [at for at, name in enumerate(self.names) if "match" in name or name == "at_home"]
 
 
 class Rows(nn.Module):
     """A vector for each value of each feature. A piece's is a projection of what was known of it before."""
 
-    def __init__(self, vectors: Tensor, sizes: list[int], width: int, scale: float) -> None:
+    def __init__(self, layout: Layout, width: int, scale: float, hidden: int = 0) -> None:
         super().__init__()
-        self.vectors = vectors
-        self.firsts = torch.tensor(np.cumsum([0, *sizes[PIECE_FEATURES:-1]]))
+        self.layout, vectors = layout, layout.vectors
+        self.firsts = torch.tensor(layout.first_rows[layout.pieces :] - len(vectors))
+        self.into_hidden = nn.Parameter(torch.randn(vectors.shape[1], hidden) / vectors.shape[1] ** 0.5)
+        self.from_hidden = nn.Parameter(torch.zeros(hidden, width))
         self.projection = nn.Parameter(torch.randn(vectors.shape[1], width) * 2 * scale / vectors.shape[1] ** 0.5)
         self.unknown = nn.Parameter(torch.zeros(width))
-        self.others = nn.Parameter(torch.randn(sum(sizes[PIECE_FEATURES:]), width) * scale / 4)
+        self.others = nn.Parameter(torch.randn(sum(layout.sizes), width) * scale / 4)
 
     def of_pieces(self, pieces: Tensor) -> Tensor:
-        return self.vectors[pieces] @ self.projection + (pieces == UNKNOWN_PIECE)[:, None] * self.unknown
+        vectors = self.layout.vectors[pieces]
+        return vectors @ self.projection + (vectors @ self.into_hidden).relu() @ self.from_hidden + (pieces == UNKNOWN_PIECE)[:, None] * self.unknown
 
     def all(self) -> Tensor:
-        return torch.cat([self.of_pieces(torch.arange(len(self.vectors))), self.others]).detach()
+        return torch.cat([self.of_pieces(torch.arange(len(self.layout.vectors))), self.others]).detach()
 
     def forward(self, features: Tensor, limit: float) -> Tensor:
-        pieces, where = features[:, :PIECE_FEATURES].unique(return_inverse=True)
-        rows = nn.functional.hardtanh(torch.cat([self.others, self.of_pieces(pieces)]), -limit, limit)
-        index = torch.cat([where + len(self.others), features[:, PIECE_FEATURES:] + self.firsts], dim=1)
+        pieces, of_pieces = features[:, : self.layout.pieces].unique(return_inverse=True)
+        others, of_others = (features[:, self.layout.pieces :] + self.firsts).unique(return_inverse=True)
+        rows = torch.cat([self.others.index_select(0, others), self.of_pieces(pieces)])
+        rows, index = nn.functional.hardtanh(rows, -limit, limit), torch.cat([of_pieces + len(others), of_others], dim=1)
         return nn.functional.embedding_bag(index, rows, mode="sum")
 
 
@@ -66,12 +78,12 @@ def _sources(table: Table, tokens: Array, taps: tuple[int, ...], reads_echo: boo
 
 
 class Network(nn.Module):
-    def __init__(self, vectors: Tensor, sizes: list[int], shape: Shape, dropout: float) -> None:
+    def __init__(self, layout: Layout, shape: Shape, dropout: float) -> None:
         super().__init__()
-        self.shape, self.is_quantised = shape, False
+        self.layout, self.shape = layout, shape
         self.masks = nn.functional.dropout(torch.ones(MASKS), dropout)
         width = shape.width
-        self.rows = Rows(vectors, sizes, width, scale=0.2)
+        self.rows = Rows(layout, width, 0.2, shape.hidden)
         inputs = [len(taps) + (layer in shape.echo_layers) for layer, taps in enumerate(shape.taps)]
         self.layers = nn.ModuleList(nn.Linear(count * width, width) for count in inputs)
         self.head = nn.Linear(width, TAGS + len(TYPES) + KINDS)
@@ -89,14 +101,14 @@ class Network(nn.Module):
         features = torch.from_numpy(table.features[tokens].astype(np.int64))
         if self.training:
             # Without its own word or its gazetteer match now and then, a token must be read from its context.
-            draws = torch.rand(len(features), 2)
-            features[draws[:, 0] < 0.06, :PIECE_FEATURES] = torch.tensor([UNKNOWN_PIECE, 0])
-            features[draws[:, 1] < 0.04, -3:] = 0
+            draws, layout = torch.rand(len(features), 3), self.layout
+            features[draws[:, 0] < 0.06, : layout.pieces] = torch.tensor([UNKNOWN_PIECE] + [0] * (layout.pieces - 1))
+            features[:, layout.of_gazetteer] *= draws[:, 1:2] > 0.04
+            features[:, layout.of_spelling] *= draws[:, 2:] > 0.2
         return features
 
     def _activation(self, values: Tensor) -> Tensor:
-        values = nn.functional.hardtanh(values, -127 * STEP, 127 * STEP)
-        return _rounded(values, STEP) if self.is_quantised else values
+        return nn.functional.hardtanh(values, -127 * STEP, 127 * STEP)
 
     def forward(self, table: Table, targets: Array) -> Tensor:
         """The targets' scores. As on the device, each layer computes only the tokens that the next one reads."""

@@ -1,11 +1,11 @@
-"""Trains the network that ships: first mostly on the teacher's labels, and then on gold."""
+"""Trains one network in two phases, of which the finish leans on gold and averages its checkpoints."""
 
 from __future__ import annotations
 
 import copy
 import hashlib
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -21,47 +21,20 @@ RUNS_A_CHUNK = 4
 TARGETS_A_BATCH = 400
 MAX_RUN = 16
 
-# Each ingredient's share of the tokens: at first, and in the finish.
-MIXTURE = {
-    "teacher": (0.34, 0.14),
-    "teacher_recased": (0.12, 0.09),
-    "geowebnews": (0.02, 0.10),
-    "lgl": (0.04, 0.09),
-    "reports": (0.06, 0.10),
-    "tweets": (0.09, 0.13),
-    "outside": (0.13, 0.07),
-    "gold_recased": (0.09, 0.15),
-    "swapped_names": (0.07, 0.07),
-    "field": (0.04, 0.06),
-}
-
 
 @dataclass(frozen=True)
 class Recipe:
-    mixture: dict[str, tuple[float, float]] = field(default_factory=lambda: dict(MIXTURE))
-    shape: Shape = field(default_factory=Shape)
-    steps: int = 9000
+    # Each ingredient's share of the tokens: at first, and in the finish.
+    mixture: dict[str, tuple[float, float]]
+    shape: Shape
+    steps: int
     finish: float = 0.2
     learning_rate: float = 3e-3
     dropout: float = 0.1
-    learns_transitions: bool = True
-    averages_checkpoints: bool = True
-    quantises_in_finish: bool = False
     seed: int = 0
 
-    def name(self, with_finish: bool) -> str:
-        """Names what is trained by it, up to the finish or with it."""
-        start = {name: shares[0] for name, shares in self.mixture.items() if shares[0]}
-        settings = (
-            self
-            if with_finish
-            else (start, replace(self, mixture={}, averages_checkpoints=True, quantises_in_finish=False))
-        )
-        return hashlib.sha256(repr(settings).encode()).hexdigest()[:12]
-
-
-# Short enough to try many ideas on one core.
-TRIAL = Recipe(steps=1200)
+    def name(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:12]
 
 
 class Runs:
@@ -105,9 +78,8 @@ def _loss(network: Network, table: Table, targets: Array, lengths: Array) -> Ten
 def train(network: Network, table: Table, runs: dict[str, Runs], recipe: Recipe, is_finish: bool) -> Network:
     """One of the two phases. The learning rate falls in one line over both."""
     rng = np.random.default_rng([recipe.seed, is_finish])
-    network.train().is_quantised = is_finish and recipe.quantises_in_finish
-    network.transitions.requires_grad_(recipe.learns_transitions)
-    average, started, recent = copy.deepcopy(network), time.process_time(), 0.0
+    network.train()
+    average, started, recent = copy.deepcopy(network, {id(network.layout): network.layout}), time.process_time(), 0.0
     groups = [
         {"params": [network.rows.others, network.transitions], "lr": 2 * recipe.learning_rate},
         {"params": [p for p in network.parameters() if p is not network.rows.others and p is not network.transitions]},
@@ -134,4 +106,4 @@ def train(network: Network, table: Table, runs: dict[str, Runs], recipe: Recipe,
         recent += (loss.item() - recent) / min(done + 1, 200)
         if step % 1000 == 999:
             print(f"student: step {step + 1}, loss {recent:.4f}, {time.process_time() - started:.0f} s", flush=True)
-    return average if is_finish and recipe.averages_checkpoints else network
+    return average if is_finish else network

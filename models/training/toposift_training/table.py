@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .bridge import TOKEN_COLUMNS, Bridge
-from .corpora import CONVENTIONS, TYPES
+from .corpora import CONVENTIONS, TAG_ADJECTIVES, TYPES
 from .texts import Text
 
 Array = NDArray[Any]
-_TAG_ADJECTIVES = [CONVENTIONS.index(name) for name in ("geowebnews", "lgl", "humset", "worldwide")]
+_TAG_ADJECTIVES = [CONVENTIONS.index(name) for name in TAG_ADJECTIVES]
 
 
 @dataclass
@@ -36,7 +36,8 @@ class Table:
     kind: Array
 
     def save(self, path: Path) -> None:
-        np.savez(path, **vars(self))
+        np.savez(unfinished := path.with_suffix(".part.npz"), **vars(self))
+        unfinished.rename(path)
 
     @staticmethod
     def load(path: Path) -> Table:
@@ -62,8 +63,8 @@ def _never_annotated(features: Array, names: list[str], convention: Array) -> Ar
     return np.asarray(is_adjective & skips_adjectives | is_compound & (convention == CONVENTIONS.index("idrisi")))
 
 
-def build(texts: list[Text], bridge: Bridge, model: Path) -> Table:
-    rows = bridge.tokens(model, (text.data.decode() for text in texts))
+def build(texts: list[Text], bridge: Bridge, part: str, model: Path, packs: list[Path]) -> Table:
+    rows = bridge.tokens(part, model, ({"text": text.data.decode(), "home": text.home} for text in texts), packs)
     number, start, _, index, echo, flags = rows[:, : len(TOKEN_COLUMNS)].T
     features = rows[:, len(TOKEN_COLUMNS) :].astype(np.uint16)
     block = np.cumsum(index == 0) - 1
@@ -85,7 +86,7 @@ def build(texts: list[Text], bridge: Bridge, model: Path) -> Table:
     head = np.maximum.accumulate(np.where(linked > inside / 2, 0, np.arange(len(rows))))
 
     convention = np.array([text.convention for text in texts], np.int8)[number]
-    unsaid = _never_annotated(features, [name for name, _ in bridge.schema["tagger"]], convention) & (inside == 0)
+    unsaid = _never_annotated(features, [name for name, _ in bridge.schema[part]], convention) & (inside == 0)
     return Table(
         features=features,
         to_start=-index.astype(np.int16),

@@ -1,10 +1,10 @@
-"""Labelled texts in one form, whether people, the teacher or a template labelled them."""
+"""Labelled texts in one form, whether people, a model or a template labelled them."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from . import corpora
@@ -31,6 +31,12 @@ class Text:
     convention: int = 0
     # The bytes that are labelled, if not all are.
     regions: list[tuple[int, int]] = field(default_factory=list)
+    # Where its towns lie, as far as that is known.
+    points: list[tuple[float, float]] = field(default_factory=list)
+    # A latitude, a longitude and a radius in km.
+    home: tuple[float, float, float] | None = None
+    # Whether it is read with villages and streets stacked on the world pack.
+    is_stacked: bool = False
 
 
 def one_type(*names: str) -> tuple[float, ...]:
@@ -41,12 +47,14 @@ def from_gold(name: str, docs: Iterable[Doc], kinds: dict[int, int | None]) -> I
     convention = corpora.GOLD[name]
     idrisi_kinds = {"Continent": 0, "Country": 1, "State": 2, "County": 3, "City/town": 5, "Road/street": 9}
     for doc in docs:
-        marks = []
+        marks, points = [], []
         for toponym in doc["toponyms"]:
             kind = kinds.get(toponym["geonameid"]) if toponym["geonameid"] else idrisi_kinds.get(toponym["type"])
             types = tuple(map(float, corpora.allowed_types(convention, toponym)))
             marks.append(Mark(toponym["start"], toponym["end"], types, kind=-1 if kind is None else kind))
-        yield Text(doc["text"].encode(), marks, CONVENTIONS.index(convention))
+            if toponym["lat"] is not None and (kind is None or kind > idrisi_kinds["State"]):
+                points.append((toponym["lat"], toponym["lon"]))
+        yield Text(doc["text"].encode(), marks, CONVENTIONS.index(convention), points=points)
 
 
 def from_teacher(folder: Path, labels: Path) -> Iterator[Text]:
@@ -71,5 +79,5 @@ def rewrite(text: Text, edits: list[tuple[int, int, bytes]]) -> Text:
     data = text.data
     for start, end, new in reversed(edits):
         data = data[:start] + new + data[end:]
-    marks = [Mark(moved(m.start), moved(m.end), m.types, m.begins, m.continues, m.kind) for m in text.marks]
-    return Text(data, marks, text.convention, [(moved(start), moved(end)) for start, end in text.regions])
+    marks = [replace(mark, start=moved(mark.start), end=moved(mark.end)) for mark in text.marks]
+    return replace(text, data=data, marks=marks, regions=[(moved(start), moved(end)) for start, end in text.regions])

@@ -10,6 +10,8 @@ use crate::language::streets::{HouseNumber, WrittenNumber};
 const FRONTAGE_METRES: f64 = 150.0;
 /// Streets that the map does not join still make a corner if they come this close.
 const WIDEST_MISS_METRES: f64 = 250.0;
+/// A number that would lie further off than this is taken for a slip.
+const MOST_STREET_RADII: f32 = 3.0;
 /// What is said to be at a junction may be half a block from it.
 const CORNER_METRES: f64 = 120.0;
 
@@ -80,6 +82,9 @@ impl Street<'_> {
         let is_approximate = placed.placement != Placement::Mapped || written.count > 1;
         let site = Site { point: placed.point, radius_metres, is_approximate, ..whole };
         let fit = NumberFit { placement: Some(placed.placement), metres_off_street };
+        if radius_metres > MOST_STREET_RADII * whole.radius_metres.max(1000.0) {
+            return (whole, NumberFit { placement: None, ..fit });
+        }
         // A number that lies off the street's end is not on the rest of it either.
         let says_more = placed.radius_metres as f32 <= whole.radius_metres || metres_off_street > placed.radius_metres;
         (if says_more { site } else { whole }, fit)

@@ -46,6 +46,8 @@ pub enum Role {
     At,
     On,
     BeforeOnAPerson,
+    /// "with", after which a bare name is a person's.
+    BeforeAPerson,
     SaidOfStreets,
     Determiner,
     CountedThing,
@@ -74,7 +76,7 @@ impl Role {
 }
 
 /// In the order of the roles.
-const HEADINGS: [(&str, Role); 27] = [
+const HEADINGS: [(&str, Role); 28] = [
     ("kinds after", Role::KindAfter),
     ("kinds before", Role::KindBefore),
     ("weak kinds after", Role::WeakKindAfter),
@@ -96,6 +98,7 @@ const HEADINGS: [(&str, Role); 27] = [
     ("at", Role::At),
     ("on", Role::On),
     ("before on a person", Role::BeforeOnAPerson),
+    ("before a person", Role::BeforeAPerson),
     ("said of streets", Role::SaidOfStreets),
     ("determiners", Role::Determiner),
     ("counted things", Role::CountedThing),

@@ -69,15 +69,16 @@ impl Learner {
         });
         let holds = |home: &Home| evidence.support(home.centre, home.radius_km.max(REACH_KM)).has_share(SHARE_TO_KEEP);
         self.home = match (self.home, found) {
-            (Some(home), Some(found)) if is_much_the_same(home, found) => Some(home),
+            (Some(home), Some(found)) if still_serves(home, found) => Some(home),
             (home, found) => found.or(home.filter(holds)),
         };
     }
 }
 
-fn is_much_the_same(a: Home, b: Home) -> bool {
-    let (smaller_km, larger_km) = (a.radius_km.min(b.radius_km), a.radius_km.max(b.radius_km));
-    a.centre.distance_km(b.centre) <= larger_km / 2.0 && larger_km < 2.0 * smaller_km
+/// A home grows more readily than it shrinks. So it does not swing between two sizes, and it errs toward the wider.
+fn still_serves(home: Home, found: Home) -> bool {
+    home.centre.distance_km(found.centre) <= home.radius_km.max(found.radius_km) / 2.0
+        && (home.radius_km / 3.5..1.5 * home.radius_km).contains(&found.radius_km)
 }
 
 #[cfg(test)]

@@ -101,8 +101,10 @@ impl Grammar<'_> {
             let is_long = spelling.kind.is_none() && core.len() > 1;
             let is_numbered = is_long && core.iter().any(|word| word.digits.is_some());
             let is_small_letter = matches!(core, [only] if only.folded.len() == 1 && (only.case == Case::Lower || spelling.kind.is_none()));
+            // The "Street" of "Canal Street" is not South Street Viaduct.
+            let is_only_a_kind = matches!(core, [only] if only.has(Role::KindAfter)) && spelling.words.len() == 1;
             return 0.75 * f32::from(has_direction) + 0.75 * f32::from(is_long) + 1.5 * f32::from(is_numbered)
-                - 4.0 * f32::from(is_small_letter);
+                - 4.0 * f32::from(is_small_letter || is_only_a_kind);
         };
         let kind = spelling.kind.map(|kind| &self.words[kind.at]);
         let is_other_kind =
@@ -127,8 +129,13 @@ impl Grammar<'_> {
         if spelling.kind.is_some_and(|kind| kind.is_before) {
             return 0.0;
         }
+        let singular = before.folded.strip_suffix(b"s").filter(|singular| singular.len() > 3);
+        // "Falei com Nelson", but not "Rua Sete com Nelson".
+        let is_joined = start > self.start;
+        let is_title =
+            is_any(singular.unwrap_or(&before.folded), english::TITLES) || is_any(&before.folded, english::TITLES);
         match () {
-            () if is_bare && is_any(&before.folded, english::TITLES) => -4.0,
+            () if is_bare && (is_title || before.has(Role::BeforeAPerson) && !is_joined) => -4.0,
             () if !self.words[start].goes_on() => 0.0,
             // It is the rest of a street that the pack lacks: "E 50th", "St. Martin Street".
             () if before.is_capitalised()

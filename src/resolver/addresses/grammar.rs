@@ -83,7 +83,9 @@ impl<'g> Grammar<'g> {
         let mut spellings = Spellings::new();
         if let Some(number) = self.number_before_street() {
             spellings::read(self.words, number.end, self.gazetteer, false, &mut spellings);
-            for candidate in spellings.iter().flat_map(|spelling| self.candidates(spelling)) {
+            let addressed =
+                spellings.iter().filter(|spelling| number.written.count > 1 || !self.is_before_plural(spelling));
+            for candidate in addressed.flat_map(|spelling| self.candidates(spelling)) {
                 choice.offer(self.address(&candidate, number, candidate.spelling.words.end));
             }
         }
@@ -147,14 +149,15 @@ impl<'g> Grammar<'g> {
             return;
         }
         for candidate in self.candidates(spelling) {
-            choice.offer(Reading {
+            let street = Reading {
                 site: candidate.street.site(spelling.layer),
                 end: spelling.words.end,
                 evidence: self.evidence(spelling, candidate.posting, false) + candidate.doubt(),
                 fit: candidate.fit() + candidate.prior(),
                 is_fuzzy: candidate.is_fuzzy(),
-            });
-            number.into_iter().for_each(|number| choice.offer(self.address(&candidate, number, number.end)));
+            };
+            let address = number.map(|number| self.address(&candidate, number, number.end));
+            choice.offer(address.filter(|address| address.evidence > 0.0).unwrap_or(street));
         }
     }
 
@@ -295,21 +298,35 @@ impl<'g> Grammar<'g> {
             for third in &thirds {
                 for candidate in self.candidates_within(first, third.words.end) {
                     for from in self.meetings(&candidate, second) {
-                        for to in self.meetings(&candidate, third) {
-                            let site = candidate.street.stretch_site(first.layer, from.junction, to.junction);
-                            let costs = second.cost(from.posting) + third.cost(to.posting);
-                            choice.offer(Reading {
-                                site,
-                                end: third.words.end,
-                                evidence: self.evidence(first, candidate.posting, true)
-                                    + 2.0 * THEY_MEET
-                                    + candidate.doubt(),
-                                fit: candidate.fit() - costs + 2.0 * THEY_MEET - (site.radius_metres / 100.0).ln(),
-                                is_fuzzy: candidate.is_fuzzy() || second.slips + third.slips > 0,
-                            });
-                        }
+                        let costs = second.cost(from.posting);
+                        self.stretches_from(&candidate, from.junction, third, |stretch| {
+                            let is_fuzzy = stretch.is_fuzzy || second.slips > 0;
+                            choice.offer(Reading { fit: stretch.fit - costs, is_fuzzy, ..stretch });
+                        });
                     }
                 }
+            }
+        }
+    }
+
+    /// Each stretch from one junction of a street to the street `end`. It may run on from East Broadway into West Broadway.
+    fn stretches_from(&self, candidate: &Candidate, from: Junction, end: &Spelling, mut visit: impl FnMut(Reading)) {
+        let first = candidate.spelling;
+        let goes_on = |other: &Candidate| {
+            other.posting.affixes.kind == candidate.posting.affixes.kind
+                && candidate.street.may_come_near(other.street.record)
+        };
+        for onward in self.candidates_within(first, end.words.end).filter(goes_on) {
+            for to in self.meetings(&onward, end) {
+                let site = candidate.street.stretch_site(first.layer, from, to.junction);
+                let costs = end.cost(to.posting) + f32::from(onward.street.index != candidate.street.index);
+                visit(Reading {
+                    site,
+                    end: end.words.end,
+                    evidence: self.evidence(first, candidate.posting, true) + 2.0 * THEY_MEET + candidate.doubt(),
+                    fit: candidate.fit() - costs + 2.0 * THEY_MEET - (site.radius_metres / 100.0).ln(),
+                    is_fuzzy: candidate.is_fuzzy() || end.slips > 0,
+                });
             }
         }
     }

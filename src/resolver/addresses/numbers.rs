@@ -3,6 +3,7 @@
 use super::grammar::Grammar;
 use super::spellings::Spelling;
 use crate::language::streets::{HouseNumber, Mark, Role, WrittenNumber};
+use crate::language::{english, is_any};
 use crate::text::Case;
 
 const YEARS: std::ops::RangeInclusive<u32> = 1900..=2099;
@@ -37,14 +38,26 @@ impl Grammar<'_> {
         let first = &self.words[self.start];
         let before = self.start.checked_sub(1).map(|at| &self.words[at]).filter(|_| first.goes_on());
         let is_year = first.digits.is_some_and(|digits| YEARS.contains(&digits)) && number.written.count == 1;
-        let is_other_number =
-            before.is_some_and(|before| before.has(Role::CountedThing) || is_year && before.has(Role::BeforeYear));
+        let is_price = self.text[..first.span.start].ends_with(['$', '£', '€']);
+        let is_other_number = is_price
+            || before.is_some_and(|before| before.has(Role::CountedThing) || is_year && before.has(Role::BeforeYear));
         // Only French puts a comma after the number.
         let next = self.words.get(number.end)?;
         let is_joined = next.before == Mark::Space
             || next.before == Mark::Comma && next.has(Role::KindBefore)
             || number.written.count > 1 && next.goes_on();
         (is_joined && !is_other_number).then_some(number)
+    }
+
+    /// Whether a plural follows the street, so that the number before it is a count: "300 Robson Street residents".
+    pub(super) fn is_before_plural(&self, street: &Spelling) -> bool {
+        self.words.get(street.words.end).is_some_and(|next| {
+            let is_plural = next.folded.len() > 4 && next.folded.ends_with(b"s") && next.senses.is_plain();
+            next.before == Mark::Space
+                && next.case == Case::Lower
+                && is_plural
+                && !is_any(&next.folded, english::SAID_OF_ADDRESSES)
+        })
     }
 
     /// "Rua Santana, 120", "Baussan Street #12".

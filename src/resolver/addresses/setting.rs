@@ -5,10 +5,14 @@ use std::ops::Range;
 use crate::gazetteer::streets::{Site, SiteKind, StreetRecord};
 use crate::gazetteer::{Entry, Gazetteer, Kind, size_of_population};
 use crate::geo::plane::{GridPoint, Plane};
+use crate::language::streets::{Role, Word, Words};
+use crate::language::{english, is_any};
+use crate::resolver::candidate::Candidate;
 use crate::resolver::groups::BATCH;
 use crate::resolver::surroundings::{Link, is_label};
 use crate::resolver::{Area, Options, Ranking, Variant};
 use crate::tagger::{Name, ToponymType, Usage};
+use crate::text::Case;
 
 /// How far beyond a home area, or a place that the text names, its streets reach.
 const MARGIN_KM: f64 = 3.0;
@@ -19,6 +23,9 @@ const WIDEST_TOWN_KM: f64 = 60.0;
 /// With no home area and no town, only a text this short is taken to be about the pack's city.
 const MESSAGE_BYTES: usize = 300;
 const WELL_KNOWN_POPULATION: f32 = 50_000.0;
+const CITY_POPULATION: f32 = 100_000.0;
+/// From a street to the town that it is written with, past a number or a second street.
+const LONGEST_ADDRESS_BYTES: usize = 60;
 const TOWN_POPULATION: f32 = 2000.0;
 
 pub type Names = heapless::Vec<KnownName, BATCH>;
@@ -33,6 +40,8 @@ pub enum Tagged {
 
 pub struct KnownName {
     tagged: Tagged,
+    /// Whether its likeliest place is a city outside the home area, though that may have been too doubtful to keep.
+    is_far_city: bool,
     span: Range<usize>,
     toponym_type: ToponymType,
     place: Option<KnownPlace>,
@@ -105,6 +114,11 @@ impl<'a> Setting<'a> {
             is_own: gazetteer.is_own(entry),
             is_at_home: home.is_some_and(|home| home.holds(entry)),
         };
+        let is_far_city = |first: &Candidate| {
+            first.variant == Variant::Exact
+                && first.entry().record.size() >= size_of_population(CITY_POPULATION)
+                && home.is_some_and(|home| home.radii_outside(first.entry(), OUTSKIRTS_KM as f32) > 0.0)
+        };
         self.names.clear();
         self.names.extend(names.take(BATCH).map(|(name, ranking)| {
             KnownName {
@@ -118,6 +132,7 @@ impl<'a> Setting<'a> {
                     Some(first) if is_area_or_has(first.entry(), WELL_KNOWN_POPULATION) => Tagged::WellKnown,
                     Some(_) => Tagged::Obscure,
                 },
+                is_far_city: ranking.ranked.first().is_some_and(|first| is_far_city(&first.candidate)),
                 span: name.span.clone(),
                 toponym_type: name.reading.toponym_type,
                 place: ranking.entry().filter(|_| !name.is_in_street).map(place),
@@ -164,8 +179,11 @@ impl<'a> Setting<'a> {
         }
         let (mut support, mut is_elsewhere, mut doubt) = (None, false, 0.0f32);
         for name in self.names.iter().filter(|name| !overlap(&name.span, span)) {
-            let is_its_town = || Link::between(self.text, span, &name.span).may_qualify();
+            let is_its_town = || self.is_written_with(span, &name.span);
             let Some(place) = &name.place else {
+                if name.is_far_city && is_its_town() {
+                    return None;
+                }
                 // It may be a quarter that the packs lack, or the famous town after all.
                 doubt = doubt.max(if matches!(name.tagged, Tagged::WellKnown) && is_its_town() { 3.0 } else { 0.0 });
                 continue;
@@ -196,6 +214,22 @@ impl<'a> Setting<'a> {
             (None, _) => (self.text.len() <= MESSAGE_BYTES && !is_elsewhere).then_some(-0.25),
         };
         support.map(|support| support + alone.unwrap_or(-1.0)).or(alone).map(|fit| fit - doubt)
+    }
+
+    /// Whether `town` ends the address that `street` is in: "Main St & 12th Ave, Seattle", "Rua Sete, 120, em Recife".
+    fn is_written_with(&self, street: &Range<usize>, town: &Range<usize>) -> bool {
+        let Some(gap) = self.text.get(street.end..town.start).filter(|gap| gap.len() <= LONGEST_ADDRESS_BYTES) else {
+            return false;
+        };
+        let leads_to_town = gap.trim_end().ends_with(',')
+            || gap.split_whitespace().next_back().is_some_and(|last| is_any(last, "in em en à nan"));
+        let is_of_a_clause = |word: Word| {
+            word.case == Case::Lower && word.senses.is_plain() && word.folded.len() > 3
+                || word.has(Role::Until) && word.folded.len() > 1
+                || is_any(&word.folded, english::SENTENCE_WORDS)
+        };
+        Link::between(self.text, street, town).may_qualify()
+            || leads_to_town && !gap.contains(['\n', ';']) && !Words::new(gap).any(is_of_a_clause)
     }
 
     pub fn has_home(&self) -> bool {

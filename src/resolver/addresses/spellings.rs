@@ -153,6 +153,15 @@ impl Reader<'_, '_> {
         if let Some(number) = number_at(words, at)
             && let Some(further) = cursor.walk(&number.key())
         {
+            // The "A" of "Highway 1A" is no Portuguese ordinal's ending.
+            if word.digits.is_some()
+                && number.is_ordinal
+                && further.walk(&words[at + 1].folded).is_some_and(|end| end.value().is_some())
+                && words[at + 1].folded.len() == 1
+                && walk.kind.is_some()
+            {
+                return self.step(further, at + 1, onward);
+            }
             self.arrive(further, number.end, Walk { number: (walk.steps == 0).then_some(number.is_ordinal), ..onward });
             // The ending of "52ST" is a kind.
             if word.digits.is_some()

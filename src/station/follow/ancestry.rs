@@ -58,6 +58,11 @@ fn evidence(bytes: u64) -> Evidence {
     if bytes < WINDOW as u64 { Evidence::Short } else { Evidence::Long }
 }
 
+fn has_different_lines(head: &[u8], mark: Mark) -> bool {
+    let mut lines = head[..head.len().min(mark.bytes as usize)].split_inclusive(|&byte| byte == b'\n');
+    lines.next().is_some_and(|first| lines.any(|line| line != first))
+}
+
 fn busy_if(is_busy: bool) -> Activity {
     if is_busy { Activity::Busy } else { Activity::Settled }
 }
@@ -157,7 +162,12 @@ impl Search<'_, '_> {
                 && mark.bytes < self.content.head.len() as u64;
             let wait = file.wait_for(SETTLING, file.stamp.size);
             let is_busy = wait.is_some() || self.queue.is_reading(reading.stamp.file);
-            let kinship = identity::copy_kinship(&reading, original(&reading)?, file.stamp, is_compressed);
+            let original = match original(&reading)? {
+                // A later log may well say "help" again, but not all of several different lines.
+                Original::Superseded if has_different_lines(&self.content.head, mark) => Original::Emptied,
+                original => original,
+            };
+            let kinship = identity::copy_kinship(&reading, original, file.stamp, is_compressed);
             match identify(kinship, likeness, evidence(mark.bytes), busy_if(is_busy)) {
                 Identity::Undecided => return Ok(wait.map(Ancestry::Undecided).or(self.undecided(RETRY))),
                 _ if stops_inside_a_line && kinship == Kinship::Copy && file.quiet < PATIENCE => {

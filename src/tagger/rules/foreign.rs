@@ -1,4 +1,5 @@
-//! Reads other languages and scripts against the gazetteer alone, as the network knows only English.
+//! Reads what no network of the model knows against the gazetteer alone: scripts such as Greek and Korean and, with a
+//! model that has only English, every other language.
 
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use crate::gazetteer::{NameKind, one_edit_away, size_of_population};
 use crate::tagger::block::{Style, Word};
 use crate::tagger::matches::Match;
 use crate::tagger::spans::{Span, Spans};
-use crate::text::{Case, Class};
+use crate::text::{Case, Class, Script};
 
 /// Where no capital sets a name apart, a place must be this large to outweigh an ordinary word spelt alike.
 const UNMARKED_POPULATION: f32 = 100_000.0;
@@ -17,11 +18,16 @@ const PROBABILITY: f32 = 0.8;
 pub fn apply(view: &BlockView, spans: &mut Spans) {
     let mut start = 0;
     for sentence in view.block.words.chunk_by(|_, next| !next.starts_sentence) {
-        let (words, is_foreign) = (start..start + sentence.len(), is_foreign(sentence));
+        let (words, is_foreign) = (start..start + sentence.len(), !view.is_multilingual && is_foreign(sentence));
         start = words.end;
         for at in words {
             let word = &view.block.words[at];
             let name = match word.token.class {
+                Class::OtherScript | Class::Unspaced
+                    if view.is_multilingual && Script::of(view.spelling(at)) != Script::Other =>
+                {
+                    None
+                }
                 Class::Latin if is_foreign => {
                     drop_unconfirmed(view, spans, at);
                     listed(view, at).filter(|words| stands_alone(view, words))

@@ -4,13 +4,14 @@
 use std::ops::Range;
 
 use super::BlockView;
-use crate::gazetteer::{Entry, Hit, Kind, NameKind, Slip, Vicinity, size_of_population};
+use crate::gazetteer::{Hit, NameKind, Slip, size_of_population};
 use crate::language::{Generic, InStreet, english, in_street, is_any, is_locality, is_street_word};
 use crate::tagger::block::{Style, Word};
+use crate::tagger::local::{Home, goes_on};
+use crate::tagger::matches::Match;
 use crate::tagger::spans::{Span, Spans};
-use crate::text::{Case, Class, Gap, Key, fold_token};
+use crate::text::{Case, Class, Gap};
 
-const MOST_TOKENS: usize = 9;
 const MOST_LOOSE_WORDS: usize = 3;
 /// A place this large is meant by its name whatever stands beside that.
 const CITY_POPULATION: f32 = 100_000.0;
@@ -19,20 +20,14 @@ const TOWN_POPULATION: f32 = 1000.0;
 const PROBABILITY: f32 = 0.85;
 const LOOSE_PROBABILITY: f32 = 0.7;
 
-/// The home area, as the tagger needs it.
-#[derive(Clone, Copy)]
-pub struct Home<'a> {
-    pub holds: &'a dyn Fn(&Entry) -> bool,
-    pub vicinity: &'a Vicinity,
-}
-
 pub fn apply(view: &BlockView, home: Home, spans: &mut Spans) {
     let mut at = 0;
     while at < view.matches.len() {
-        let exact = listed(view, home, at)
-            .filter(|(words, hit)| is_plausible(view, words, hit) || is_known_here(view, spans, words, hit));
+        let exact = view.matches[at]
+            .local_starting
+            .filter(|&found| is_plausible(view, found) || is_known_here(view, spans, found));
         let found = exact
-            .map(|(words, _)| (words, PROBABILITY))
+            .map(|found| (found.words(), PROBABILITY))
             .or_else(|| Some((misspelt(view, home, spans, at)?, LOOSE_PROBABILITY)));
         at += 1;
         let Some((words, probability)) = found else { continue };
@@ -40,7 +35,7 @@ pub fn apply(view: &BlockView, home: Home, spans: &mut Spans) {
             spans.around(at).is_none_or(|(tagged, _)| words.start <= tagged.start && tagged.end <= words.end)
         };
         let is_tagged = spans.around(words.start).is_some_and(|(tagged, _)| tagged == words);
-        if is_inside(words.start) && is_inside(words.end - 1) {
+        if is_inside(words.start) && is_inside(words.end - 1) || ends_an_unknown_run(view, spans, &words) {
             at = words.end;
             let adds_only_a_noun = Generic::of(view.spelling(words.start)).is_some()
                 && spans.starting_at(words.start + 1).is_some_and(|(tagged, _)| view.matched(tagged).is_some());
@@ -57,6 +52,18 @@ pub fn apply(view: &BlockView, home: Home, spans: &mut Spans) {
     take_in_localities(view, spans);
 }
 
+/// Where capitals say nothing, the network may take a whole address for one name. The town at its end is one of its own.
+fn ends_an_unknown_run(view: &BlockView, spans: &Spans, words: &Range<usize>) -> bool {
+    const LEAST_WORDS_BEFORE: usize = 2;
+    let is_town = view.matches[words.start].local_starting.is_some_and(|found| {
+        found.words() == *words && found.size >= size_of_population(10.0 * TOWN_POPULATION)
+    });
+    let is_run = |(run, _): (Range<usize>, Span)| {
+        run.end == words.end && run.start + LEAST_WORDS_BEFORE <= words.start && view.matched(run).is_none()
+    };
+    is_town && view.block.words[words.start].style != Style::Prose && spans.around(words.start).is_some_and(is_run)
+}
+
 /// "Upper Frederick" is a name of its own, and not Frederick, where nothing but capitals sets names apart.
 fn take_in_localities(view: &BlockView, spans: &mut Spans) {
     for at in 1..view.matches.len() {
@@ -71,46 +78,6 @@ fn take_in_localities(view: &BlockView, spans: &mut Spans) {
             spans.set(at - 1..words.end, span);
         }
     }
-}
-
-fn goes_on(view: &BlockView, at: usize) -> bool {
-    let word = &view.block.words[at];
-    word.token.gap <= Gap::Space
-        && !word.starts_sentence
-        && (word.token.class != Class::Symbol || is_any(view.spelling(at), "- . ' ’"))
-}
-
-/// The longest name of a local place that starts at `at`, with the largest such place.
-fn listed(view: &BlockView, home: Home, start: usize) -> Option<(Range<usize>, Hit)> {
-    let words = &view.block.words;
-    let mut best: Option<(Range<usize>, Hit)> = None;
-    for (layer, pack) in view.gazetteer.layers.iter().enumerate().filter(|_| words[start].token.is_word()) {
-        let mut cursor = pack.keys.root();
-        for at in (start..words.len().min(start + MOST_TOKENS)).take_while(|&at| at == start || goes_on(view, at)) {
-            let mut key = Key::new();
-            let Some(further) =
-                fold_token(&words[at].token, view.spelling(at), &mut key).and_then(|()| cursor.walk(&key))
-            else {
-                break;
-            };
-            cursor = further;
-            let is_spaced = words[start + 1..=at].iter().any(|word| word.token.gap == Gap::Space);
-            let is_titled = words[start..=at].iter().all(|word| word.token.is_capitalised());
-            let is_wanted = |hit: &Hit| {
-                (hit.posting.several_words || !is_spaced || is_titled)
-                    && hit.posting.kind != NameKind::Demonym
-                    && !matches!(hit.entry.feature.kind, Kind::Country | Kind::Expanse)
-                    && (home.holds)(&hit.entry)
-            };
-            let value = cursor.value().filter(|_| words[at].token.class != Class::Symbol && view.spelling(at) != "s");
-            if let Some(hit) = value.and_then(|value| view.gazetteer.hits(layer, value).find(is_wanted))
-                && best.as_ref().is_none_or(|(words, known)| (at + 1, hit.prior()) > (words.end, known.prior()))
-            {
-                best = Some((start..at + 1, hit));
-            }
-        }
-    }
-    best
 }
 
 /// What stands around a name.
@@ -140,7 +107,7 @@ fn follows_a_name(view: &BlockView, words: &Range<usize>) -> bool {
         || is_proper(view, before) && view.block.words[words.start].token.gap <= Gap::Space
 }
 
-fn is_beside_a_name(view: &BlockView, words: &Range<usize>) -> bool {
+pub fn is_beside_a_name(view: &BlockView, words: &Range<usize>) -> bool {
     let speaks =
         [words.start.wrapping_sub(1), words.end].iter().any(|&at| is_any(view.spelling(at), english::PERSONAL_VERBS));
     speaks
@@ -172,17 +139,18 @@ impl Setting {
     }
 }
 
-fn is_plausible(view: &BlockView, words: &Range<usize>, hit: &Hit) -> bool {
+fn is_plausible(view: &BlockView, found: Match) -> bool {
+    let words = &found.words();
     let run = &view.block.words[words.clone()];
     let (first, setting) = (&run[0], Setting::of(view, words));
-    let has = |population| hit.entry.record.size() >= size_of_population(population);
+    let has = |population| found.size >= size_of_population(population);
     let letters = view.text[view.block.bytes(words.clone())].chars().count();
     let spelling = view.spelling(words.start);
     let is_noun =
         words.len() == 1 && (Generic::of(spelling).is_some() || is_street_word(spelling) || is_locality(spelling));
     let is_everyday = run.iter().all(|word| word.pieces.is_known_word());
     let is_marked = first.token.is_capitalised() && !first.lower_elsewhere;
-    if matches!(hit.posting.kind, NameKind::Code | NameKind::Abbreviation) || letters < 4 {
+    if matches!(found.name_kind, NameKind::Code | NameKind::Abbreviation) || letters < 4 {
         let has_capitals =
             view.text[view.block.bytes(words.clone())].chars().filter(|letter| letter.is_uppercase()).count() > 1;
         return letters >= 3
@@ -191,7 +159,7 @@ fn is_plausible(view: &BlockView, words: &Range<usize>, hit: &Hit) -> bool {
             && (setting.is_field || setting.has_cue || !is_everyday);
     }
     let is_set_apart = setting.is_field || setting.has_cue;
-    let is_alternate = hit.posting.kind >= NameKind::Former;
+    let is_alternate = found.name_kind >= NameKind::Former;
     match (words.len() > 1, is_everyday) {
         _ if is_noun || setting.looks_personal && words.len() == 1 => false,
         (true, true) => {
@@ -221,9 +189,10 @@ fn names_an_institution(view: &BlockView, words: &Range<usize>) -> bool {
 }
 
 /// A town's name may stand beside another capital where it names an institution, or is a place elsewhere in the text.
-fn is_known_here(view: &BlockView, spans: &Spans, words: &Range<usize>, hit: &Hit) -> bool {
+fn is_known_here(view: &BlockView, spans: &Spans, found: Match) -> bool {
+    let words = &found.words();
     let first = &view.block.words[words.start];
-    let is_town = hit.entry.record.size() >= size_of_population(TOWN_POPULATION) && hit.posting.kind <= NameKind::Bare;
+    let is_town = found.size >= size_of_population(TOWN_POPULATION) && found.name_kind <= NameKind::Bare;
     let is_tagged_at = |at: usize| {
         let same_words = at..at + words.len();
         view.block.words[at].hash == first.hash
@@ -242,8 +211,9 @@ fn misspelt(view: &BlockView, home: Home, spans: &Spans, start: usize) -> Option
     let words = &view.block.words;
     let may_start =
         words[start].token.is_word() && (words[start].token.is_capitalised() || words[start].style == Style::Lower);
-    let tokens = (start..words.len())
-        .take_while(|&at| may_start && (at == start || goes_on(view, at) && words[at].token.class != Class::Number));
+    let tokens = (start..words.len()).take_while(|&at| {
+        may_start && (at == start || goes_on(view.text, &words[at]) && words[at].token.class != Class::Number)
+    });
     let ends: heapless::Vec<usize, MOST_LOOSE_WORDS> =
         tokens.filter(|&at| words[at].token.is_word()).take(MOST_LOOSE_WORDS).collect();
     ends.iter().rev().map(|last| start..last + 1).find(|run| {

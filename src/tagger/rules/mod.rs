@@ -1,4 +1,4 @@
-//! What the network cannot know: tables, other languages, the user's lists, and the gazetteer's corrections.
+//! What the network cannot know: tables, other scripts, the user's lists, and the gazetteer's corrections.
 //!
 //! A block's spans go in, and each rule in turn adds to them, widens them or removes them. A rule is a file here and a
 //! line in `BlockView::apply`.
@@ -10,6 +10,7 @@ mod edges;
 mod foreign;
 mod home;
 mod offsets;
+mod own_places;
 mod possessives;
 mod subjects;
 mod tables;
@@ -17,11 +18,11 @@ mod tables;
 use std::ops::Range;
 
 pub use corrections::Abbreviations;
-pub use home::Home;
 
 use super::block::Block;
+use super::local::Home;
 use super::matches::{Match, Matches};
-use super::spans::{Span, Spans};
+use super::spans::Spans;
 use crate::gazetteer::Gazetteer;
 use crate::phrases::Phrases;
 use crate::text::{Key, fold_name};
@@ -32,6 +33,8 @@ pub struct BlockView<'a> {
     pub block: &'a Block,
     pub matches: &'a [Matches],
     pub gazetteer: &'a Gazetteer,
+    /// Whether the model has a network for other languages than English.
+    pub is_multilingual: bool,
 }
 
 impl BlockView<'_> {
@@ -69,7 +72,7 @@ impl BlockView<'_> {
         countries::apply(self, spans);
         country_initials::apply(self, spans);
         abbreviations.apply(self, spans);
-        self.add_own_places(spans);
+        own_places::apply(self, spans);
         possessives::apply(self, spans);
         offsets::apply(self, spans, phrases);
         for at in (0..self.matches.len()).filter(|_| !ignored.is_empty()) {
@@ -77,24 +80,6 @@ impl BlockView<'_> {
                 && self.key(words.clone()).is_some_and(|key| ignored.binary_search(&key).is_ok())
             {
                 spans.clear(words);
-            }
-        }
-    }
-
-    fn add_own_places(&self, spans: &mut Spans) {
-        let mut at = 0;
-        while let Some(here) = self.matches.get(at) {
-            let words = at..at + usize::from(here.own_len);
-            at = words.end.max(at + 1);
-            // A camp called Salaam does not break up Dar es Salaam.
-            let is_part = |(around, _): (Range<usize>, Span)| {
-                around.end >= words.end && around.len() > words.len() && self.matched(around).is_some()
-            };
-            if !words.is_empty() && !spans.around(words.start).is_some_and(is_part) {
-                // Where the network saw the same name, it still says how the name is used.
-                let is_tagged =
-                    spans.around(words.start).is_some_and(|(around, span)| around == words && !span.is_plain);
-                spans.set(words, if is_tagged { Span::new(1.0) } else { Span::plain(1.0) });
             }
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::BlockView;
 use crate::gazetteer::{Kind, size_of_population};
-use crate::language::{ends_a_street, english, is_any};
+use crate::language::{ends_a_street, english, is_any, romance};
 use crate::phrases::{Connector, Meaning, Phrases};
 use crate::tagger::block::Style;
 use crate::tagger::spans::{Span, Spans};
@@ -96,9 +96,11 @@ impl AnchorSearch<'_> {
     fn anchor(&self) -> Option<Range<usize>> {
         let at = self.bearing.end;
         let anchor = match self.connector {
-            Connector::Of => {
-                self.after_filler(at).and_then(|start| self.name(start)).or_else(|| self.after_article(at))?
-            }
+            Connector::Of => self
+                .after_filler(at)
+                .or_else(|| self.after_romance_filler(at))
+                .and_then(|start| self.name(start))
+                .or_else(|| self.after_article(at))?,
             Connector::Direct | Connector::Unitless => self.without_preposition(at)?,
         };
         (anchor.end <= self.limit && !self.is_road_or_border(&anchor)).then_some(anchor)
@@ -143,6 +145,20 @@ impl AnchorSearch<'_> {
         let is_linked = is_any(word(noun + 1), "of ,");
         (!is_in_name && (is_linked || word(noun).starts_with(char::is_lowercase)))
             .then_some(noun + 1 + usize::from(is_linked))
+    }
+
+    /// The same for "de la ciudad de Tarija", "da cidade de Beira" and "de l'île de Ré", and after a bare article.
+    fn after_romance_filler(&self, at: usize) -> Option<usize> {
+        let after = |at: usize, words: &str| {
+            let is_one = self.view.block.words.get(at).is_some_and(|word| word.token.case == Case::Lower)
+                && self.view.key(at..at + 1).is_some_and(|key| is_any(key, words));
+            is_one.then(|| at + 1 + usize::from(matches!(self.view.spelling(at + 1), "'" | "’")))
+        };
+        let after_article = after(at, romance::ARTICLES);
+        let after_noun = after(after_article.unwrap_or(at), romance::SETTLEMENTS);
+        let start = after_noun.and_then(|at| after(at, romance::OF)).or(after_article)?;
+        // "de la Paz" is a name from its first word.
+        self.listed(at).is_none_or(|listed| listed.end <= start).then_some(start)
     }
 
     fn after_article(&self, at: usize) -> Option<Range<usize>> {

@@ -11,8 +11,8 @@ use clap::Parser;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use toposift::internals::{self, About, Content, StoredRanker, TaggerMeta};
-use toposift::{Area, Engine, Mention, MentionKind, Options, Place, Point, Usage};
+use toposift::internals::{self, About, Content, Language, Sections, StoredRanker, StoredRouting, TaggerMeta};
+use toposift::{Area, Engine, Mention, MentionKind, NameMatch, Options, Place, Point, Usage};
 
 #[derive(Parser)]
 enum Command {
@@ -25,7 +25,17 @@ enum Command {
     /// Copies a model, with another ranker.
     Rerank { model: PathBuf, ranker: PathBuf, out: PathBuf },
     /// Writes a row of 32-bit numbers for each token: text, start, end, index in its block, echo, flags, features.
-    Tokens { model: PathBuf, texts: PathBuf, out: PathBuf },
+    Tokens {
+        /// The multilingual network's features, and not the English one's.
+        #[arg(long)]
+        multilingual: bool,
+        model: PathBuf,
+        texts: PathBuf,
+        out: PathBuf,
+        packs: Vec<PathBuf>,
+    },
+    /// Prints each word of a JSON list as the vocabularies are searched for it.
+    Fold { words: PathBuf },
     /// Prints the kind of place of each GeoNames id in a JSON list.
     Kinds { model: PathBuf, ids: PathBuf },
     /// Prints a line for each text: its mentions, each with the candidates that the ranker weighed.
@@ -49,6 +59,15 @@ enum Home {
     Country(String),
 }
 
+impl Home {
+    fn area(&self) -> Result<Area> {
+        Ok(match self {
+            Home::Circle(lat, lon, km) => Area::circle(Point::new(*lat, *lon)?, *km)?,
+            Home::Country(code) => Area::countries([code])?,
+        })
+    }
+}
+
 fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     let bytes = fs::read(path).with_context(|| path.display().to_string())?;
     let values = serde_json::Deserializer::from_slice(&bytes).into_iter().collect::<Result<_, _>>();
@@ -59,20 +78,28 @@ fn read_one<T: DeserializeOwned>(path: &Path) -> Result<T> {
     read(path)?.pop().with_context(|| format!("{} is empty", path.display()))
 }
 
-fn pack(parts: &Path, out: &Path) -> Result<()> {
-    let pieces: Vec<String> = read_one(&parts.join("pieces.json"))?;
+/// The sections of one of the tagger's parts, from the files in `folder`.
+fn part(folder: &Path, names: Sections) -> Result<[(&'static str, Vec<u8>); 5]> {
+    let pieces: Vec<String> = read_one(&folder.join("pieces.json"))?;
     let sorted: BTreeMap<&String, u64> = pieces.iter().zip(0..).filter(|(piece, _)| !piece.is_empty()).collect();
-    let [tagger, vocabulary, rows, gate, network] = internals::TAGGER_SECTIONS;
-    let sections = [
+    Ok([
+        (names.meta, internals::encode(&read_one::<TaggerMeta>(&folder.join("tagger.json"))?)?),
+        (names.network, fs::read(folder.join("network.onnx"))?),
+        (names.vocabulary, fst::Map::from_iter(sorted)?.into_fst().into_inner()),
+        (names.gate, fs::read(folder.join("gate.bin"))?),
+        (names.rows, fs::read(folder.join("rows.bin"))?),
+    ])
+}
+
+fn pack(parts: &Path, out: &Path) -> Result<()> {
+    let mut sections = vec![
         (internals::ABOUT_SECTION, internals::encode(&read_one::<About>(&parts.join("about.json"))?)?),
-        (tagger, internals::encode(&read_one::<TaggerMeta>(&parts.join("tagger.json"))?)?),
         (internals::RANKER_SECTION, internals::encode(&read_one::<StoredRanker>(&parts.join("ranker.json"))?)?),
-        (network, fs::read(parts.join("network.onnx"))?),
-        (vocabulary, fst::Map::from_iter(sorted)?.into_fst().into_inner()),
-        (gate, fs::read(parts.join("gate.bin"))?),
-        (rows, fs::read(parts.join("rows.bin"))?),
+        (internals::ROUTING_SECTION, internals::encode(&read_one::<StoredRouting>(&parts.join("routing.json"))?)?),
     ];
-    write_model(&sections.each_ref().map(|(name, bytes)| (*name, &bytes[..])), out)
+    sections.extend(part(&parts.join("english"), internals::ENGLISH_SECTIONS)?);
+    sections.extend(part(&parts.join("multilingual"), internals::MULTILINGUAL_SECTIONS)?);
+    write_model(&Vec::from_iter(sections.iter().map(|(name, bytes)| (*name, &bytes[..]))), out)
 }
 
 fn write_model(sections: &[(&str, &[u8])], out: &Path) -> Result<()> {
@@ -96,13 +123,14 @@ fn rerank(model: &Path, ranker: &Path, out: &Path) -> Result<()> {
     write_model(&sections.collect::<Vec<_>>(), out)
 }
 
-fn tokens(engine: &Engine, texts: &[Text], out: &Path) -> Result<()> {
+fn tokens(engine: &Engine, language: Language, texts: &[Text], out: &Path) -> Result<()> {
     let mut rows = Vec::new();
-    internals::describe(engine, texts.iter().map(|text| &text.text[..]), |number, block| {
+    let homes = texts.iter().map(|text| text.home.as_ref().map(Home::area).transpose()).collect::<Result<Vec<_>>>()?;
+    internals::describe(engine, language, texts.iter().map(|text| &text.text[..]).zip(homes), |number, block| {
         for (index, token) in block.enumerate() {
             let flags = usize::from(token.is_owned) | usize::from(token.is_taggable) << 1;
             let head = [number, token.span.start, token.span.end, index, token.echo.into(), flags];
-            let row = head.into_iter().chain(token.features.map(usize::from));
+            let row = head.into_iter().chain(token.features.iter().copied().map(usize::from));
             rows.extend(row.flat_map(|value| (value as u32).to_le_bytes()));
         }
     });
@@ -123,6 +151,7 @@ fn describe(mention: &Mention) -> serde_json::Value {
            "type": mention.toponym_type().as_str(), "confidence": mention.confidence(),
            "outsider": internals::outsider(mention).map(|(place, case)| json!({"place": located(&place), "case": case})),
            "place": mention.place().as_ref().map(located), "local_case": internals::local_case(mention),
+           "is_exact": mention.name_match() == Some(NameMatch::Exact),
            "is_literal": mention.usage() == Usage::Literal, "of_span": of_span, "of_place": of_place, "candidates": contest.collect::<Vec<_>>()})
 }
 
@@ -132,8 +161,7 @@ fn mentions(engine: &Engine, texts: &[Text]) -> Result<()> {
         // Only the tagger's rules need the survey, and it takes longer than the text.
         let near = |area| Options::default().near(if spans.is_some() { area } else { engine.survey(area) });
         let options = match home {
-            Some(Home::Circle(lat, lon, km)) => near(Area::circle(Point::new(*lat, *lon)?, *km)?),
-            Some(Home::Country(code)) => near(Area::countries([code])?),
+            Some(home) => near(home.area()?),
             None => Options::default(),
         };
         let options = internals::hiding(options, hidden.clone());
@@ -149,28 +177,37 @@ fn mentions(engine: &Engine, texts: &[Text]) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let engine = |model: PathBuf| Engine::builder().model(model).build();
+    let engine = |model: PathBuf, packs: Vec<PathBuf>| {
+        packs.into_iter().fold(Engine::builder().model(model), |builder, pack| builder.gazetteer(pack)).build()
+    };
     match Command::parse() {
         Command::Schema => {
             let ranker = internals::RANKER_FEATURES.map(|(name, reason)| (name, reason.as_str()));
             println!(
                 "{}",
-                json!({"tagger": internals::FEATURES, "ranker": &ranker[..], "nowhere": internals::NOWHERE, "far": internals::FAR_FEATURES})
+                json!({"english": internals::FEATURES, "multilingual": internals::MULTILINGUAL_FEATURES,
+                       "ranker": &ranker[..], "nowhere": internals::NOWHERE, "far": internals::FAR_FEATURES})
             );
         }
         Command::Pack { parts, out } => pack(&parts, &out)?,
         Command::Ranker { model } => println!("{}", json!(ranker_of(&model)?)),
         Command::Rerank { model, ranker, out } => rerank(&model, &ranker, &out)?,
-        Command::Tokens { model, texts, out } => tokens(&engine(model)?, &read(&texts)?, &out)?,
+        Command::Tokens { multilingual, model, texts, out, packs } => {
+            let language = if multilingual { Language::Other } else { Language::English };
+            tokens(&engine(model, packs)?, language, &read(&texts)?, &out)?;
+        }
+        Command::Fold { words } => {
+            let folded = |word: &String| {
+                let mut key = internals::Key::new();
+                internals::fold_letters(word, &mut key).and_then(|()| String::from_utf8(key.to_vec()).ok())
+            };
+            println!("{}", json!(Vec::from_iter(read_one::<Vec<String>>(&words)?.iter().map(folded))));
+        }
         Command::Kinds { model, ids } => {
-            let (engine, ids) = (engine(model)?, read_one::<Vec<u32>>(&ids)?);
+            let (engine, ids) = (engine(model, Vec::new())?, read_one::<Vec<u32>>(&ids)?);
             println!("{}", json!(ids.into_iter().map(|id| internals::kind_of(&engine, id)).collect::<Vec<_>>()));
         }
-        Command::Mentions { model, texts, packs } => {
-            let engine =
-                packs.into_iter().fold(Engine::builder().model(model), |builder, pack| builder.gazetteer(pack));
-            mentions(&engine.build()?, &read(&texts)?)?;
-        }
+        Command::Mentions { model, texts, packs } => mentions(&engine(model, packs)?, &read(&texts)?)?,
     }
     Ok(())
 }

@@ -1,0 +1,61 @@
+//! Finds the names of the home area's places among a block's tokens, for the networks and the rules.
+
+use super::block::Word;
+use super::matches::{Match, Matches};
+use crate::gazetteer::{Entry, Gazetteer, Hit, Kind, NameKind, Vicinity};
+use crate::language::is_any;
+use crate::text::{Class, Gap, Key, fold_token};
+
+const MOST_TOKENS: usize = 9;
+
+/// The home area, as the tagger needs it.
+#[derive(Clone, Copy)]
+pub struct Home<'a> {
+    pub holds: &'a dyn Fn(&Entry) -> bool,
+    pub vicinity: &'a Vicinity,
+}
+
+/// Fills in the local matches of each of `words`.
+pub fn find(text: &str, words: &[Word], gazetteer: &Gazetteer, home: Home, matches: &mut [Matches]) {
+    for start in (0..words.len()).filter(|&start| words[start].token.is_word()) {
+        matches[start].local_starting = longest(text, words, gazetteer, home, start);
+        if let Some(found) = matches[start].local_starting {
+            matches[found.words()].iter_mut().for_each(|part| found.replace_if_better(&mut part.local_covering));
+        }
+    }
+}
+
+/// Whether `word` could be a later part of a local name.
+pub fn goes_on(text: &str, word: &Word) -> bool {
+    word.token.gap <= Gap::Space
+        && !word.starts_sentence
+        && (word.token.class != Class::Symbol || is_any(&text[word.token.range()], "- . ' ’"))
+}
+
+/// The longest name of a local place that starts at `start`, with the largest such place.
+fn longest(text: &str, words: &[Word], gazetteer: &Gazetteer, home: Home, start: usize) -> Option<Match> {
+    let mut best = None;
+    for (layer, pack) in gazetteer.layers.iter().enumerate() {
+        let mut cursor = pack.keys.root();
+        let tokens = start..words.len().min(start + MOST_TOKENS);
+        for at in tokens.take_while(|&at| at == start || goes_on(text, &words[at])) {
+            let (token, mut key) = (&words[at].token, Key::new());
+            let spelling = &text[token.range()];
+            let Some(further) = fold_token(token, spelling, &mut key).and_then(|()| cursor.walk(&key)) else { break };
+            cursor = further;
+            let is_spaced = words[start + 1..=at].iter().any(|word| word.token.gap == Gap::Space);
+            let is_titled = words[start..=at].iter().all(|word| word.token.is_capitalised());
+            let is_wanted = |hit: &Hit| {
+                (hit.posting.several_words || !is_spaced || is_titled)
+                    && hit.posting.kind != NameKind::Demonym
+                    && !matches!(hit.entry.feature.kind, Kind::Country | Kind::Expanse)
+                    && (home.holds)(&hit.entry)
+            };
+            let value = cursor.value().filter(|_| token.class != Class::Symbol && spelling != "s");
+            if let Some(hit) = value.and_then(|value| gazetteer.hits(layer, value).find(is_wanted)) {
+                Match::new(start..at + 1, &hit).replace_if_better(&mut best);
+            }
+        }
+    }
+    best
+}
