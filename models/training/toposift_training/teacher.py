@@ -65,7 +65,9 @@ class Teacher(nn.Module):
         self.additions = nn.Parameter(torch.zeros(len(CONVENTIONS), width, 3))
 
     def forward(self, pieces: Tensor, mask: Tensor, conventions: Tensor) -> tuple[Tensor, Tensor]:
-        states = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
+        # Twice as fast where the processor has bfloat16, and far slower where it has not.
+        with torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16"))):
+            states = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state.float()
         additions = self.additions[conventions] * (conventions > 0)[:, None, None]
         return self.tags(states) + states @ additions, self.types(states)
 
@@ -181,7 +183,7 @@ def _label(teacher: nn.Module, batch: list[Doc]) -> Iterator[Doc]:
 def label(folder: Path, weights: Path, place_words: set[str], out: Path) -> None:
     """Writes labels in random order as they come, so a run that is cut short is still a fair sample.
 
-    The teacher stays in f32: in int8 it was only a quarter faster, and lost five points on the development slice.
+    The teacher is not quantised: in int8 it was only a quarter faster, and lost five points on the development slice.
     """
     rng, tokenizer, teacher = random.Random(0), AutoTokenizer.from_pretrained(ENCODER), Teacher().eval()
     teacher.load_state_dict(torch.load(weights))
