@@ -19,6 +19,9 @@ pub struct InputArguments {
     /// The JSON field or CSV column with a record's time [default: time, timestamp, date or the like]
     #[arg(long, value_name = "NAME")]
     time_field: Option<String>,
+    /// The sheet of a spreadsheet, by its name or its number from 1 [default: the first that has the columns]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// The encoding of input with no byte-order mark, such as windows-1252 [default: XML's declaration, else utf-8]
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
@@ -34,6 +37,7 @@ impl InputArguments {
             text_fields: self.text_field.clone(),
             id_field: self.id_field.clone(),
             time_field: self.time_field.clone(),
+            sheet: self.sheet.clone(),
             encoding: self.encoding,
             strip_html: self.strip_html,
         }

@@ -95,7 +95,9 @@ impl Outcome {
 /// Unlike `eprintln!`, this survives a closed standard error.
 pub fn warn(message: impl std::fmt::Display) {
     progress::erase();
-    let _ = writeln!(io::stderr(), "toposift: {message}");
+    // Files' names and records' ids may hold a terminal's commands.
+    let shown = |c: char| if c.is_control() && c != '\n' { c.escape_default().to_string() } else { c.into() };
+    let _ = writeln!(io::stderr(), "toposift: {}", message.to_string().chars().map(shown).collect::<String>());
 }
 
 /// On standard output, as JSON or as the table that it displays as.

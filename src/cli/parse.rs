@@ -13,6 +13,7 @@ use super::search::SearchArguments;
 use super::{Outcome, warn};
 use crate::read::files::{Inputs, Paths};
 use crate::record::Record;
+use crate::record::endings::Withdrawals;
 use crate::record::home::Scout;
 use crate::record::job::{Job, probability};
 use crate::write::OutputFormat;
@@ -78,7 +79,9 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         Some(scout) => Box::new(scout.guide(records, warn)),
         None => Box::new(records),
     };
-    let writer = Writer { output: format.writer(&engine, job.detail, &output), out };
+    let is_live_map = paths.size().is_none() && format.draws_markers();
+    let records = if is_live_map { Box::new(Withdrawals::new(records)) } else { records };
+    let writer = Writer::new(format.writer(&engine, job.detail, &output), out);
     writer.run(&job, records, arguments.threads.count(arguments.engine.profile()))?;
     Ok(outcome.or_skipped(inputs.has_skipped))
 }

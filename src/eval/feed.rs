@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use flate2::read::MultiGzDecoder;
-
 use super::error::Error;
 use super::feed_report::{FeedConditions, FeedReport, ScoredFeed};
 use super::feed_scores::{Answer, FeedScores, Miss};
@@ -65,10 +63,7 @@ impl FeedEvaluation {
         report: &mut dyn FnMut(Report),
     ) -> Result<impl Iterator<Item = Record>, read::Error> {
         let (name, bytes) = files::open(path)?;
-        let source = match name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-            true => Source::new(&name.with_extension(""), MultiGzDecoder::new(bytes), InputFormat::Jsonl, &self.input),
-            false => Source::new(name, bytes, InputFormat::Jsonl, &self.input),
-        };
+        let source = Source::new(name, bytes, false, InputFormat::Jsonl, &self.input);
         Ok(source?.filter_map(|item| {
             match item {
                 Item::Record(record) => return Some(record),

@@ -169,6 +169,21 @@ impl Gazetteer {
         translated.or_else(|| self.layers.iter().rev().find_map(|layer| layer.region_name(region)))
     }
 
+    /// The country or the division that has these codes.
+    #[allow(dead_code, reason = "the readers call it")]
+    pub fn division(&self, region: Region) -> Option<Entry> {
+        let code = match (region.admin1, region.admin2) {
+            (0, _) => "PCL",
+            (_, 0) => "ADM1",
+            _ => "ADM2",
+        };
+        let name = self.layers.iter().rev().find_map(|layer| layer.region_name(region))?;
+        let key = crate::text::fold_name(name)?;
+        let hits = self.values(key.as_ref()).flat_map(|(layer, value)| self.hits(layer, value));
+        hits.map(|hit| hit.entry)
+            .find(|entry| entry.region == region && self.place(entry).feature_code.starts_with(code))
+    }
+
     /// The names of its first- and second-level divisions.
     fn division_names(&self, region: Region) -> (Option<&str>, Option<&str>) {
         let admin1 = (region.admin1 != 0).then(|| self.region_name(region.of_admin1())).flatten();

@@ -6,7 +6,7 @@
 pub mod angle;
 mod cursor;
 mod degrees;
-mod digits;
+pub mod digits;
 mod distance;
 mod grids;
 mod offset;

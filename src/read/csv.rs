@@ -1,9 +1,10 @@
-//! CSV and TSV: the rows of a [`Table`] go in, and a record comes out for each, from the columns that the user named.
+//! CSV, TSV and spreadsheets: the rows of a [`Table`] go in, and a record comes out for each, from the columns that the user named.
 
+use super::geometry::Shapes;
 use super::source::{Input, ItemList};
 use super::table::{Row, Table};
 use super::{Error, InputSettings, Item, Source, geometry};
-use super::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, TIME_FIELDS};
+use super::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, TIME_FIELDS};
 use crate::record::header::Header;
 use crate::record::{Alert, Record, time};
 
@@ -13,8 +14,8 @@ struct Columns {
     time: Option<usize>,
     link: Option<usize>,
     lat_lon: Option<(usize, usize)>,
-    /// The status, message type and expiry.
-    alert: [Option<usize>; 3],
+    status: Option<usize>,
+    has_msg_type: bool,
 }
 
 impl Columns {
@@ -41,47 +42,73 @@ impl Columns {
             time: named_or(&settings.time_field, header.column("#date").or_else(|| header.any_column(TIME_FIELDS)))?,
             link: or_tag(LINK_FIELDS, "#meta+url"),
             lat_lon: lat.zip(lon),
-            alert: [or_tag(&["status"], "#status"), header.any_column(MSG_TYPE_FIELDS), header.column("expires")],
+            status: or_tag(&["status"], "#status"),
+            has_msg_type: header.any_column(Alert::MSG_TYPE_FIELDS).is_some(),
         })
     }
 
-    fn record(&self, cells: &[String], found: &mut ItemList) -> Record {
+    fn record(&self, header: &Header, cells: &[String], found: &mut ItemList) -> Record {
         let is_filled = |cell: &&str| !(cell.is_empty() || cell.trim_start_matches('#').eq_ignore_ascii_case("n/a"));
         let cell = |column: usize| Some(cells[column].as_str()).filter(is_filled);
         let point = self.lat_lon.and_then(|(lat, lon)| cell(lat).zip(cell(lon)));
-        let [status, msg_type, expires] = self.alert.map(|column| column.and_then(cell));
+        let of_alert = |names: &[&str]| match names {
+            ["status"] => self.status.and_then(cell),
+            _ if self.has_msg_type => names.iter().find_map(|name| cell(header.column(name)?)),
+            _ => None,
+        };
         Record {
             // The comma makes a district and its country read as a name and its qualifier.
             text: self.text.iter().filter_map(|&column| cell(column)).collect::<Vec<_>>().join(", "),
             time: self.time.and_then(cell).map(time::normalised),
             link: self.link.and_then(cell).map(str::to_owned),
-            alert: Alert::from_fields(status, msg_type, expires),
-            geometry: point.and_then(|(lat, lon)| found.geometry_or_notice(geometry::from_cells(lat, lon))),
+            alert: Alert::from_fields(|names| of_alert(names).map(str::to_owned)),
+            geometry: point.and_then(|(lat, lon)| found.geometry(Shapes::of(geometry::from_cells(lat, lon)))),
             ..found.new_record(self.id.and_then(cell))
         }
     }
 }
 
-pub fn open(input: Input) -> Result<Source, Error> {
-    let (name, settings) = (input.name(), input.settings);
+/// The text columns' names, and the end of the message for a table that lacks the columns.
+fn wanted(settings: &InputSettings) -> (Vec<String>, String) {
     let (texts, hint) = match &settings.text_fields[..] {
         [] => (vec!["text".into()], " (name another with --text-field)"),
         named => (named.to_vec(), ""),
     };
     let named = texts.iter().chain(&settings.id_field).chain(&settings.time_field);
     let named: Vec<_> = named.map(|name| format!("{name:?}")).collect();
-    let wanted = format!("the column {}{hint}", named.join(" and "));
-    let (table, columns) = Table::new(input.lines(), &wanted, |header| Columns::find(header, &texts, settings))?;
-    let (header, header_lines) = (table.header.clone(), table.header_lines);
-    let mut source = Source::with(table.flat_map(move |row| match row {
+    (texts, format!("the column {}{hint}", named.join(" and ")))
+}
+
+fn items(table: Table, columns: Columns) -> impl Iterator<Item = Item> {
+    let (name, header) = (table.name().to_owned(), table.header.clone());
+    table.flat_map(move |row| match row {
         Ok(Row { line, cells }) => {
             let mut found = ItemList::at(&name, line);
-            let record = columns.record(&cells, &mut found);
+            let record = columns.record(&header, &cells.texts, &mut found);
             found.add(Record { row: Some((header.clone(), cells)), ..record });
             found.items
         }
         Err(error) => vec![Item::Skipped(error)],
-    }));
+    })
+}
+
+pub fn open(input: Input) -> Result<Source, Error> {
+    let (settings, (texts, wanted)) = (input.settings, wanted(input.settings));
+    let (table, columns) = Table::new(input.lines(), &wanted, |header| Columns::find(header, &texts, settings))?;
+    let header_lines = table.header_lines;
+    let mut source = Source::with(items(table, columns));
     source.header_lines = header_lines;
     Ok(source)
+}
+
+#[cfg(feature = "office")]
+pub fn open_sheets(
+    file: &str,
+    sheets: Vec<super::table::SheetRows>,
+    settings: &InputSettings,
+) -> Result<Source, Error> {
+    let (texts, wanted) = wanted(settings);
+    let (table, columns, notice) =
+        Table::of_sheets(file, sheets, &wanted, |header| Columns::find(header, &texts, settings))?;
+    Ok(Source::with(notice.map(Item::Notice).into_iter().chain(items(table, columns))))
 }

@@ -115,6 +115,12 @@ impl Notice {
 pub enum NoticeCause {
     #[error("its geometry is left out: {0}")]
     GeometryLeftOut(GeometryError),
+    #[error("a part of its geometry is left out: {0}")]
+    ShapeLeftOut(GeometryError),
+    #[error("hint: the whole file is one record; for one on each line, give --input-format lines")]
+    LooksLikeLines,
+    #[error("only the sheet {read:?} is read, though {others:?} could be too; choose one with --sheet")]
+    OtherSheets { read: String, others: Vec<String> },
     /// Given for the first such object of an input.
     #[error("no field {field:?} among {keys:?}; records without it are passed over")]
     NoTextField { field: String, keys: Vec<String> },
@@ -128,7 +134,9 @@ impl NoticeCause {
         match self {
             NoticeCause::GeometryLeftOut(_) => "its geometry is left out, as it cannot be read".into(),
             NoticeCause::NoTextField { field, .. } => format!("no field {field:?}; records without it are passed over"),
-            NoticeCause::NoIdField(_) => self.to_string(),
+            NoticeCause::ShapeLeftOut(_) => "a part of its geometry is left out, as it cannot be read".into(),
+            NoticeCause::OtherSheets { .. } => "only one of its sheets is read; choose another with --sheet".into(),
+            NoticeCause::NoIdField(_) | NoticeCause::LooksLikeLines => self.to_string(),
         }
     }
 }

@@ -1,17 +1,18 @@
 //! A run's paths go in, and the records of all of them come out, with what is skipped reported on the way.
 
 use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::error::Fault;
+use super::recent::RecentItems;
+use super::sms::{self, Part};
 use super::{Error, InputFormat, InputSettings, Item, Notice, Source};
 use crate::record::Record;
-use crate::record::geometry::Geometry;
+use crate::record::endings::Endings;
 
 /// The files that a command was given, in which "-" is standard input.
 pub struct Paths(Vec<PathBuf>);
@@ -62,30 +63,6 @@ pub fn open(path: &Path) -> Result<(&Path, Box<dyn Read>), Error> {
     Ok((path, Box::new(file)))
 }
 
-/// The latest feed items, in bounded memory.
-#[derive(Default)]
-struct RecentItems {
-    hasher: RandomState,
-    newer: HashSet<u64>,
-    older: HashSet<u64>,
-}
-
-impl RecentItems {
-    const KEPT: usize = 20_000;
-
-    /// An item that comes again with other words, times or geometry is an update, and so is new.
-    fn is_new(&mut self, record: &Record) -> bool {
-        if self.newer.len() == RecentItems::KEPT {
-            self.older = std::mem::take(&mut self.newer);
-        }
-        let extent = record.geometry.as_ref().map(Geometry::extent);
-        let extent = extent.map(|(centre, km)| [centre.lat(), centre.lon(), km].map(f64::to_bits));
-        let times = (&record.time, &record.alert.expires);
-        let hash = self.hasher.hash_one((&record.id, &record.text, times, record.caveat(), extent));
-        self.newer.insert(hash) && !self.older.contains(&hash)
-    }
-}
-
 /// What the user must be told while a run reads on.
 #[derive(Debug, thiserror::Error)]
 pub enum Report {
@@ -109,11 +86,17 @@ impl<R: Read> Read for CountingReader<R> {
 }
 
 pub struct Inputs<'a> {
+    all_paths: &'a Paths,
     paths: std::slice::Iter<'a, PathBuf>,
     settings: &'a InputSettings,
     report: Box<dyn FnMut(Report) + 'a>,
     source: Option<Source>,
     recent: RecentItems,
+    /// Absent until the first alert.
+    endings: Option<Endings>,
+    /// The sizes of the inputs that are parts of text messages, and those that have been read with another.
+    sms_parts: HashMap<&'a Path, u64>,
+    joined: HashSet<PathBuf>,
     /// The first record, if it was read ahead.
     first: Option<Record>,
     /// Of all inputs so far.
@@ -128,12 +111,18 @@ impl<'a> Inputs<'a> {
         settings: &'a InputSettings,
         report: impl FnMut(Report) + 'a,
     ) -> Result<Inputs<'a>, Error> {
+        let is_text = matches!(settings.format, None | Some(InputFormat::Text));
+        let parts = paths.iter().filter(|path| is_text && Part::of(path).is_some());
         let mut inputs = Inputs {
+            all_paths: paths,
             paths: paths.iter(),
             settings,
             report: Box::new(report),
             source: None,
             recent: RecentItems::default(),
+            endings: None,
+            sms_parts: parts.filter_map(|path| Some((path.as_path(), path.metadata().ok()?.len()))).collect(),
+            joined: HashSet::new(),
             first: None,
             bytes_read: Rc::default(),
             has_skipped: false,
@@ -154,10 +143,70 @@ impl<'a> Inputs<'a> {
         self.first.is_none() && self.has_skipped
     }
 
-    fn source(&self, path: &Path) -> Result<Source, Error> {
+    fn source(&mut self, path: &Path) -> Result<Source, Error> {
+        match Part::of(path).filter(|_| self.sms_parts.contains_key(path)) {
+            Some(part) => Ok(Source::with(self.text_message(&part).into_iter())),
+            None => self.file(path),
+        }
+    }
+
+    fn file(&self, path: &Path) -> Result<Source, Error> {
         let (name, reader) = open(path)?;
-        let usual = if path != "-" && path.is_file() { InputFormat::Text } else { InputFormat::Lines };
-        Source::new(name, CountingReader { reader, bytes: self.bytes_read.clone() }, usual, self.settings)
+        let bytes = Box::new(CountingReader { reader, bytes: self.bytes_read.clone() });
+        let is_stream = path == "-" || !path.is_file();
+        Source::new(
+            name,
+            bytes,
+            is_stream,
+            if is_stream { InputFormat::Lines } else { InputFormat::Text },
+            self.settings,
+        )
+    }
+
+    /// All its parts are read at the first that the run comes to.
+    fn text_message(&mut self, part: &Part) -> Vec<Item> {
+        let (mut items, mut records) = (Vec::new(), Vec::new());
+        for Part { path, number, .. } in part.message(&|path| self.sms_parts.get(path).copied()) {
+            if !self.joined.insert(path.clone()) {
+                continue;
+            }
+            for item in self.file(&path).map_or_else(|error| vec![Item::Skipped(error)], Vec::from_iter) {
+                match item {
+                    Item::Record(record) => records.push((number, record)),
+                    other => items.push(other),
+                }
+            }
+        }
+        items.extend(sms::joined(records).map(Item::Record));
+        items
+    }
+
+    /// An alert may be ended by any other of the run, so at the first the files are all read once for that.
+    fn endings_in_files(&self) -> Endings {
+        let mut endings = Endings::default();
+        // Only Linux opens standard input's file anew.
+        let again =
+            self.all_paths.real().filter(|path| path.is_file() && (cfg!(target_os = "linux") || path != "/dev/stdin"));
+        for path in again {
+            let usual = if *path == *"/dev/stdin" { InputFormat::Lines } else { InputFormat::Text };
+            let source = open(&path).and_then(|(name, bytes)| Source::new(name, bytes, false, usual, self.settings));
+            for item in source.into_iter().flatten() {
+                if let Item::Record(record) = item {
+                    endings.note(&record);
+                }
+            }
+        }
+        endings
+    }
+
+    fn with_fate(&mut self, mut record: Record) -> Record {
+        if record.alert.is_stated() {
+            let mut endings = self.endings.take().unwrap_or_else(|| self.endings_in_files());
+            endings.note(&record);
+            record.alert.fate = endings.fate_of(&record);
+            self.endings = Some(endings);
+        }
+        record
     }
 
     fn report_skipped(&mut self, error: Error) {
@@ -175,9 +224,10 @@ impl Iterator for Inputs<'_> {
         }
         loop {
             let is_feed = self.source.as_ref().is_some_and(|source| source.is_feed);
+            let may_repeat = |record: &Record| is_feed || record.identity.is_some();
             match self.source.as_mut().and_then(Source::next) {
-                Some(Item::Record(record)) if is_feed && !self.recent.is_new(&record) => {}
-                Some(Item::Record(record)) => return Some(record),
+                Some(Item::Record(record)) if may_repeat(&record) && !self.recent.is_new(&record) => {}
+                Some(Item::Record(record)) => return Some(self.with_fate(record)),
                 Some(Item::Skipped(error)) => self.report_skipped(error),
                 Some(Item::Notice(notice)) => (self.report)(Report::Notice(notice)),
                 Some(Item::PassedOver) => {}
@@ -190,21 +240,6 @@ impl Iterator for Inputs<'_> {
                     }
                 }
             }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_item_is_remembered_while_so_many_others_come_and_then_forgotten() {
-        let item = |id: usize| Record { id: id.to_string(), ..Record::default() };
-        for (others, is_new) in [(RecentItems::KEPT, false), (2 * RecentItems::KEPT, true)] {
-            let mut recent = RecentItems::default();
-            assert!((0..=others).all(|id| recent.is_new(&item(id))));
-            assert_eq!(recent.is_new(&item(0)), is_new);
         }
     }
 }

@@ -3,11 +3,19 @@
 //! The row gives it its flag value, help, completions and extensions, in every command that reads records.
 
 use super::source::{Input, Source};
-use super::{Error, csv, json, plain, xml};
+use super::{Error, chat, csv, json, plain, xml};
 use crate::record::choices::choices;
 
 /// Its error is for an input that cannot be read at all.
 type Open = fn(Input) -> Result<Source, Error>;
+
+#[cfg(feature = "office")]
+use super::office::open as open_office;
+
+#[cfg(not(feature = "office"))]
+fn open_office(input: Input) -> Result<Source, Error> {
+    Err(Error::in_file(input.name(), super::settings::NotText::OfficeLeftOut))
+}
 
 pub struct Row {
     /// This and the aliases are also the extensions that pick it.
@@ -24,6 +32,11 @@ pub struct Row {
 impl Row {
     const fn text(name: &'static str, aliases: &'static [&'static str], help: &'static str, open: Open) -> Row {
         Row { name, aliases, help, is_text: true, declares_encoding: false, open }
+    }
+
+    /// The content tells these formats apart, so they share a reader.
+    const fn office(name: &'static str, aliases: &'static [&'static str], help: &'static str) -> Row {
+        Row { is_text: false, ..Row::text(name, aliases, help, open_office) }
     }
 
     /// The root element tells these formats apart, so they share a reader.
@@ -50,9 +63,15 @@ choices! {
             csv::open,
         ),
         Tsv => Row::text("tsv", &["tab"], "The same as csv", csv::open),
-        Cap => Row::xml("cap", &["xml"], "Common Alerting Protocol 1.1 or 1.2"),
+        Cap => Row::xml("cap", &["xml", "edxl"], "Common Alerting Protocol 1.1 or 1.2, also in an EDXL-DE envelope"),
         Rss => Row::xml("rss", &["rdf"], "An RSS feed"),
         Atom => Row::xml("atom", &[], "An Atom feed, which may hold CAP alerts"),
+        Xlsx => Row::office("xlsx", &["xlsm"], "An Excel workbook; each row below the header is a record"),
+        Xls => Row::office("xls", &[], "The same, from Excel 2003 or earlier"),
+        Ods => Row::office("ods", &[], "The same, from LibreOffice"),
+        Docx => Row::office("docx", &[], "A Word document, which is one record"),
+        Whatsapp => Row::text("whatsapp", &[], "WhatsApp's export of a chat", chat::whatsapp::open),
+        Telegram => Row::text("telegram", &[], "Telegram's export as JSON", chat::telegram::open),
     }
 }
 

@@ -10,7 +10,7 @@ use flate2::bufread::GzDecoder;
 use super::window::Window;
 
 /// With the only compression method that there is.
-const MAGIC: &[u8] = b"\x1f\x8b\x08";
+pub const MAGIC: &[u8] = b"\x1f\x8b\x08";
 /// So much of a member is tried, to tell it from compressed data that happens to look like a header.
 const TRIAL_BYTES: usize = 2048;
 

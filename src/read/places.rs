@@ -183,7 +183,7 @@ pub fn read(path: &Path, skip: &mut dyn FnMut(Error)) -> Result<Vec<OwnPlace>, E
             return Err(Error::in_file(file, ListFault::TooMany("places")));
         }
         let on_line = |line, fault| Position { file, line }.error(fault);
-        match row.map(|Row { line, cells }| (line, columns.place(&cells, |fault| skip(on_line(line, fault))))) {
+        match row.map(|Row { line, cells }| (line, columns.place(&cells.texts, |fault| skip(on_line(line, fault))))) {
             Ok((line, Ok((place, point)))) => {
                 places.push(place);
                 points.push((line, point));

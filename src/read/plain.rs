@@ -3,13 +3,12 @@
 use std::io::Read;
 use std::path::Path;
 
-use chrono::NaiveDateTime;
-
-use super::error::{Fault, Position};
+use super::error::{Fault, NoticeCause, Position};
 use super::lines::{Decoded, MAX_RECORD_BYTES, Mend};
-use super::source::Input;
-use super::{Cause, Error, Item, Source};
-use crate::record::{Alert, Record};
+use super::source::{Input, ItemList};
+use super::{Cause, Error, Item, Source, radio, sms, weather};
+use crate::record::Record;
+use crate::record::wording::without_colours;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the file is over the limit of {limit_mib} MiB; for a record a line, give --input-format lines or jsonl")]
@@ -37,61 +36,55 @@ pub fn read_all(name: &str, text: Decoded, limit_mib: usize, mend: Mend) -> Resu
 }
 
 pub fn open_whole(input: Input) -> Result<Source, Error> {
-    Ok(Source::with(std::iter::once(whole(input).into())))
+    Ok(Source::with(whole(input).unwrap_or_else(|error| vec![Item::Skipped(error)]).into_iter()))
 }
 
-fn whole(input: Input) -> Result<Record, Error> {
-    let (name, time) = (input.name(), sms_time(&input.path));
-    let text = read_all(&name, input.text(), MAX_RECORD_BYTES >> 20, |_| None)?;
-    let id = match &time {
-        // The checksum tells apart two messages of one second.
-        Some(time) => format!("sms:{time}:{:08x}", crc32fast::hash(text.as_bytes())),
-        None => format!("{name}:1"),
-    };
-    let alert = weather_caveat(&text).map(Alert::with_caveat).unwrap_or_default();
-    Ok(Record { id, text, time, alert, ..Record::default() })
+fn whole(input: Input) -> Result<Vec<Item>, Error> {
+    let (name, path, is_guessed) = (input.name(), input.path.clone(), input.is_format_guessed);
+    let text = without_colours(read_all(&name, input.text(), MAX_RECORD_BYTES >> 20, |_| None)?);
+    let mut found = ItemList::at(&name, 1);
+    let mut record = Record { text, ..found.new_record(None) };
+    if let Some(time) = sms::time_of(&path) {
+        found.add(Record { id: sms::id(&time, &record.text), time: Some(time), ..record });
+    } else if weather::is_product(&record.text) {
+        weather::add(&name, &record.text, &mut found);
+    } else if !record.text.trim_end().contains(['\n', '\r']) {
+        radio::add(record, &mut found);
+    } else {
+        radio::broadcast(&mut record);
+        radio::notam(&mut record, &mut found);
+        if is_guessed && record.envelope.0.is_empty() && looks_like_a_log(&path, &record.text) {
+            found.notice(NoticeCause::LooksLikeLines);
+        }
+        found.add(record);
+    }
+    Ok(found.items)
 }
 
-/// For a National Weather Service product whose event codes (VTEC), such as `/T.NEW.KILX.TO.W.0099.`, are all of the
-/// test class, or all cancel their event.
-fn weather_caveat(text: &str) -> Option<&'static str> {
-    let codes = text.split(['\r', '\n']).map(str::trim_start).filter(|line| {
-        matches!(line.as_bytes(), [b'/', _, b'.', _, _, _, b'.', _, _, _, _, b'.', _, _, b'.', _, b'.', ..])
-    });
-    let all_open = |opening| codes.clone().next().is_some() && codes.clone().all(|code| code.starts_with(opening));
-    [("/T.", "Test"), ("/O.CAN.", "Cancel")]
-        .into_iter()
-        .find_map(|(opening, caveat)| all_open(opening).then_some(caveat))
+/// By its name, or as many short lines that form no paragraphs.
+fn looks_like_a_log(path: &Path, text: &str) -> bool {
+    const MANY_LINES: usize = 8;
+    const SHORT_BYTES: usize = 240;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let (lines, empty) =
+        text.trim().lines().fold((0, 0), |(all, empty), line| (all + 1, empty + usize::from(line.trim().is_empty())));
+    name.split(['.', '-']).skip(1).any(|part| part == "log")
+        || lines >= MANY_LINES && 10 * empty < lines && text.len() < lines * SHORT_BYTES
 }
 
 pub fn open_lines(input: Input) -> Result<Source, Error> {
     let name = input.name();
-    let public_name = sms_time(&input.path).map_or(name.clone(), |time| format!("sms:{time}"));
-    Ok(Source::with(input.lines().filter_map(move |line| match line.text {
-        Ok(text) if text.trim().is_empty() => None,
-        Ok(text) => {
-            Some(Item::Record(Record { id: format!("{public_name}:{}", line.number), text, ..Record::default() }))
+    let public_name = sms::time_of(&input.path).map_or(name.clone(), |time| format!("sms:{time}"));
+    Ok(Source::with(input.lines().flat_map(move |line| {
+        let mut found = ItemList::at(&name, line.number);
+        match line.text.map(without_colours) {
+            Ok(text) if text.trim().is_empty() => {}
+            Ok(text) => radio::add(
+                Record { id: format!("{public_name}:{}", line.number), text, ..Record::default() },
+                &mut found,
+            ),
+            Err(cause) => found.skip(cause),
         }
-        Err(cause) => Some(Item::Skipped(Position { file: &name, line: line.number }.error(cause))),
+        found.items
     })))
-}
-
-/// The local time in gammu-smsd's `IN<date>_<time>_<serial>_<sender>_<part>.txt`. Such a name holds a phone number,
-/// which must not reach a map by way of the id.
-fn sms_time(path: &Path) -> Option<String> {
-    let name = path.file_name()?.to_str()?.strip_prefix("IN")?;
-    let (time, _) = NaiveDateTime::parse_and_remainder(name, "%Y%m%d_%H%M%S_").ok()?;
-    Some(time.format("%Y-%m-%dT%H:%M:%S").to_string())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_text_message_has_the_time_in_its_name() {
-        let time = |name| sms_time(Path::new(name));
-        assert_eq!(time("in/IN20240305_101500_00_+15550100_00.txt").unwrap(), "2024-03-05T10:15:00");
-        assert_eq!([time("IN20241305_101500_00.txt"), time("INBOX.txt")], [None, None]);
-    }
 }

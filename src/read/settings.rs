@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 
 use super::error::Fault;
 use super::xml::opening::{declared_encoding, is_xml, is_xml_after_a_cut, may_become_xml};
-use super::{Cause, InputFormat};
+use super::{Cause, InputFormat, chat, json};
 
 #[derive(Clone, Debug, Default)]
 pub struct InputSettings {
@@ -17,6 +17,8 @@ pub struct InputSettings {
     pub time_field: Option<String>,
     /// Of input with no byte-order mark.
     pub encoding: Option<&'static Encoding>,
+    /// The name or number of a spreadsheet's sheet; the first that has the columns if there is none.
+    pub sheet: Option<String>,
     /// Whether each record's text is HTML.
     pub strip_html: bool,
 }
@@ -35,18 +37,18 @@ impl InputSettings {
         path: &Path,
         head: &[u8],
     ) -> Result<(Option<InputFormat>, Option<&'static Encoding>), Cause> {
+        if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0\xa1\xb1") {
+            return Ok((Some(InputFormat::Xlsx), None));
+        }
         let (opening, ..) = self.encoding.unwrap_or(encoding_rs::UTF_8).decode(head);
         let opening = opening.trim_start();
         let opens_as_xml = is_xml(opening) || is_xml_after_a_cut(head);
         let format = self.format_of(path, opening, opens_as_xml);
         let row = format.map(InputFormat::row);
-        if row.is_some_and(|row| !row.is_text) {
-            return Ok((format, None));
-        }
         let declares_encoding = row.is_some_and(|row| row.declares_encoding);
         // Its second document may be in UTF-16.
         if !(declares_encoding && (opens_as_xml || opening.starts_with('<'))) {
-            check_is_text(head, opening)?;
+            check_is_text(path, head, opening)?;
         }
         let encoding = match self.encoding {
             None if !declares_encoding => declared_encoding(opening)?,
@@ -58,7 +60,12 @@ impl InputSettings {
     /// Whether a stream's format is to be told from these first bytes, since they may be all of its first record.
     pub(super) fn has_enough_of(&self, head: &[u8]) -> bool {
         let has_line = memchr::memchr2(b'\n', b'\r', head).is_some();
-        self.format.is_some() || is_xml_after_a_cut(head) || has_line && !may_become_xml(head)
+        let may_become_gzip = super::gzip::MAGIC.starts_with(&head[..head.len().min(3)]);
+        let is_told = self.format.is_some() || is_xml_after_a_cut(head) || json::is_whole_value(head);
+        // Indented JSON says nothing of itself in its first line.
+        let is_indented =
+            head.trim_ascii_start().strip_prefix(b"{").is_some_and(|rest| matches!(rest.first(), Some(b'\n' | b'\r')));
+        if may_become_gzip { head.len() >= 3 } else { is_told || has_line && !may_become_xml(head) && !is_indented }
     }
 
     fn format_of(&self, path: &Path, opening: &str, opens_as_xml: bool) -> Option<InputFormat> {
@@ -66,12 +73,20 @@ impl InputSettings {
         let by_extension = match path.extension().and_then(|extension| extension.to_str()?.parse().ok()) {
             // An array saved under the name of JSON Lines.
             Some(InputFormat::Jsonl) if is_array => Some(InputFormat::Json),
+            // Web applications give their CSV this name, so that Excel opens it.
+            Some(format) if !format.row().is_text => Some(InputFormat::Csv),
             other => other,
+        };
+        let by_content = match by_extension {
+            None | Some(InputFormat::Json) if chat::telegram::is_export(opening) => Some(InputFormat::Telegram),
+            None if chat::whatsapp::is_export(opening) => Some(InputFormat::Whatsapp),
+            None if json::opens_as_a_feed(opening) => Some(InputFormat::Json),
+            _ => None,
         };
         // JSON with the usual field would otherwise be parsed as its source code, and lose its ids and statuses.
         let is_json = is_array || opening.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
         let has_fields = !self.text_fields.is_empty() || is_json && opening.contains("\"text\"");
-        self.format.or(by_extension).or(match opening.chars().next() {
+        self.format.or(by_content).or(by_extension).or(match opening.chars().next() {
             _ if opens_as_xml => Some(InputFormat::Cap),
             Some('{') if has_fields && opening.lines().next().is_none_or(|line| line.trim() != "{") => {
                 Some(InputFormat::Jsonl)
@@ -85,12 +100,14 @@ impl InputSettings {
 
 /// These would otherwise pass for text that names no places, or be blamed on their encoding.
 #[derive(Debug, PartialEq, thiserror::Error)]
-enum NotText {
-    #[error("this is a spreadsheet, a document or a zip archive; save it as CSV or plain text")]
-    Archive,
-    #[error("this is a PDF; extract its text first, as with pdftotext")]
-    Pdf,
-    #[error("this is compressed; pipe it through zcat")]
+pub(super) enum NotText {
+    #[cfg(not(feature = "office"))]
+    #[error("this toposift was built without the feature \"office\"; save the file as CSV or plain text")]
+    OfficeLeftOut,
+    /// With the file as a shell takes it.
+    #[error("this is a PDF; read its text with: pdftotext {0} - | toposift parse --input-format text")]
+    Pdf(String),
+    #[error("this is compressed twice; pipe it through zcat")]
     Compressed,
     #[error("every other byte is zero; name its encoding with --encoding, such as utf-16le")]
     UnmarkedUtf16,
@@ -102,13 +119,19 @@ impl Fault for NotText {
     }
 }
 
-fn check_is_text(head: &[u8], opening: &str) -> Result<(), NotText> {
-    let is_old_office = head.starts_with(b"\xd0\xcf\x11\xe0\xa1\xb1");
+fn shell_word(path: &Path) -> String {
+    match path.to_string_lossy() {
+        name if name == "stdin" => "-".into(),
+        name if name.starts_with('-') => shell_word(&Path::new(".").join(path)),
+        name if name.chars().all(|c| c.is_alphanumeric() || "./_-".contains(c)) => name.into(),
+        name => format!("'{}'", name.replace('\'', r"'\''")),
+    }
+}
+
+fn check_is_text(path: &Path, head: &[u8], opening: &str) -> Result<(), NotText> {
     let lone_zeros = opening.split('\0').filter(|between| between.chars().count() == 1).count();
-    if head.starts_with(b"PK\x03\x04") || is_old_office {
-        Err(NotText::Archive)
-    } else if opening.starts_with("%PDF-") {
-        Err(NotText::Pdf)
+    if opening.starts_with("%PDF-") {
+        Err(NotText::Pdf(shell_word(path)))
     } else if head.starts_with(b"\x1f\x8b\x08") {
         Err(NotText::Compressed)
     } else if lone_zeros >= 4 && lone_zeros * 3 >= opening.chars().count() {
@@ -147,14 +170,13 @@ mod tests {
 
     #[test]
     fn what_is_not_text_is_named() {
-        let cases: [(&[u8], _); 4] = [
-            (b"PK\x03\x04", NotText::Archive),
-            (b"%PDF-1.7", NotText::Pdf),
+        let cases: [(&[u8], _); 3] = [
+            (b"%PDF-1.7", NotText::Pdf(r"'./-Ana'\''s $x.pdf'".into())),
             (b"\x1f\x8b\x08", NotText::Compressed),
             (b"L\0i\0m\0a\0", NotText::UnmarkedUtf16),
         ];
         for (head, expected) in cases {
-            assert_eq!(check_is_text(head, &String::from_utf8_lossy(head)), Err(expected));
+            assert_eq!(check_is_text(Path::new("-Ana's $x.pdf"), head, &String::from_utf8_lossy(head)), Err(expected));
         }
     }
 }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 
 use super::error::{NoticeCause, Position};
-use super::geometry::GeometryError;
+use super::geometry::Shapes;
+use super::gzip::{self, Members};
 use super::lines::{Decoded, Lines, decoded};
-use super::{Error, InputFormat, InputSettings, Notice, html};
+use super::{Cause, Error, InputFormat, InputSettings, Notice, html};
 use crate::record::Record;
 use crate::record::geometry::Geometry;
 
@@ -38,6 +39,10 @@ pub struct Input<'a> {
     pub encoding: Option<&'static Encoding>,
     /// How many lines of the file come before these bytes.
     pub lines_before: u64,
+    /// Whether the next bytes may be long in coming.
+    pub is_stream: bool,
+    /// Whether nothing has told the format, so that it is only the usual one.
+    pub is_format_guessed: bool,
     pub settings: &'a InputSettings,
 }
 
@@ -72,17 +77,34 @@ impl Source {
     /// `path` only names the input and tells its format. Where nothing tells, the format is `usual`.
     pub fn new(
         path: &Path,
-        mut bytes: impl Read + 'static,
+        mut bytes: Box<dyn Read>,
+        is_stream: bool,
         usual: InputFormat,
         settings: &InputSettings,
     ) -> Result<Source, Error> {
-        let head = read_head(&mut bytes, settings).map_err(|cause| Error::in_file(path.display(), cause))?;
-        let (format, encoding) =
-            settings.recognise(path, &head).map_err(|cause| Error::in_file(path.display(), cause))?;
-        Source::of(path, Cursor::new(head).chain(bytes), format.unwrap_or(usual), encoding, 0, settings)
+        let failed = |cause: Cause| Error::in_file(path.display(), cause);
+        let mut head = read_head(&mut bytes, settings, is_stream).map_err(|error| failed(error.into()))?;
+        let mut name = path.to_owned();
+        if head.starts_with(gzip::MAGIC) {
+            bytes = Box::new(Members::new(Cursor::new(head).chain(bytes)));
+            head = read_head(&mut bytes, settings, is_stream).map_err(|error| failed(error.into()))?;
+            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+                name.set_extension("");
+            }
+        }
+        let (format, encoding) = settings.recognise(&name, &head).map_err(failed)?;
+        let (bytes, is_format_guessed) = (Box::new(Cursor::new(head).chain(bytes)), format.is_none());
+        let input =
+            Input { path: path.into(), bytes, encoding, lines_before: 0, is_stream, is_format_guessed, settings };
+        Source::open(input, format.unwrap_or(usual))
+    }
+
+    fn open(input: Input, format: InputFormat) -> Result<Source, Error> {
+        Ok(Source { strips_html: input.settings.strip_html, ..(format.row().open)(input)? })
     }
 
     /// For bytes in a known format and encoding, which may be a later part of their file.
+    #[cfg(feature = "station")]
     pub fn of(
         path: &Path,
         bytes: impl Read + 'static,
@@ -91,8 +113,8 @@ impl Source {
         lines_before: u64,
         settings: &InputSettings,
     ) -> Result<Source, Error> {
-        let input = Input { path: path.into(), bytes: Box::new(bytes), encoding, lines_before, settings };
-        Ok(Source { strips_html: settings.strip_html, ..(format.row().open)(input)? })
+        let (path, bytes, is_stream, is_format_guessed) = (path.into(), Box::new(bytes), false, false);
+        Source::open(Input { path, bytes, encoding, lines_before, is_stream, is_format_guessed, settings }, format)
     }
 
     /// For a format's reader to return.
@@ -102,13 +124,15 @@ impl Source {
 }
 
 /// The bytes that tell an input's format, and no more, since a stream may have no more to give yet.
-fn read_head(bytes: &mut impl Read, settings: &InputSettings) -> io::Result<Vec<u8>> {
+fn read_head(bytes: &mut impl Read, settings: &InputSettings, is_stream: bool) -> io::Result<Vec<u8>> {
     let (mut head, mut length) = ([0; 1024], 0);
-    while length == 0 || length < head.len() && !settings.has_enough_of(&head[..length]) {
+    while length == 0 || length < head.len() && !(is_stream && settings.has_enough_of(&head[..length])) {
         match bytes.read(&mut head[length..]) {
             Ok(0) => break,
             Ok(more) => length += more,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            // A cut archive still gives what it has, and then this fault again.
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof && length > 0 => break,
             Err(error) => return Err(error),
         }
     }
@@ -151,7 +175,7 @@ impl<'a> ItemList<'a> {
         self.items.push(record.checked().map_err(|cause| self.position.error(cause)).into());
     }
 
-    pub fn skip(&mut self, cause: impl Into<super::Cause>) {
+    pub fn skip(&mut self, cause: impl Into<Cause>) {
         self.items.push(Item::Skipped(self.position.error(cause)));
     }
 
@@ -160,10 +184,22 @@ impl<'a> ItemList<'a> {
     }
 
     /// Faulty geometry does not cost a record its text.
-    pub fn geometry_or_notice(&mut self, geometry: Result<Option<Geometry>, GeometryError>) -> Option<Geometry> {
-        geometry.unwrap_or_else(|error| {
-            self.notice(NoticeCause::GeometryLeftOut(error));
-            None
-        })
+    pub fn geometry(&mut self, Shapes { list, first_fault }: Shapes) -> Option<Geometry> {
+        if let Some(fault) = first_fault {
+            self.notice(if list.is_empty() {
+                NoticeCause::GeometryLeftOut(fault)
+            } else {
+                NoticeCause::ShapeLeftOut(fault)
+            });
+        }
+        Geometry::new(list)
+    }
+
+    pub fn line(&self) -> u64 {
+        self.position.line
+    }
+
+    pub fn advance(&mut self, lines: u64) {
+        self.position.line += lines;
     }
 }

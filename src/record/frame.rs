@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::alert::CAVEATS;
 use super::geometry::{Geometry, Shape};
 use super::marker::Marker;
 use super::parsed::rounded;
@@ -154,7 +155,7 @@ pub fn encode(record: &Record, packed: &[u8], points: usize) -> postcard::Result
     if payload.len() > room_for_id {
         payload = postcard::to_stdvec(&Id::hashed(&record.id))?;
     }
-    let caveat = Record::CAVEATS.iter().position(|&known| Some(known) == record.caveat());
+    let caveat = CAVEATS.iter().position(|&known| Some(known) == record.alert.caveat_now());
     payload[0] |= VERSION << 6 | caveat.map_or(0, |index| index as u8 + 1) << 2;
     payload.extend(packed);
     payload.extend(checksum(&payload));
@@ -186,7 +187,7 @@ pub fn decode(frame: &[u8]) -> Result<Frame<'static>, FrameError> {
     payload[0] = lead & 3;
     let (id, mut rest) = postcard::take_from_bytes::<Id>(payload).map_err(|_| FrameError::Damaged)?;
     let alert = match usize::from(lead >> 2 & 15).checked_sub(1) {
-        Some(index) => Alert::with_caveat(Record::CAVEATS.get(index).unwrap_or(&"Not live")),
+        Some(index) => Alert::with_caveat(CAVEATS.get(index).unwrap_or(&"Not live")),
         None => Alert::default(),
     };
     let mut record = Record { id: id.to_text(), has_own_id: true, alert, ..Record::default() };
@@ -196,7 +197,8 @@ pub fn decode(frame: &[u8]) -> Result<Frame<'static>, FrameError> {
         match marker.point().filter(|_| marker.kind == Marker::GEOMETRY) {
             Some(centre) => {
                 let radius_km = (f64::from(marker.place.radius_km) * 1000.0).round() / 1000.0;
-                let circle = Shape::circle(centre, radius_km.min(20_000.0)).map_err(|_| FrameError::Damaged)?;
+                let circle = Shape::circle([centre.lon(), centre.lat()], radius_km.min(20_000.0))
+                    .map_err(|_| FrameError::Damaged)?;
                 record.geometry = Geometry::new(vec![circle]);
             }
             None => markers.push(marker),

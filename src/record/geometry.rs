@@ -2,12 +2,16 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::antimeridian;
+pub use super::antimeridian::{Position, Rings};
 use crate::geo::Point;
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum ShapeError {
     #[error("{0} km is not a radius")]
     Radius(f64),
+    #[error("{1}, {0} is not a latitude and a longitude")]
+    OffGlobe(f64, f64),
     #[error("a line needs two points")]
     ShortLine,
     #[error("a polygon needs three corners")]
@@ -28,40 +32,61 @@ pub enum Shape {
 #[derive(Clone)]
 pub struct Geometry(Vec<Shape>);
 
+/// Pacific feeds count longitudes on past 180.
+fn check(line: &[Position]) -> Result<(), ShapeError> {
+    let stray = line.iter().find(|[lon, lat]| !(lon.abs() <= 360.0 && lat.abs() <= 90.0));
+    stray.map_or(Ok(()), |&[lon, lat]| Err(ShapeError::OffGlobe(lon, lat)))
+}
+
+fn points(line: &[Position]) -> Vec<Point> {
+    antimeridian::onto_the_map(line).filter_map(|[lon, lat]| Point::checked(lat, lon)).collect()
+}
+
 impl Shape {
-    pub fn circle(centre: Point, radius_km: f64) -> Result<Shape, ShapeError> {
+    pub fn circle(centre: Position, radius_km: f64) -> Result<Shape, ShapeError> {
+        check(&[centre])?;
+        let centre = points(&[centre])[0];
         if !(0.0..=20_040.0).contains(&radius_km) {
             return Err(ShapeError::Radius(radius_km));
         }
         Ok(if radius_km == 0.0 { Shape::Point(centre) } else { Shape::Circle(centre, radius_km) })
     }
 
-    pub fn line(points: Vec<Point>) -> Result<Shape, ShapeError> {
-        if points.len() < 2 {
+    /// In pieces, if it crosses the antimeridian.
+    pub fn lines(mut line: Vec<Position>) -> Result<Vec<Shape>, ShapeError> {
+        check(&line)?;
+        if line.len() < 2 {
             return Err(ShapeError::ShortLine);
         }
-        Ok(Shape::Line(points))
+        antimeridian::unwrap(&mut line);
+        Ok(antimeridian::cut_line(line).iter().map(|piece| Shape::Line(points(piece))).collect())
     }
 
-    /// Closes the rings, and winds them as RFC 7946 asks.
-    pub fn polygon(mut rings: Vec<Vec<Point>>) -> Result<Shape, ShapeError> {
+    /// Closes the rings, and winds and cuts them as RFC 7946 asks.
+    pub fn polygons(mut rings: Rings) -> Result<Vec<Shape>, ShapeError> {
         if rings.is_empty() {
             return Err(ShapeError::ShortRing);
         }
         for (index, ring) in rings.iter_mut().enumerate() {
+            check(ring)?;
             if ring.first() != ring.last() {
                 ring.push(ring[0]);
             }
             if ring.len() < 4 {
                 return Err(ShapeError::ShortRing);
             }
-            let strip = |edge: &[Point]| (edge[1].lon() - edge[0].lon()) * (edge[1].lat() + edge[0].lat());
-            let is_clockwise = ring.windows(2).map(strip).sum::<f64>() > 0.0;
-            if is_clockwise == (index == 0) {
+            let mut unwrapped = ring.clone();
+            antimeridian::unwrap(&mut unwrapped);
+            // One that goes round the world has a long edge that is meant so.
+            if unwrapped.iter().all(|[lon, _]| (lon - ring[0][0]).abs() <= 360.0) && unwrapped.last() == ring.last() {
+                *ring = unwrapped;
+            }
+            if (antimeridian::signed_area(ring) < 0.0) == (index == 0) {
                 ring.reverse();
             }
         }
-        Ok(Shape::Polygon(rings))
+        let polygon = |rings: &Rings| Shape::Polygon(rings.iter().map(|ring| points(ring)).collect());
+        Ok(antimeridian::cut_polygon(rings).iter().map(polygon).collect())
     }
 
     pub fn geojson_type(&self) -> &'static str {
@@ -162,21 +187,17 @@ impl Serialize for Geometry {
 mod tests {
     use super::*;
 
-    fn points(pairs: &[(f64, f64)]) -> Vec<Point> {
-        pairs.iter().map(|&(lat, lon)| Point::new(lat, lon).unwrap()).collect()
-    }
-
     #[test]
     fn rings_are_closed_and_a_hole_winds_against_its_outline() {
-        let clockwise = points(&[(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)]);
-        let json = serde_json::to_string(&Coordinates(&Shape::polygon(vec![clockwise; 2]).unwrap())).unwrap();
+        let clockwise = vec![[0.0, 0.0], [0.0, 1.0], [1.0, 0.0]];
+        let json = serde_json::to_string(&Coordinates(&Shape::polygons(vec![clockwise; 2]).unwrap()[0])).unwrap();
         assert_eq!(json.replace(".0", ""), "[[[0,0],[1,0],[0,1],[0,0]],[[0,0],[0,1],[1,0],[0,0]]]");
     }
 
     #[test]
     fn an_extent_may_straddle_the_antimeridian() {
-        let line = Shape::line(points(&[(0.0, 179.5), (0.0, -178.5)])).unwrap();
-        let (centre, radius_km) = Geometry::new(vec![line]).unwrap().extent();
+        let line = Shape::lines(vec![[179.5, 0.0], [-178.5, 0.0]]).unwrap();
+        let (centre, radius_km) = Geometry::new(line).unwrap().extent();
         assert_eq!((centre.lat(), centre.lon(), radius_km.round()), (0.0, -179.5, 111.0));
     }
 }

@@ -10,6 +10,25 @@ pub struct Header {
     pub tags: Vec<String>,
 }
 
+/// What a spreadsheet's cell holds. In a text file all cells are text.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "office"), allow(dead_code))]
+pub enum CellKind {
+    #[default]
+    Text,
+    Number,
+    /// Spelt as in ISO 8601, with or without a time of day.
+    Date,
+}
+
+/// The cells of a row.
+#[derive(Clone, Default)]
+pub struct Cells {
+    pub texts: Vec<String>,
+    /// Those beyond its end are text.
+    pub kinds: Vec<CellKind>,
+}
+
 /// A column's name, without the case, accents, spaces and underscores that people vary.
 pub fn plain_name(name: &str) -> String {
     let matters = |&c: &char| !(c.is_whitespace() || is_combining_mark(c) || matches!(c, '_' | '-' | '\u{feff}'));

@@ -4,7 +4,6 @@ use super::search::SearchSettings;
 use super::{Detail, Found, PlaceJson, Record};
 use crate::engine::{Engine, Parser};
 use crate::resolver::Options;
-use crate::tagger::Usage;
 
 /// Reads a confidence.
 pub fn probability(spelling: &str) -> Result<f32, &'static str> {
@@ -23,24 +22,24 @@ pub struct Job<'e> {
     pub detail: Detail,
 }
 
-impl Job<'_> {
+impl<'e> Job<'e> {
     /// Visits the mentions that the user wants, and gives the focus.
-    pub fn parse<'a, 'e: 'a>(
+    pub fn parse<'a>(
         &self,
         parser: &mut Parser<'e>,
         record: &'a Record,
         mut visit: impl FnMut(Found<'a>),
-    ) -> Option<PlaceJson<'e>> {
+    ) -> Option<PlaceJson<'e>>
+    where
+        'e: 'a,
+    {
         let options = self.search.for_record(record.options.as_deref().unwrap_or(&self.options), record);
-        let summary = parser.parse_with(&record.text, &options, |mention| {
-            let is_sure = self.min_confidence == 0.0 || mention.confidence() >= self.min_confidence;
-            if is_sure && (!self.literal_only || mention.usage() == Usage::Literal) {
-                let found = Found::new(mention, self.detail);
-                if found.reaches_local_confidence(self.min_local_confidence) {
-                    visit(found);
-                }
+        record.parse((self.engine, parser), &options, self.detail, |found| {
+            let is_sure =
+                found.confidence >= self.min_confidence && found.reaches_local_confidence(self.min_local_confidence);
+            if is_sure && (!self.literal_only || found.is_literal()) {
+                visit(found);
             }
-        });
-        summary.focus.map(PlaceJson::from)
+        })
     }
 }

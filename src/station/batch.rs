@@ -44,8 +44,16 @@ pub struct Row {
 /// It is stored, so what goes into it must never change. `scope` and `count` tell apart records with no `id`.
 pub fn fingerprint(record: &Record, id: Option<&str>, scope: &str, count: u64) -> i64 {
     let Record { text, time, link, alert: Alert { status, msg_type, expires, .. }, geometry, row, .. } = record;
-    let beside_id = id.is_none().then(|| (scope, count, link, row.as_ref().map(|(_, cells)| cells)));
+    let beside_id = id.is_none().then(|| (scope, count, link, row.as_ref().map(|(_, cells)| &cells.texts)));
     hash(&serde_json::to_vec(&(id, text, time, status, msg_type, expires, geometry, beside_id)).unwrap_or_default())
+}
+
+impl Repeats {
+    /// For a record that is the same message by whichever way it comes.
+    pub fn by_identity(record: &Record) -> Option<Repeats> {
+        let identity = record.identity.as_deref()?;
+        Some(Repeats::Anywhere { key: hash([identity, record.words().trim()].join("\n").as_bytes()) })
+    }
 }
 
 impl Row {

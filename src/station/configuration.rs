@@ -150,6 +150,7 @@ const INPUT_KEYS: &[Key<WatchedPath>] = &[
     Key::list("text-field", "NAME", |input, value| appended(&mut input.reading.text_fields, value)),
     Key::one("id-field", "NAME", |input, value| assigned(&mut input.reading.id_field, Some(value.into()))),
     Key::one("time-field", "NAME", |input, value| assigned(&mut input.reading.time_field, Some(value.into()))),
+    Key::one("sheet", "NAME", |input, value| assigned(&mut input.reading.sheet, Some(value.into()))),
     Key::one("encoding", "LABEL", |input, value| parsed(&mut input.reading.encoding, encoding(value))),
     Key::switch("strip-html", |input| input.reading.strip_html = true),
 ];

@@ -61,16 +61,14 @@ impl Parsing {
 
     /// Its mentions and its focus.
     pub fn parse<'a, 'e: 'a>(
-        &self,
+        &'e self,
         parser: &mut Parser<'e>,
         record: &'a Record,
     ) -> (Vec<Found<'a>>, Option<PlaceJson<'e>>) {
         let mut mentions = Vec::new();
         let learned = self.learned.lock().unwrap_or_else(PoisonError::into_inner).clone();
         let options = self.search.for_record(learned.as_ref().unwrap_or(&self.options), record);
-        let summary = parser.parse_with(&record.text, &options, |mention| {
-            mentions.push(Found::new(mention, Detail::default()));
-        });
-        (mentions, summary.focus.map(PlaceJson::from))
+        let focus = record.parse((&self.engine, parser), &options, Detail::default(), |found| mentions.push(found));
+        (mentions, focus)
     }
 }

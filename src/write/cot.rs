@@ -9,6 +9,9 @@ use crate::record::marker::Marker;
 use crate::record::time;
 use crate::record::{PlaceJson, Record};
 
+/// An unknown thing on the ground. ATAK greys it when it is stale and then removes it, which it never does to a spot marker.
+const MARKER: &str = "a-u-G";
+const DELETION: &str = "t-x-d-d";
 const UNKNOWN_METRES: f32 = 9_999_999.0;
 const LIFETIME: TimeDelta = TimeDelta::hours(24);
 /// As ATAK's signed ARGB.
@@ -21,41 +24,91 @@ pub struct CursorOnTarget {
 }
 
 /// The same for the same record and point in every run and release, so that a marker is updated and not doubled.
-fn uid(record: &Record, marker: &Marker) -> String {
-    let point = match marker.kind {
-        Marker::GEOMETRY => String::new(),
-        _ => format!("{:.4},{:.4}", marker.place.lat, marker.place.lon),
-    };
-    // A stream's line numbers start again at each run.
-    let words = if record.id.starts_with("stdin:") { marker.excerpt(record) } else { String::new() };
+///
+/// `place` is absent for a record's own geometry. `more` tells apart records with one id.
+fn uid(id: &str, place: Option<&PlaceJson>, more: &str) -> String {
+    let point = place.map(|place| format!("{:.4},{:.4}", place.lat, place.lon)).unwrap_or_default();
     let fnv_1a = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("toposift-{:016x}", format!("{}\n{point}\n{words}", record.id).bytes().fold(0xcbf2_9ce4_8422_2325, fnv_1a))
+    format!("toposift-{:016x}", format!("{id}\n{point}\n{more}").bytes().fold(0xcbf2_9ce4_8422_2325, fnv_1a))
+}
+
+/// ATAK counts the time from `start` to `stale` from when it gets the event, so `start` is now, whenever the record's was.
+fn times(now: DateTime<Utc>, stale: DateTime<Utc>) -> String {
+    let [now, start, stale] =
+        [now, now.min(stale), stale].map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true));
+    format!(r#"time="{now}" start="{start}" stale="{stale}""#)
+}
+
+fn point(lat: f64, lon: f64, ce: f32) -> String {
+    format!(r#"<point lat="{lat}" lon="{lon}" hae="{UNKNOWN_METRES}" ce="{ce}" le="{UNKNOWN_METRES}"/>"#)
+}
+
+fn delete(uid: &str, place: Option<&PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+    // A server does not pass on an event that is stale.
+    let (now, (lat, lon)) = (Utc::now(), place.map_or((0.0, 0.0), |place| (place.lat, place.lon)));
+    write!(
+        out,
+        r#"<event version="2.0" uid="{uid}-end" type="{DELETION}" how="m-r" {}>"#,
+        times(now, now + TimeDelta::minutes(5))
+    )?;
+    write!(out, r#"{}<detail><link uid="{uid}" type="{MARKER}" relation="none"/>"#, point(lat, lon, UNKNOWN_METRES))?;
+    writeln!(out, "<__forcedelete/></detail></event>")
+}
+
+/// The earlier alerts may have been sent by another run, so their markers are known only by what this one repeats of them.
+fn delete_earlier(record: &Record, place: Option<&PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
+    const MAX_EARLIER: usize = 50;
+    let ended = record
+        .alert
+        .references
+        .iter()
+        .rev()
+        .filter(|&id| *id != record.id && record.alert.fate_of_references().is_some());
+    ended.take(MAX_EARLIER).try_for_each(|id| delete(&uid(id, place, ""), place, out))
 }
 
 impl Map for CursorOnTarget {
+    fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
+        delete_earlier(record, None, out)?;
+        Marker::of_geometry(record).map_or(Ok(()), |marker| self.marker(record, &marker, out))
+    }
+
     fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
         if !self.drawn.is_new(marker) {
             return Ok(());
         }
-        let instant = |written: &Option<String>| Some(time::instant(written.as_ref()?)?.to_utc());
-        let now = Utc::now();
-        let is_withdrawn = record.caveat().is_some() && !record.alert.is_drill();
-        let stale = if is_withdrawn { now } else { instant(&record.alert.expires).unwrap_or(now + LIFETIME) };
-        let start = instant(&record.time).unwrap_or(now).min(now).min(stale);
-        let [now, start, stale] =
-            [now, start, stale].map(|time: DateTime<Utc>| time.to_rfc3339_opts(SecondsFormat::Millis, true));
-        let opex = if record.alert.is_drill() { r#" opex="e""# } else { "" };
-        let colour = record.caveat().map_or(RED, |_| GREY);
+        let (alert, place) = (&record.alert, Some(&marker.place).filter(|_| marker.kind != Marker::GEOMETRY));
+        // A stream's line numbers start again at each run.
+        let more = if record.id.starts_with("stdin:") {
+            marker.excerpt(record)
+        } else {
+            alert.part.clone().unwrap_or_default()
+        };
+        let uid = uid(&record.id, place, &more);
+        if place.is_some() {
+            delete_earlier(record, place, out)?;
+        }
+        if alert.fate.is_some() {
+            return delete(&uid, Some(&marker.place), out);
+        }
+        let (now, expiry) = (Utc::now(), alert.expires.as_deref().and_then(time::instant));
+        let is_withdrawn = record.caveat().is_some() && !alert.is_drill();
+        let stale = if is_withdrawn { now } else { expiry.map_or(now + LIFETIME, |expiry| expiry.to_utc()) };
+        let opex = if alert.is_drill() { r#" opex="e""# } else { "" };
+        let colour = alert.caveat_now().map_or(RED, |_| GREY);
         let PlaceJson { lat, lon, radius_km, .. } = marker.place;
         let ce = if radius_km > 0.0 { (radius_km * 1000.0).round().clamp(1.0, UNKNOWN_METRES) } else { UNKNOWN_METRES };
-        let remarks =
-            format!("{} [{}] {}", marker.excerpt(record), record.id, record.link.as_deref().unwrap_or_default());
-        let (uid, label, remarks) = (uid(record, marker), xml(&marker.label(record)), xml(&remarks));
-        write!(out, r#"<event version="2.0" uid="{uid}" type="b-m-p-s-m" how="m-r"{opex} "#)?;
-        write!(out, r#"time="{now}" start="{start}" stale="{stale}">"#)?;
-        write!(out, r#"<point lat="{lat}" lon="{lon}" hae="{UNKNOWN_METRES}" ce="{ce}" le="{UNKNOWN_METRES}"/>"#)?;
-        write!(out, r#"<detail><contact callsign="{label}"/><color argb="{colour}"/>"#)?;
-        write!(out, r#"<usericon iconsetpath="COT_MAPPING_SPOTMAP/b-m-p-s-m/{colour}"/>"#)?;
+        let about =
+            [Some(&record.id), record.time.as_ref()].into_iter().flatten().map(String::as_str).collect::<Vec<_>>();
+        let remarks = format!(
+            "{} [{}] {}",
+            marker.description(record),
+            about.join(", "),
+            record.link.as_deref().unwrap_or_default()
+        );
+        let (label, remarks) = (xml(&marker.label(record)), xml(&remarks));
+        write!(out, r#"<event version="2.0" uid="{uid}" type="{MARKER}" how="m-r"{opex} {}>"#, times(now, stale))?;
+        write!(out, r#"{}<detail><contact callsign="{label}"/><color argb="{colour}"/>"#, point(lat, lon, ce))?;
         writeln!(out, "<remarks>{remarks}</remarks></detail></event>")
     }
 

@@ -1,6 +1,7 @@
 //! The table of output formats. A new one is a file beside this one, and a row here.
 
 use super::map::{Drawn, Map};
+use super::rows::Rows;
 use super::{Output, OutputSettings, cot, csv, geojson, html, jsonl, kml, postcard, table};
 use crate::engine::Engine;
 use crate::record::Detail;
@@ -36,6 +37,16 @@ impl Row {
     }
 }
 
+#[cfg(feature = "office")]
+fn new_xlsx(_: &OutputSettings) -> Box<dyn Map> {
+    Box::new(Rows::new(super::xlsx::Xlsx::new()))
+}
+
+#[cfg(not(feature = "office"))]
+fn new_xlsx(_: &OutputSettings) -> Box<dyn Map> {
+    unreachable!("OutputSettings::format refuses it")
+}
+
 choices! {
     pub enum OutputFormat: Row {
         Table => Row::new(
@@ -60,8 +71,12 @@ choices! {
             "csv",
             &["tsv"],
             "A row for each mention; for CSV input, the input's rows with their main place",
-            Writes::Markers(|settings| Box::new(csv::Csv::new(settings.csv_delimiter(), settings.csv_bom))),
+            Writes::Markers(|settings| Box::new(Rows::new(csv::Csv::new(settings.csv_delimiter(), settings.csv_bom)))),
         ),
+        Xlsx => Row {
+            is_binary: true,
+            ..Row::new("xlsx", &[], "The same as csv, as an Excel workbook", Writes::Markers(new_xlsx))
+        },
         Kml => Row::new(
             "kml",
             &[],
@@ -104,6 +119,11 @@ impl OutputFormat {
             Writes::Mentions(output) | Writes::Either(output, _) => output(engine, detail),
             Writes::Markers(map) => Box::new(Drawn(map(settings), detail)),
         }
+    }
+
+    /// Whether it draws points, which a later record may have to take back.
+    pub fn draws_markers(self) -> bool {
+        matches!(self.row().writes, Writes::Markers(_))
     }
 
     /// `None` for a format that needs more than markers.

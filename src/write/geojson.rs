@@ -66,6 +66,10 @@ impl Map for GeoJson {
             .try_for_each(|alike| self.feature(&properties, out, |out| write_shapes(alike, out)))
     }
 
+    fn in_place_of(&self, old: &[u8], new: &[u8]) -> Vec<u8> {
+        new.strip_prefix(b",").filter(|_| !old.starts_with(b",")).unwrap_or(new).into()
+    }
+
     fn closing(&self) -> &'static str {
         "\n]}\n"
     }

@@ -36,11 +36,19 @@ fn write_record(record: &Record, out: &mut dyn Write) -> io::Result<()> {
     for (key, value) in carried.into_iter().filter(|(_, value)| value.is_some()) {
         write_after(key, value, out)?;
     }
-    if let Some(Receipt { number, at, received, .. }) = &record.receipt {
+    if let Some(Receipt { number, at, received }) = &record.receipt {
         write_after(r#","number":"#, number, out)?;
         write_after(r#","at":"#, at, out)?;
         write_after(r#","received":"#, received, out)?;
+    }
+    if record.receipt.is_some() || record.caveat().is_some() {
         write_after(r#","caveat":"#, &record.caveat(), out)?;
+    }
+    for (name, text) in record.alert.particulars().into_iter().filter(|(_, text)| text.is_some()) {
+        write_after(&format!(r#","{name}":"#), text, out)?;
+    }
+    if !record.envelope.0.is_empty() {
+        write_after(r#","envelope":"#, &record.envelope, out)?;
     }
     if !record.alert.references.is_empty() {
         write_after(r#","references":"#, &record.alert.references, out)?;

@@ -60,13 +60,17 @@ impl Map for Kml {
         }
         // Viewers render a description as HTML, so it is escaped twice, and put the name in the same balloon.
         let name = xml(&marker.label(record).replace('<', "‹").replace('>', "›"));
-        let description = format!("{} [{}, ±{} km]", marker.excerpt(record), record.id, marker.place.radius_km);
+        let description = format!("{} [{}, ±{} km]", marker.description(record), record.id, marker.place.radius_km);
         let description = xml(&html_escape::encode_text(&description));
         write!(out, "<Placemark><name>{name}</name><description>{description}</description>")?;
         if let Some(time) = record.time.as_deref().filter(|time| time::instant(time).is_some()) {
             write!(out, "<TimeStamp><when>{}</when></TimeStamp>", xml(time))?;
         }
-        write!(out, "<styleUrl>#{}</styleUrl><ExtendedData>", record.caveat().map_or("live", |_| "not-live"))?;
+        write!(
+            out,
+            "<styleUrl>#{}</styleUrl><ExtendedData>",
+            record.alert.caveat_now().map_or("live", |_| "not-live")
+        )?;
         // GDAL would let a "name" here replace the placemark's, and so hide a drill's label.
         let is_shown = |name: &str| matches!(name, "label" | "name" | "excerpt" | "lat" | "lon");
         for (name, value) in PROPERTIES.into_iter().zip(marker.properties(record)) {

@@ -15,6 +15,8 @@ use crate::record::{Detail, Found, PlaceJson, Record};
 
 /// How much of the text is shown on each side of a mention.
 const EXCERPT_BYTES: usize = 200;
+/// And of an alert's instruction, which each of its markers repeats.
+const PARTICULAR_BYTES: usize = 2000;
 
 /// What the map formats say of a marker.
 impl Marker<'_> {
@@ -28,10 +30,14 @@ impl Marker<'_> {
         let name = match self.words(record) {
             _ if !full_name.is_empty() => &full_name,
             Some(words) => words,
-            None if self.kind == Marker::GEOMETRY => record.text.trim_start().lines().next().unwrap_or(&record.id),
+            None if self.kind == Marker::GEOMETRY => {
+                let weather_event = record.alert.event.as_deref().filter(|_| !record.has_own_id);
+                let sender = || record.envelope.0.get("object").or(record.envelope.0.get("from")).map(String::as_str);
+                weather_event.or(record.text.trim_start().lines().next()).or_else(sender).unwrap_or(&record.id)
+            }
             None => &record.id,
         };
-        let caveat = record.caveat().map(|caveat| format!("[{caveat}] ")).unwrap_or_default();
+        let caveat = record.alert.caveat_now().map(|caveat| format!("[{caveat}] ")).unwrap_or_default();
         caveat + &excerpt(name, 0..0, 80)
     }
 
@@ -42,41 +48,68 @@ impl Marker<'_> {
         }
     }
 
+    /// Its excerpt, with what its alert says of the hazard before it and of what to do after it.
+    pub fn description(&self, record: &Record) -> String {
+        let alert = &record.alert;
+        let hazard = [&alert.event, &alert.severity, &alert.urgency].into_iter().flatten();
+        let hazard = hazard.map(|word| excerpt(word, 0..0, EXCERPT_BYTES)).collect::<Vec<_>>().join(", ");
+        let instruction = alert.instruction.iter().map(|text| excerpt(text, 0..0, PARTICULAR_BYTES));
+        let parts = [hazard, self.excerpt(record)].into_iter().chain(instruction).filter(|part| !part.is_empty());
+        parts.collect::<Vec<_>>().join(" | ")
+    }
+
     /// Flat, as a GIS wants them, and in the order of [`PROPERTIES`].
     pub fn properties(&self, record: &Record) -> [Value; PROPERTIES.len()] {
         let place = &self.place;
         let text = |text: &str| Some(text).filter(|text| !text.is_empty()).into();
-        [
-            record.id.as_str().into(),
-            self.label(record).into(),
-            self.kind.into(),
-            self.words(record).map(printable).into(),
-            self.usage.into(),
-            self.confidence.map(widened).into(),
-            place.lat.into(),
-            place.lon.into(),
-            widened(place.radius_km).into(),
-            place.point_source.into(),
-            text(place.name),
-            place.geonameid.into(),
-            text(place.feature_code),
-            place.country.into(),
-            place.admin1.into(),
-            place.admin2.into(),
-            place.code.into(),
-            record.time.as_deref().into(),
-            record.link.as_deref().into(),
-            record.alert.status.as_deref().into(),
-            record.alert.msg_type.as_deref().into(),
-            text(&self.excerpt(record)),
-            self.local_confidence.map(widened).into(),
-            place.osm_id.map(|id| id.to_string()).into(),
-        ]
+        PROPERTIES.map(|name| match name {
+            "label" => self.label(record).into(),
+            "kind" => self.kind.into(),
+            "mention" => self.words(record).map(printable).into(),
+            "usage" => self.usage.into(),
+            "confidence" => self.confidence.map(widened).into(),
+            "lat" => place.lat.into(),
+            "lon" => place.lon.into(),
+            "radius_km" => widened(place.radius_km).into(),
+            "point_source" => place.point_source.into(),
+            "name" => text(place.name),
+            "geonameid" => place.geonameid.into(),
+            "feature_code" => text(place.feature_code),
+            "country" => place.country.into(),
+            "admin1" => place.admin1.into(),
+            "admin2" => place.admin2.into(),
+            "code" => place.code.into(),
+            "excerpt" => text(&self.excerpt(record)),
+            "local_confidence" => self.local_confidence.map(widened).into(),
+            "osm_id" => place.osm_id.map(|id| id.to_string()).into(),
+            _ => record.property(name),
+        })
+    }
+}
+
+impl Record {
+    /// One of the [`PROPERTIES`]. It is null for those that are a marker's.
+    pub fn property(&self, name: &str) -> Value {
+        let alert = &self.alert;
+        match name {
+            "id" => self.id.as_str().into(),
+            "time" => self.time.as_deref().into(),
+            "link" => self.link.as_deref().into(),
+            "status" => alert.status.as_deref().into(),
+            "msg_type" => alert.msg_type.as_deref().into(),
+            "caveat" => alert.caveat_now().into(),
+            "expires" => alert.expires.as_deref().into(),
+            _ => {
+                let particular =
+                    alert.particulars().into_iter().find_map(|(own, text)| text.as_ref().filter(|_| own == name));
+                particular.map(|text| excerpt(text, 0..0, PARTICULAR_BYTES)).into()
+            }
+        }
     }
 }
 
 /// They are CSV's columns too, so only add to the end.
-pub const PROPERTIES: [&str; 24] = [
+pub const PROPERTIES: [&str; 30] = [
     "id",
     "label",
     "kind",
@@ -101,6 +134,12 @@ pub const PROPERTIES: [&str; 24] = [
     "excerpt",
     "local_confidence",
     "osm_id",
+    "caveat",
+    "expires",
+    "event",
+    "severity",
+    "urgency",
+    "instruction",
 ];
 
 /// A property as a cell or an element holds it.
@@ -156,6 +195,10 @@ pub trait Map: Send {
         markers.iter().try_for_each(|marker| self.marker(record, marker, out))?;
         self.end(record, None, out)
     }
+    /// See [`Output::in_place_of`].
+    fn in_place_of(&self, _old: &[u8], new: &[u8]) -> Vec<u8> {
+        new.into()
+    }
     /// See [`Output::closing`].
     fn closing(&self) -> &'static str {
         ""
@@ -192,6 +235,10 @@ impl Output for Drawn {
 
     fn end(&mut self, record: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
         self.0.end(record, focus, out)
+    }
+
+    fn in_place_of(&self, old: &[u8], new: &[u8]) -> Vec<u8> {
+        self.0.in_place_of(old, new)
     }
 
     fn closing(&self) -> &'static str {

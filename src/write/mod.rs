@@ -18,10 +18,13 @@ pub mod listing;
 pub mod map;
 pub mod overwrite;
 mod postcard;
+mod rows;
 mod settings;
 mod table;
 mod threads;
 pub mod writer;
+#[cfg(feature = "office")]
+mod xlsx;
 
 use std::io::{self, Write};
 
@@ -37,6 +40,8 @@ pub enum Error {
     UnknownExtension(String),
     #[error("{} is binary; give --output or use a pipe", .0.row().name)]
     BinaryOnTerminal(OutputFormat),
+    #[error("this toposift was built without the feature \"office\"; write CSV")]
+    OfficeLeftOut,
     #[error("{file}: is an input too, and writing would destroy it")]
     IsInput { file: String },
     #[error("{file}: writing it would overwrite another file of this run")]
@@ -56,6 +61,10 @@ pub trait Output: Send {
     fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()>;
     fn mention(&mut self, record: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()>;
     fn end(&mut self, record: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()>;
+    /// What a record has just written, as it must be to stand where another's `old` bytes do, which may be the first.
+    fn in_place_of(&self, _old: &[u8], new: &[u8]) -> Vec<u8> {
+        new.into()
+    }
     /// The footer, if it is always the same. It lets the output be whole after each record, however the run ends.
     fn closing(&self) -> &'static str {
         ""

@@ -39,17 +39,24 @@ impl OutputSettings {
     }
 
     pub fn format(&self, on_a_terminal: OutputFormat) -> Result<OutputFormat, Error> {
-        match (self.format, self.extension()) {
+        let format = match (self.format, self.extension()) {
             (Some(format), _) => Ok(format),
             (None, Some(extension)) => OutputFormat::of_extension(&extension).ok_or(Error::UnknownExtension(extension)),
             (None, None) if self.file().is_none() && io::stdout().is_terminal() => Ok(on_a_terminal),
             (None, None) => Ok(OutputFormat::Jsonl),
+        }?;
+        if format == OutputFormat::Xlsx && cfg!(not(feature = "office")) {
+            Err(Error::OfficeLeftOut)
+        } else {
+            Ok(format)
         }
     }
 
     /// Refuses to write over any of `protected`, which are the files that the command reads or must keep.
     pub fn open(&self, format: OutputFormat, protected: &[PathBuf], pace: Pace) -> Result<Destination, Error> {
         overwrite::check_redirections(protected)?;
+        // A workbook is written at the end.
+        let pace = if format == OutputFormat::Xlsx { Pace::Batch } else { pace };
         match self.file() {
             Some(path) => overwrite::check_output(path, protected).and_then(|()| Destination::file(path, pace)),
             None if format.row().is_binary && io::stdout().is_terminal() => Err(Error::BinaryOnTerminal(format)),

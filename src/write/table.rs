@@ -38,7 +38,7 @@ impl Output for Table {
             writeln!(out, "  {:22} {:11} CONF {:>9} {:>10} {:>6}  PLACE", "MENTION", "USAGE", "LAT", "LON", "±KM")?;
         }
         self.rows = 0;
-        let caveat = record.caveat().map(|caveat| format!(" [{caveat}]")).unwrap_or_default();
+        let caveat = record.alert.caveat_now().map(|caveat| format!(" [{caveat}]")).unwrap_or_default();
         writeln!(out, "{}{caveat}", printable(&record.id))
     }
 

@@ -170,9 +170,9 @@ impl<'a, 'w, 'e> Backlog<'a, 'w, 'e> {
             let writer = self.writer.take().expect("a batch's first step takes its turn");
             match step {
                 Step::TakeTurn(_) => Ok(()),
-                Step::Begin(record) => writer.output.begin(record, &mut writer.out),
+                Step::Begin(record) => writer.begin(record),
                 Step::Mention(record, found) => writer.output.mention(record, found, &mut writer.out),
-                Step::End(record, focus) => writer.output.end(record, **focus, &mut writer.out),
+                Step::End(record, focus) => writer.end(record, **focus),
                 Step::HandOn(_) => writer.publish(),
             }
             .map_err(Stop::Failed)?;

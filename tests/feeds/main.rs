@@ -1,5 +1,7 @@
 //! Feeds in and maps out, through the real binary. The samples are model-written look-alikes of real feeds.
 
+mod alerts;
+mod chats;
 mod cuts;
 #[path = "../folder/mod.rs"]
 mod folder;
@@ -7,8 +9,13 @@ mod fuzz;
 mod json;
 mod limits;
 mod maps;
+#[cfg(feature = "office")]
+mod office;
 mod postcard;
+mod radio;
+mod shapes;
 mod tables;
+mod weather;
 mod xml;
 
 const SAMPLES: [(&str, &str); 6] = [

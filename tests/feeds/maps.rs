@@ -26,7 +26,7 @@ pub fn in_xml(xml: &str, name: &str) -> Vec<String> {
     }
 }
 
-fn rows(table: &str) -> Vec<Vec<String>> {
+pub fn rows(table: &str) -> Vec<Vec<String>> {
     let reader = csv::ReaderBuilder::new().has_headers(false).from_reader(table.as_bytes());
     reader.into_records().map(|row| row.unwrap().iter().map(str::to_owned).collect()).collect()
 }
@@ -52,7 +52,7 @@ fn geojson_draws_literal_mentions_and_an_offset_in_place_of_its_anchor() {
 fn a_records_own_geometry_is_drawn_even_across_the_antimeridian() {
     let map = with_samples().json("parse events.geojson --output-format geojson");
     let own = &map["features"][2];
-    assert_eq!((&own["properties"]["kind"], &own["geometry"]["type"]), (&json!("geometry"), &json!("Polygon")));
+    assert_eq!((&own["properties"]["kind"], &own["geometry"]["type"]), (&json!("geometry"), &json!("MultiPolygon")));
     assert_eq!(own["properties"]["lon"].as_f64().unwrap().abs(), 180.0);
     assert_near(&own["properties"]["radius_km"], 120.0, 5.0);
 }
@@ -122,7 +122,7 @@ fn cot_has_stable_uids_and_the_radius_in_ce() {
     assert_eq!(uids[4], "toposift-94bed555dcfc8245");
     let radius_km = folder.run("parse reports.jsonl").field("/mentions/0/place/radius_km")[0].as_f64().unwrap();
     assert_near(&json!(in_xml(&events, "ce")[0].parse::<f64>().unwrap()), radius_km * 1000.0, 1.0);
-    assert_eq!(in_xml(&events, "start")[0], "2024-03-05T04:00:00.000Z");
+    assert_eq!(in_xml(&events, "start"), in_xml(&events, "time"));
 }
 
 #[test]

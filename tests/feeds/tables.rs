@@ -89,3 +89,30 @@ fn reads_back_any_cells_that_a_csv_writer_wrote() {
         assert_eq!(kept.map(|row| [row[0].to_owned(), row[1].to_owned()]).collect::<Vec<_>>(), rows);
     }
 }
+
+#[test]
+fn units_totals_and_a_code_fence_are_no_records() {
+    let table = "```csv\ntext,people,water\n,(persons),l\nSylhet,12,40\nTotal loss in Lisbon,3,\nTotal,15,40\n```\n";
+    let run = Folder::new().write("a.csv", table).run("parse a.csv");
+    assert_eq!((run.status, run.field("/text")), (0, json!(["Sylhet", "Total loss in Lisbon"])));
+}
+
+#[test]
+fn each_limit_of_a_table_is_named() {
+    let folder = Folder::new();
+    folder
+        .write("wide.csv", format!("text{}\nLima\n", ",a".repeat(17_000)))
+        .assert_refuses("parse wide.csv", "wide.csv:1: the row is over the limit of 16384 columns");
+    folder
+        .write("titles.csv", "Title\n".repeat(150) + "text\nLima\n")
+        .assert_refuses("parse titles.csv", "the limit for titles");
+    let long = folder.write("long.csv", format!("text,a\n\"{}\",1\n", "\n".repeat(100_001))).run("parse long.csv");
+    assert!(long.err.contains("long.csv:2: the row is over the limit of 100000 lines"), "{:.300}", long.err);
+}
+
+#[test]
+fn a_number_that_may_be_a_date_is_passed_on_as_written() {
+    let run =
+        Folder::new().write("a.csv", "text,time\na,202403051200\nb,2024030512\nc,1709632800\n").run("parse a.csv");
+    assert_eq!(run.field("/time"), json!(["202403051200", "2024030512", "2024-03-05T10:00:00Z"]));
+}

@@ -14,6 +14,7 @@ fn reads_an_alert_in_english_with_its_envelope_and_geometry() {
     let expected = json!({
         "id": "drill-2", "time": "2024-03-05T10:00:00-05:00", "link": "https://example.org/drill?a=1&b=2",
         "status": "Exercise", "msg_type": "Update", "expires": "2024-03-06T10:00:00-05:00", "references": ["drill-1"],
+        "caveat": "Exercise",
         "geometry": {"type": "GeometryCollection", "geometries": [polygon, circle]},
         "text": "Flooding in London\n\nDepth <2 m\n\nThe café is shut & dark\n\nLow ground by the river",
     });
@@ -107,8 +108,11 @@ fn a_broken_item_costs_only_itself() {
 }
 
 #[test]
-fn bad_geometry_costs_only_the_geometry() {
+fn a_bad_shape_costs_only_itself() {
     let run = Folder::new().write("a.cap", SAMPLES[0].1.replace("43.0,-81.2", "143.0,-81.2")).run("parse a.cap");
-    assert_eq!((run.status, run.field("/id"), run.field("/geometry")), (0, json!(["drill-2"]), json!([null])));
-    assert!(run.err.starts_with("toposift: a.cap:2: its geometry is left out: 143"), "{}", run.err);
+    assert_eq!(
+        (run.status, run.field("/id"), run.field("/geometry/type")),
+        (0, json!(["drill-2"]), json!(["Polygon"]))
+    );
+    assert!(run.err.starts_with("toposift: a.cap:2: a part of its geometry is left out: 143"), "{}", run.err);
 }

@@ -3,8 +3,9 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+use std::io::Write;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
@@ -17,6 +18,11 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn of(output: Output) -> Run {
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run { status: output.status.code().unwrap(), out, err }
+    }
+
     pub fn lines(&self) -> Vec<Value> {
         self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
@@ -54,9 +60,16 @@ impl Folder {
     }
 
     pub fn run(&self, arguments: &str) -> Run {
-        let output = self.command(arguments).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { status: output.status.code().unwrap(), out, err }
+        Run::of(self.command(arguments).output().unwrap())
+    }
+
+    /// With `input` on a pipe.
+    pub fn pipe(&self, input: impl AsRef<[u8]>, arguments: &str) -> Run {
+        let mut command = self.command(arguments);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (mut pipe, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+        std::thread::spawn(move || pipe.write_all(&input));
+        Run::of(child.wait_with_output().unwrap())
     }
 
     #[track_caller]

@@ -1,6 +1,7 @@
 //! The station, through the real binary. benches/station.py has the long forms of the trials.
 #![cfg(target_os = "linux")]
 
+mod alerts;
 mod backlogs;
 mod configuration;
 #[path = "../district/mod.rs"]
@@ -12,6 +13,7 @@ mod gzip;
 mod home;
 mod kills;
 mod logs;
+mod messages;
 mod mishaps;
 mod model;
 mod routes;

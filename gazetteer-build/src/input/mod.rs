@@ -72,8 +72,13 @@ fn members(path: &Path) -> Result<Vec<Compression>> {
     File::open(path)?.take(2).read_to_end(&mut magic)?;
     Ok(match &magic[..] {
         b"PK" if let Ok(archive) = ZipArchive::new(File::open(path)?) => {
-            let is_table = |name: &&str| !name.ends_with('/') && !name.starts_with("__MACOSX/");
-            archive.file_names().filter(is_table).map(|name| Compression::Zip { member: name.into() }).collect()
+            let is_table = |name: &std::borrow::Cow<str>| !name.ends_with('/') && !name.starts_with("__MACOSX/");
+            archive
+                .file_names()
+                .flatten()
+                .filter(is_table)
+                .map(|name| Compression::Zip { member: name.into() })
+                .collect()
         }
         // Pakistan's rows of a code table start with the same two letters as a zip file.
         b"PK" if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) => {

@@ -1,4 +1,4 @@
-//! Finds the objects in a whole JSON file: one, several in a row, an array, or a GeoJSON feature collection.
+//! Finds the objects in a whole JSON file: one, several in a row, an array, a GeoJSON feature collection or a JSON Feed.
 
 use super::cuts::{self, SyntaxError};
 use super::fields::Fields;
@@ -61,8 +61,9 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(json: String, fields: Fields) -> Document {
-        Document { json, fields, offset: 0, line: 1, within: Within::File, recovery: None }
+    /// `json` starts on this `line` of its input.
+    pub fn new(json: String, line: u64, fields: Fields) -> Document {
+        Document { json, fields, offset: 0, line, within: Within::File, recovery: None }
     }
 
     fn advance_to(&mut self, offset: usize) {
@@ -188,12 +189,18 @@ impl Iterator for Document {
     }
 }
 
-/// Where the array of features starts, in a value that is a feature collection.
+pub fn is_collection(value: &str) -> bool {
+    features_offset(value).is_some()
+}
+
+/// Where the array of features or items starts, in a value that is a feature collection or a JSON Feed.
 fn features_offset(value: &str) -> Option<usize> {
     let object: Object = serde_json::from_str(value).ok()?;
-    let is_collection = object.get("type")?.get().eq_ignore_ascii_case(r#""FeatureCollection""#);
-    let features = object.get("features")?.get();
-    (is_collection && features.starts_with('[')).then(|| features.as_ptr().addr() - value.as_ptr().addr())
+    let is_collection =
+        object.get("type").is_some_and(|kind| kind.get().eq_ignore_ascii_case(r#""FeatureCollection""#));
+    let is_feed = || object.get("version").is_some_and(|version| version.get().contains("jsonfeed.org"));
+    let features = object.get(if is_collection { "features" } else { is_feed().then_some("items")? })?.get();
+    features.starts_with('[').then(|| features.as_ptr().addr() - value.as_ptr().addr())
 }
 
 /// From the first whole feature to the last, in the well-formed start of a feature collection.

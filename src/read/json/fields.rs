@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::value::{Object, as_text, check_depth};
+use serde_json::value::RawValue;
+
+use super::value::{List, Object, as_text, check_depth};
 use crate::read::error::{Fault, NoticeCause};
+use crate::read::geometry::Shapes;
 use crate::read::source::ItemList;
-use crate::read::{Cause, InputSettings, Item, geometry};
-use crate::read::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, MSG_TYPE_FIELDS, TIME_FIELDS};
-use crate::record::{Alert, Record, time};
+use crate::read::{Cause, InputSettings, Item, geometry, html};
+use crate::read::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, TIME_FIELDS};
+use crate::record::{Alert, Envelope, Record, time};
 
 #[derive(Debug, thiserror::Error)]
 enum JsonFault {
@@ -55,6 +58,41 @@ fn properties<'a>(object: &Object<'a>) -> Object<'a> {
     object.get("properties").and_then(|value| serde_json::from_str(value.get()).ok()).unwrap_or_default()
 }
 
+/// A list, as CAP spells it: the ids of references with spaces between, and other words with commas.
+fn listed(list: &RawValue) -> Option<String> {
+    let entry = |item: &RawValue| match serde_json::from_str::<Object>(item.get()) {
+        Ok(reference) => reference.get("identifier").or(reference.get("id")).and_then(as_text).map(Cow::into_owned),
+        Err(_) => as_text(item).map(Cow::into_owned),
+    };
+    Some(serde_json::from_str::<List>(list.get()).ok()?.0.into_iter().filter_map(entry).collect::<Vec<_>>().join(" "))
+}
+
+/// The words of an alert, of a JSON Feed's item or of a feature with a title, which have no "text".
+fn text_of_feed_item<'a>(field: impl Fn(&str) -> Option<Cow<'a, str>>, is_feature: bool) -> Option<String> {
+    let body = field("content_text").or_else(|| Some(html::words(&field("content_html")?).into()));
+    let parts = if Alert::MSG_TYPE_FIELDS.iter().any(|name| field(name).is_some())
+        && field("areaDesc").or(field("references")).is_some()
+    {
+        vec![field("headline"), field("description"), field("areaDesc")]
+    } else if body.is_some() {
+        vec![field("title"), body]
+    } else {
+        vec![Some(field("title").filter(|_| is_feature)?), field("description")]
+    };
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+}
+
+/// Meshtastic's gateways each publish a packet that they hear, under its sender's number and its own.
+fn mesh_packet(object: &Object) -> Option<(String, Envelope)> {
+    let number = |name| object.get(name)?.get().parse::<i64>().ok();
+    let (from, id) = (number("from")?, number("id").filter(|&id| id != 0)?);
+    object.get("payload").and(object.get("sender").or(object.get("channel")).or(object.get("type")))?;
+    Some((
+        format!("meshtastic {from} {id}"),
+        Envelope::new("meshtastic").with("from", &format!("!{:08x}", from as u32)),
+    ))
+}
+
 /// The fields to read, and which of them the input has turned out to lack.
 #[derive(Clone)]
 pub struct Fields {
@@ -100,11 +138,14 @@ impl Fields {
         let find = |path: &str| object.at(path).or_else(|| properties.at(path));
 
         let texts: Vec<_> = self.text_fields.iter().filter_map(|path| Some((path, find(path)?))).collect();
-        if texts.is_empty() {
+        let field = |path: &str| find(path).and_then(as_text).filter(|value| !value.is_empty());
+        let is_usual = texts.is_empty() && self.settings.text_fields.is_empty();
+        let usual = is_usual.then(|| text_of_feed_item(field, object.get("properties").is_some())).flatten();
+        if texts.is_empty() && usual.is_none() {
             return self.pass_over(object.keys().chain(properties.keys()), found);
         }
         self.has_found_text = true;
-        let mut parts = Vec::new();
+        let mut parts = Vec::from_iter(usual.map(Cow::from));
         for (path, value) in texts {
             match value.get().as_bytes()[0] {
                 b'"' | b'n' => parts.extend(as_text(value).filter(|part| !part.is_empty())),
@@ -112,29 +153,38 @@ impl Fields {
             }
         }
 
-        let field = |path: &str| find(path).and_then(as_text).filter(|value| !value.is_empty());
         let is_plain = |value: &Cow<str>| !value.starts_with(['{', '[']);
         let any = |paths: &[&str]| paths.iter().find_map(|path| field(path).filter(is_plain));
-        let id = find(self.settings.id_field.as_deref().unwrap_or("id")).and_then(as_text);
+        let alert = Alert::from_fields(|names| {
+            let list = || find(names[0]).filter(|value| value.get().starts_with('[')).and_then(listed);
+            any(names).map(Cow::into_owned).or_else(list)
+        });
+        // A feature's own id is its address, and references give the alert's.
+        let alert_id = || find("identifier").or(properties.get("id")).filter(|_| alert.msg_type.is_some());
+        let id = self.settings.id_field.as_deref().map_or_else(|| alert_id().or(find("id")), find).and_then(as_text);
         if let (None, Some(name)) = (&id, &self.settings.id_field)
             && !std::mem::replace(&mut self.has_missed_id, true)
         {
             found.notice(NoticeCause::NoIdField(name.clone()));
         }
         let time = self.settings.time_field.as_deref().map_or_else(|| any(TIME_FIELDS), field);
-        let (status, msg_type, expires) = (any(&["status"]), any(MSG_TYPE_FIELDS), any(&["expires"]));
         let geometry = match object.get("geometry").filter(|value| value.get().starts_with('{')) {
             Some(geometry) => geometry::from_geojson(geometry),
-            None => {
-                any(LAT_FIELDS).zip(any(LON_FIELDS)).map_or(Ok(None), |(lat, lon)| geometry::from_cells(&lat, &lon))
-            }
+            None => Shapes::of(
+                any(LAT_FIELDS)
+                    .zip(any(LON_FIELDS))
+                    .map_or(Ok(Vec::new()), |(lat, lon)| geometry::from_cells(&lat, &lon)),
+            ),
         };
+        let (identity, envelope) = mesh_packet(&object).unzip();
         let record = Record {
             text: if parts.len() == 1 { parts.remove(0).into_owned() } else { parts.join(", ") },
             time: time.map(|time| time::normalised(&time)),
             link: any(LINK_FIELDS).map(Cow::into_owned),
-            alert: Alert::from_fields(status.as_deref(), msg_type.as_deref(), expires.as_deref()),
-            geometry: found.geometry_or_notice(geometry),
+            alert,
+            identity,
+            envelope: envelope.unwrap_or_default(),
+            geometry: found.geometry(geometry),
             ..found.new_record(id.as_deref())
         };
         found.add(record);

@@ -1,11 +1,12 @@
 //! JSON Lines, JSON and GeoJSON: text goes in, and a record comes out for each object.
 //!
 //! The objects are the lines of the input, or those that [`document`] finds. [`fields`] makes a record of each, and
-//! [`cuts`] finds the objects after one that was cut short.
+//! [`cuts`] finds the objects after one that was cut short. [`stream`] gives a stream's documents as each one ends.
 
 mod cuts;
 mod document;
 mod fields;
+mod stream;
 pub mod value;
 
 use super::lines::Line;
@@ -13,8 +14,18 @@ use super::source::{Input, ItemList};
 use super::{Error, Item, Source, plain};
 use document::Document;
 use fields::Fields;
+use stream::Stream;
+pub use stream::is_whole_value;
 
 const MAX_DOCUMENT_MIB: usize = 64;
+
+/// Whether text that opens so is a GeoJSON feature collection, a JSON Feed, or the weather service's list of alerts.
+pub fn opens_as_a_feed(opening: &str) -> bool {
+    let first_line = opening.lines().next().unwrap_or_default();
+    let is_own_record = is_whole_value(first_line.as_bytes()) && !document::is_collection(first_line);
+    let marks = ["\"FeatureCollection\"", "jsonfeed.org", "geojson-ld"];
+    opening.starts_with('{') && !is_own_record && marks.iter().any(|mark| opening.contains(mark))
+}
 
 pub fn open_lines(input: Input) -> Result<Source, Error> {
     let (name, fields) = (input.name(), Fields::new(input.settings));
@@ -23,8 +34,19 @@ pub fn open_lines(input: Input) -> Result<Source, Error> {
 
 pub fn open_document(input: Input) -> Result<Source, Error> {
     let (name, fields) = (input.name(), Fields::new(input.settings));
+    if input.is_stream {
+        let of_document = fields.clone();
+        let objects = Stream::new(input.text()).flat_map(move |Line { number, text }| {
+            let document = text.map(|json| Document::new(json, number, of_document.clone()));
+            let fault = document.as_ref().err().map(|cause| Line { number, text: Err(cause.clone()) });
+            document.into_iter().flatten().chain(fault)
+        });
+        let mut source = source(name, objects, fields);
+        source.is_feed = true;
+        return Ok(source);
+    }
     let json = plain::read_all(&name, input.text(), MAX_DOCUMENT_MIB, cuts::text_with_cut_characters)?;
-    Ok(source(name, Document::new(json, fields.clone()), fields))
+    Ok(source(name, Document::new(json, 1, fields.clone()), fields))
 }
 
 fn source(name: String, objects: impl Iterator<Item = Line> + 'static, fields: Fields) -> Source {

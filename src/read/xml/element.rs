@@ -16,7 +16,7 @@ pub struct Element {
 }
 
 impl Element {
-    pub const ATTRIBUTES: [&str; 3] = ["href", "rel", "type"];
+    pub const ATTRIBUTES: [&str; 4] = ["href", "rel", "type", "term"];
 
     pub fn local_name(&self) -> &str {
         super::local_name(&self.name)
@@ -50,6 +50,11 @@ impl Element {
     /// The text of the first child of that name that has any.
     pub fn value(&self, name: &str) -> Option<&str> {
         self.all(name).map(|child| child.text.trim()).find(|text| !text.is_empty())
+    }
+
+    /// The [value](Self::value) of the first of these names that has one.
+    pub fn any_value(&self, names: &[&str]) -> Option<&str> {
+        names.iter().find_map(|name| self.value(name))
     }
 
     /// The outermost elements of that name, at any depth.

@@ -12,7 +12,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::documents::Documents;
 use super::element::Element;
 use super::fault::{XmlFault, shown};
-use super::{FEED_RECORDS, FEED_ROOTS, is_among, is_root, local_name};
+use super::{ENVELOPE, FEED_RECORDS, FEED_ROOTS, is_among, is_root, local_name};
 use crate::read::error::Position;
 use crate::read::lines::{Decoded, MAX_RECORD_BYTES, decoded};
 use crate::read::{Cause, Error, MAX_DEPTH, html};
@@ -220,7 +220,11 @@ impl Elements {
         let is_foreign = name.contains(':') && !self.document.root.contains(':');
         let is_item = is_among(name, &FEED_RECORDS) && !is_foreign;
         // Items after an alert are the rest of a feed that was taken for cut where it held that alert.
-        if self.is_feed() { is_item } else { is_among(name, &["alert"]) || is_item && !self.document.is_root_open }
+        if self.is_feed() {
+            is_item
+        } else {
+            is_among(name, &["alert", ENVELOPE]) || is_item && !self.document.is_root_open
+        }
     }
 
     /// The reader is new each time, as it stops for good at a fault, and keeps the name of every unclosed element.
@@ -325,9 +329,10 @@ impl Elements {
         match self.token()? {
             Token::Open { element, is_empty } => {
                 // An alert is a root only where nothing encloses it.
-                if is_root(&element.name) && !(element.is("alert") && self.document.is_root_open) {
+                let is_alert = element.is("alert") || element.is(ENVELOPE);
+                if is_root(&element.name) && !(is_alert && self.document.is_root_open) {
                     self.document.root = element.name.clone();
-                    self.document.is_root_open = !is_empty && !element.is("alert");
+                    self.document.is_root_open = !is_empty && !is_alert;
                 }
                 if self.is_record(&element.name) {
                     self.document.is_recovering = false;

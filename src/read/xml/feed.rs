@@ -1,11 +1,11 @@
-//! The tree of a CAP alert, an RSS item or an Atom entry goes in, and its records come out.
+//! The tree of a CAP alert, an EDXL-DE envelope, an RSS item or an Atom entry goes in, and its records come out.
 
 use super::element::Element;
 use super::elements::Elements;
-use super::{cap, georss};
+use super::{ENVELOPE, cap, georss};
+use crate::read::geometry::Shapes;
 use crate::read::source::{Input, ItemList};
 use crate::read::{Error, Item, Source};
-use crate::record::geometry::Geometry;
 use crate::record::{Alert, Record, time};
 
 pub fn open(input: Input) -> Result<Source, Error> {
@@ -33,11 +33,13 @@ fn add_records(element: &Element, found: &mut ItemList) {
         Ok(record) => record.link,
         Err(cause) => return found.skip(cause),
     };
-    if alerts.is_empty() {
+    let records: Vec<_> = alerts.iter().flat_map(|alert| cap::records(alert, found)).collect();
+    if let Some(envelope) = element.is(ENVELOPE).then_some(element).or(element.descendants(ENVELOPE).first().copied()) {
+        return add_enveloped(envelope, records, found);
+    } else if alerts.is_empty() {
         let record = item(element, found);
         return found.add(record);
     }
-    let records: Vec<_> = alerts.iter().map(|alert| cap::record(alert, found)).collect();
     for mut record in records {
         record.link = record.link.or_else(|| link.clone());
         found.add(record);
@@ -67,17 +69,64 @@ fn item(item: &Element, found: &mut ItemList) -> Record {
     let summary = summary.filter(|summary| !is_repeated(summary));
     let areas = item.all("areaDesc").map(|area| area.text.trim().to_owned());
 
-    let mut shapes = Vec::new();
-    let geometry = georss::add_shapes(item, &mut shapes).map(|()| Geometry::new(shapes));
-    let any = |names: &[&str]| names.iter().find_map(|name| item.value(name));
-    // Another vocabulary's "status" could mean anything.
-    let is_alert = item.value("msgType").is_some() || item.all("status").any(|status| status.name.starts_with("cap"));
+    let mut shapes = Shapes::default();
+    georss::add_shapes(item, &mut shapes);
+    let (alert, own_id) = (alert_in_index(item), item.any_value(&["guid", "id"]).or(link(item)));
+    // References give the alert's id, which an index may list several times, once for each area.
+    let alert_id = item.value("identifier").filter(|_| alert.is_stated());
     Record {
         text: cap::paragraphs([title, summary, content].into_iter().flatten().chain(areas)),
-        time: any(&["sent", "pubDate", "published", "updated", "date"]).map(time::normalised),
+        time: item.any_value(&["sent", "pubDate", "published", "updated", "date"]).map(time::normalised),
         link: link(item).map(str::to_owned),
-        alert: if is_alert { cap::envelope(item) } else { Alert::default() },
-        geometry: found.geometry_or_notice(geometry),
-        ..found.new_record(any(&["guid", "id"]).or(link(item)))
+        alert: Alert { part: alert_id.and(own_id).map(|id| format!("{id:.200}")), ..alert },
+        geometry: found.geometry(shapes),
+        ..found.new_record(alert_id.or(own_id))
+    }
+}
+
+/// What an entry says of the alert that it stands for: in CAP's elements, or as Canada does, in `<category term="status=Test">`.
+fn alert_in_index(item: &Element) -> Alert {
+    let terms = item
+        .all("category")
+        .filter_map(|category| category.attribute("term").unwrap_or(category.text.trim()).split_once('='));
+    let term = |names: &[&str]| {
+        let mut values =
+            terms.clone().filter(|(key, _)| names.iter().any(|name| key.trim().eq_ignore_ascii_case(name)));
+        values.next().map(|(_, value)| value.trim())
+    };
+    let field = |names: &[&str]| item.any_value(names).or_else(|| term(names)).map(str::to_owned);
+    // Another vocabulary's "status" could mean anything.
+    let has_status = item.all("status").any(|status| status.name.starts_with("cap"));
+    match field(Alert::MSG_TYPE_FIELDS) {
+        None if !has_status => Alert::from_fields(|names| term(names).map(str::to_owned)),
+        _ => Alert::of(field),
+    }
+}
+
+/// An EDXL-DE envelope's status holds for all that is in it. One with no alert has only its own descriptions.
+fn add_enveloped(envelope: &Element, mut records: Vec<Record>, found: &mut ItemList) {
+    let first = |name| envelope.descendants(name).first().map(|element| element.text.trim());
+    if records.is_empty() {
+        let described =
+            ["incidentDescription", "contentDescription"].into_iter().flat_map(|name| envelope.descendants(name));
+        let mut shapes = Shapes::default();
+        envelope.descendants("targetArea").into_iter().for_each(|area| georss::add_shapes(area, &mut shapes));
+        records.push(Record {
+            text: cap::paragraphs(described.map(Element::words)),
+            time: first("dateTimeSent").map(time::normalised),
+            geometry: found.geometry(shapes),
+            ..found.new_record(first("distributionID"))
+        });
+    }
+    // Version 2 has the word in a child.
+    let status = envelope.descendants("distributionStatus").first().and_then(|status| {
+        Some(status.descendants("value").first().unwrap_or(status).text.trim())
+            .filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("Actual"))
+    });
+    for mut record in records {
+        if !record.alert.is_drill() {
+            record.alert.status = status.map(str::to_owned).or(record.alert.status);
+        }
+        found.add(record);
     }
 }

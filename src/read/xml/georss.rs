@@ -1,9 +1,8 @@
 //! Shapes as CAP, GeoRSS (simple and GML) and W3C Geo write them. All put the latitude first.
 
 use super::element::Element;
-use crate::geo::Point;
-use crate::read::geometry::GeometryError;
-use crate::record::geometry::Shape;
+use crate::read::geometry::{GeometryError, Shapes};
+use crate::record::geometry::{Position, Shape};
 
 /// In one line or ring.
 const MAX_POINTS: usize = 500_000;
@@ -30,75 +29,86 @@ fn numbers(text: &str) -> Result<Vec<f64>, GeorssError> {
     words.map(|word| word.parse().map_err(|_| GeorssError::NotANumber(format!("{word:.40}")))).collect()
 }
 
-fn points(text: &str) -> Result<Vec<Point>, GeometryError> {
+fn positions(text: &str) -> Result<Vec<Position>, GeorssError> {
     let numbers = numbers(text)?;
-    let (pairs, []) = numbers.as_chunks() else { return Err(GeorssError::LoneLatitude.into()) };
-    pairs.iter().map(|&[lat, lon]| Ok(Point::new(lat, lon)?)).collect()
+    let (pairs, []) = numbers.as_chunks() else { return Err(GeorssError::LoneLatitude) };
+    Ok(pairs.iter().map(|&[lat, lon]| [lon, lat]).collect())
 }
 
-fn point(text: &str) -> Result<Point, GeometryError> {
+fn point(text: &str, radius_km: f64) -> Result<Vec<Shape>, GeometryError> {
     let [lat, lon] = numbers(text)?[..] else {
         return Err(GeorssError::NumberCount { shape: "point", count: "two" }.into());
     };
-    Ok(Point::new(lat, lon)?)
+    Ok(vec![Shape::circle([lon, lat], radius_km)?])
 }
 
-fn circle(text: &str) -> Result<Shape, GeometryError> {
+fn circle(text: &str) -> Result<Vec<Shape>, GeometryError> {
     let [lat, lon, radius] = numbers(text)?[..] else {
         return Err(GeorssError::NumberCount { shape: "circle", count: "three" }.into());
     };
     // CAP writes "lat,lon kilometres" and GeoRSS "lat lon metres".
-    let radius_km = if text.contains(',') { radius } else { radius / 1000.0 };
-    Ok(Shape::circle(Point::new(lat, lon)?, radius_km)?)
+    Ok(vec![Shape::circle([lon, lat], if text.contains(',') { radius } else { radius / 1000.0 })?])
 }
 
-fn rectangle(corners: &str) -> Result<Shape, GeometryError> {
+fn rectangle(corners: &str) -> Result<Vec<Shape>, GeometryError> {
     let [south, west, north, east] = numbers(corners)?[..] else {
         return Err(GeorssError::NumberCount { shape: "box", count: "four" }.into());
     };
-    let corners = [(south, west), (south, east), (north, east), (north, west)];
-    let ring = corners.into_iter().map(|(lat, lon)| Point::new(lat, lon)).collect::<Result<_, _>>()?;
-    Ok(Shape::polygon(vec![ring])?)
+    // An edge with no corner between its ends would go the short way round.
+    let middle = Vec::from_iter((east - west > 180.0).then_some((west + east) / 2.0));
+    let lons = || [west].into_iter().chain(middle.clone()).chain([east]);
+    Ok(Shape::polygons(vec![lons().map(|lon| [lon, south]).chain(lons().rev().map(|lon| [lon, north])).collect()])?)
+}
+
+fn shapes_of(element: &Element, radius_km: f64) -> Result<Vec<Shape>, GeometryError> {
+    let text = element.text.trim();
+    let lists = || element.descendants("posList").into_iter().map(|list| positions(&list.text));
+    Ok(match (element.local_name().to_ascii_lowercase().as_str(), text.is_empty()) {
+        ("point" | "pos", false) => point(text, radius_km)?,
+        ("line", false) => Shape::lines(positions(text)?)?,
+        ("polygon", false) => Shape::polygons(vec![positions(text)?])?,
+        ("box", false) => rectangle(text)?,
+        ("circle", false) => circle(text)?,
+        ("linestring", true) => Shape::lines(lists().next().ok_or(GeorssError::NoPositions)??)?,
+        ("polygon", true) if !element.children.is_empty() => Shape::polygons(lists().collect::<Result<_, _>>()?)?,
+        ("envelope", true) => {
+            rectangle(&["lowerCorner", "upperCorner"].map(|name| element.value(name).unwrap_or_default()).join(" "))?
+        }
+        _ => Vec::new(),
+    })
 }
 
 /// Adds the shapes among the children of a CAP area or a feed item.
-pub fn add_shapes(parent: &Element, shapes: &mut Vec<Shape>) -> Result<(), GeometryError> {
+pub fn add_shapes(parent: &Element, shapes: &mut Shapes) {
     let radius_m = parent.value("radius").and_then(|metres| metres.parse::<f64>().ok()).unwrap_or_default();
     if let (Some(lat), Some(lon)) = (parent.value("lat"), parent.value("long").or(parent.value("lon"))) {
-        shapes.push(Shape::Point(point(&format!("{lat} {lon}"))?));
+        shapes.add(point(&format!("{lat} {lon}"), 0.0));
     }
     for child in parent.elements() {
-        let text = child.text.trim();
-        let lists = || child.descendants("posList").into_iter().map(|list| points(&list.text));
-        match (child.local_name().to_ascii_lowercase().as_str(), text.is_empty()) {
-            ("point" | "where", true) => add_shapes(child, shapes)?,
-            ("point" | "pos", false) => shapes.push(Shape::circle(point(text)?, radius_m / 1000.0)?),
-            ("line", false) => shapes.push(Shape::line(points(text)?)?),
-            ("polygon", false) => shapes.push(Shape::polygon(vec![points(text)?])?),
-            ("box", false) => shapes.push(rectangle(text)?),
-            ("circle", false) => shapes.push(circle(text)?),
-            ("linestring", true) => shapes.push(Shape::line(lists().next().ok_or(GeorssError::NoPositions)??)?),
-            ("polygon", true) if !child.children.is_empty() => {
-                shapes.push(Shape::polygon(lists().collect::<Result<_, _>>()?)?);
-            }
-            ("envelope", true) => {
-                let corners = ["lowerCorner", "upperCorner"].map(|name| child.value(name).unwrap_or_default());
-                shapes.push(rectangle(&corners.join(" "))?);
-            }
-            _ => {}
+        if (child.is("point") || child.is("where")) && child.text.trim().is_empty() {
+            add_shapes(child, shapes);
+        } else {
+            shapes.add(shapes_of(child, radius_m / 1000.0));
         }
     }
-    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geo::Point;
 
     #[test]
     fn a_circles_radius_is_in_kilometres_in_cap_and_metres_in_georss() {
-        let expected = Shape::Circle(Point::new(43.0, -81.0).unwrap(), 5.0);
+        let expected = [Shape::Circle(Point::new(43.0, -81.0).unwrap(), 5.0)];
         assert!(circle("43,-81 5").unwrap() == expected && circle("43 -81 5000").unwrap() == expected);
-        assert!(circle("43,-81").is_err() && points("1 2 3").is_err());
+        assert!(circle("43,-81").is_err() && positions("1 2 3").is_err());
+    }
+
+    #[test]
+    fn a_box_runs_east_from_its_first_corner() {
+        let pieces = ["-20 170 -10 -170", "-20 -170 -10 170", "-90 -180 90 180"]
+            .map(|corners| rectangle(corners).unwrap().len());
+        assert_eq!(pieces, [2, 1, 1]);
     }
 }

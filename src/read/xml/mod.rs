@@ -17,7 +17,9 @@ pub use feed::open;
 pub use georss::GeorssError;
 
 const FEED_ROOTS: [&str; 3] = ["rss", "feed", "rdf"];
-const ALERT_ROOTS: [&str; 2] = ["alert", "alerts"];
+const ALERT_ROOTS: [&str; 3] = ["alert", "alerts", ENVELOPE];
+/// EDXL-DE's root.
+const ENVELOPE: &str = "edxldistribution";
 const FEED_RECORDS: [&str; 2] = ["item", "entry"];
 
 /// Without its prefix.

@@ -51,7 +51,7 @@ impl<'e> Scout<'e> {
     pub fn clues(&mut self, record: &Record) -> Vec<Clue> {
         match record.geometry.as_ref().filter(|_| self.trusts_geometry) {
             Some(geometry) => vec![Clue::of_geometry(geometry)],
-            None => Clue::all_in(&record.text, &mut self.parser, &self.for_clues),
+            None => Clue::all_in(record.words(), &mut self.parser, &self.for_clues),
         }
     }
 

@@ -368,6 +368,12 @@ impl Turn<'_, '_> {
                 Reader::Stream(Parts::new(&file.shown_unrotated(), file, content)?),
                 Progress::Stream(Position::start()),
             ),
+            // An archive has its index at its end, and a chat's last message has no mark of its own end.
+            _ if let Some(wait) = file.wait_for(SETTLING, file.stamp.size)
+                && (!format.row().is_text || matches!(format, InputFormat::Whatsapp | InputFormat::Telegram)) =>
+            {
+                return Ok(Err(wait));
+            }
             // JSON and XML show where each record ends, so theirs need not wait for the writer to close the file.
             _ if file.is_open && file.quiet < SETTLING => {
                 return Ok(Err(Outcome::Wait(file.stamp.size, SETTLING - file.quiet)));

@@ -67,6 +67,7 @@ impl Intake<'_> {
     /// `written` is when the file at `origin` last changed.
     pub fn add(&mut self, record: Record, origin: &Rc<str>, written: i64, repeats: Repeats) {
         self.health.count_read(Fate::Waiting);
+        let repeats = Repeats::by_identity(&record).unwrap_or(repeats);
         self.batch.add(Arrival { record, origin: origin.clone(), written, repeats });
     }
 

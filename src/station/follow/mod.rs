@@ -14,6 +14,7 @@ mod inputs;
 mod intake;
 mod line_ends;
 mod listing;
+mod multipart;
 mod names;
 mod parts;
 mod queue;

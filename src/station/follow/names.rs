@@ -22,7 +22,10 @@ const PASSED_OVER: [&str; 13] = [
 ];
 
 pub fn is_passed_over(name: &str) -> bool {
-    name.starts_with('.') || PASSED_OVER.iter().any(|end| name.to_ascii_lowercase().ends_with(end))
+    // Office marks an open file with another whose name starts so.
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || PASSED_OVER.iter().any(|end| name.to_ascii_lowercase().ends_with(end))
 }
 
 /// Without a count or a date at its end: "pager" for "pager-2025-03-01".

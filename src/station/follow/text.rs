@@ -1,5 +1,6 @@
-//! Reads a file that is one message.
+//! Reads a file that is one message, or one product of the weather service with a message in each segment.
 
+use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -8,8 +9,9 @@ use encoding_rs::Encoding;
 use super::ancestry::Predecessor;
 use super::content::Content;
 use super::intake::Intake;
+use super::multipart::Multipart;
 use super::sighting::{Fault, Outcome, SETTLING, Sighting};
-use crate::read::{InputFormat, Item, Source};
+use crate::read::{InputFormat, Item, Notice, Source};
 use crate::record::Record;
 use crate::station::batch::Repeats;
 use crate::station::health::Fate;
@@ -20,7 +22,7 @@ const MAX_DRAFT_BYTES: usize = 16 << 10;
 
 /// A text that its writer has closed but may yet add to. It is kept in case the file is written over instead.
 pub struct Draft {
-    record: Record,
+    records: Vec<Record>,
     origin: Rc<str>,
     written: i64,
 }
@@ -31,23 +33,39 @@ pub struct Text<'a> {
     pub draft: &'a mut Option<Box<Draft>>,
 }
 
-fn record(file: &Sighting, content: &Content, encoding: Option<&'static Encoding>) -> Result<Option<Record>, Fault> {
-    for item in
-        Source::of(Path::new(&*file.shown), content.whole(), InputFormat::Text, encoding, 0, &file.input.reading)?
-    {
+/// Those that have words or a position. `file` is the one whose turn it is, and `name` may be another's beside it.
+pub fn records(
+    file: &Sighting,
+    name: &Path,
+    bytes: impl Read + 'static,
+    encoding: Option<&'static Encoding>,
+) -> Result<(Vec<Record>, Vec<Notice>), Fault> {
+    let (mut records, mut notices) = (Vec::new(), Vec::new());
+    for item in Source::of(name, bytes, InputFormat::Text, encoding, 0, &file.input.reading)? {
         match item {
-            Item::Record(record) => return Ok(Some(record).filter(|record| !record.text.trim().is_empty())),
+            Item::Record(record) if record.text.trim().is_empty() && record.envelope.0.is_empty() => {}
+            Item::Record(record) => records.push(record),
             Item::Skipped(error) => return Err(error.into()),
-            Item::PassedOver | Item::Notice(_) => {}
+            Item::Notice(notice) => notices.push(notice),
+            Item::PassedOver => {}
         }
     }
-    Ok(None)
+    Ok((records, notices))
+}
+
+/// What tells one content of the file from another.
+fn content_of(records: &[Record]) -> String {
+    let beside_text = |record: &Record| match record.envelope.0.is_empty() {
+        true => String::new(),
+        false => serde_json::to_string(&(&record.envelope, &record.time, &record.geometry)).unwrap_or_default(),
+    };
+    records.iter().map(|record| beside_text(record) + &record.text).collect()
 }
 
 impl Draft {
     /// For a file that no longer holds it.
     pub fn store(self, intake: &mut Intake) {
-        intake.add(self.record, &self.origin, self.written, Repeats::Never);
+        self.records.into_iter().for_each(|record| intake.add(record, &self.origin, self.written, Repeats::Never));
     }
 }
 
@@ -65,12 +83,11 @@ impl Text<'_> {
         if let Some(wait) = wait.filter(|_| !was_closed) {
             return Ok(wait);
         }
-        let record = record(file, content, encoding)?;
-        let wait = wait.filter(|_| record.as_ref().is_none_or(|record| record.size() <= MAX_DRAFT_BYTES));
-        let is_continued =
-            |draft: &Draft| record.as_ref().is_some_and(|record| record.text.starts_with(&draft.record.text));
-        let overwritten = draft.take().filter(|draft| !is_continued(draft));
-        let progress = record.as_ref().map_or(Progress::Empty, |record| Progress::Text(hash(record.text.as_bytes())));
+        let (records, notices) = records(file, Path::new(&*file.shown), content.whole(), encoding)?;
+        let (text, multipart) = (content_of(&records), Multipart::of(file));
+        let wait = wait.filter(|_| text.len() <= MAX_DRAFT_BYTES).or_else(|| multipart.as_ref()?.wait(file));
+        let overwritten = draft.take().filter(|draft| !text.starts_with(&content_of(&draft.records)));
+        let progress = if records.is_empty() { Progress::Empty } else { Progress::Text(hash(text.as_bytes())) };
         let is_repeat = overwritten.is_none() && predecessor.own.as_ref().is_some_and(|own| own.progress == progress);
         if let Some(overwritten) = overwritten {
             overwritten.store(intake);
@@ -78,15 +95,20 @@ impl Text<'_> {
             predecessor.own.iter().for_each(|own| intake.batch.forget(own.id));
         }
         if let Some(wait) = wait {
-            *draft = record
-                .filter(|_| !is_repeat)
-                .map(|record| Box::new(Draft { record, origin: file.shown.clone(), written: file.stamp.modified }));
+            *draft = (!records.is_empty() && !is_repeat)
+                .then(|| Box::new(Draft { records, origin: file.shown.clone(), written: file.stamp.modified }));
             return Ok(wait);
         }
-        match record {
-            Some(_) if is_repeat => intake.health.count_read(Fate::Repeat),
-            Some(record) => intake.add(record, &file.shown, file.stamp.modified, Repeats::Never),
-            None => intake.health.count_read(Fate::WithoutText),
+        notices.iter().for_each(|notice| intake.health.log.say_once(&notice.without_input()));
+        if records.is_empty() || is_repeat {
+            intake.health.count_read(if records.is_empty() { Fate::WithoutText } else { Fate::Repeat });
+        }
+        for record in records.into_iter().filter(|_| !is_repeat) {
+            let (record, repeats) = match &multipart {
+                Some(multipart) => multipart.join(file, record, encoding),
+                None => (record, Repeats::Never),
+            };
+            intake.add(record, &file.shown, file.stamp.modified, repeats);
         }
         let mut reading = predecessor.succeed(file, progress, intake);
         reading.is_finished = true;

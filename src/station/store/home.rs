@@ -15,7 +15,7 @@ fn home(row: &Row) -> Option<Home> {
 
 fn record(row: &Row) -> rusqlite::Result<Record> {
     let geojson: Option<String> = row.get(1)?;
-    let geometry = geojson.and_then(|json| from_geojson(serde_json::from_str(&json).ok()?).ok()?);
+    let geometry = geojson.and_then(|json| from_geojson(serde_json::from_str(&json).ok()?).whole().ok()?);
     Ok(Record { text: row.get(0)?, geometry, ..Record::default() })
 }
 

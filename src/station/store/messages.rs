@@ -1,7 +1,7 @@
 //! Adds messages and their mentions to the open transaction.
 
 use chrono::{DateTime, Utc};
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
 use super::{Result, Store};
 use crate::geo::Point;
@@ -42,14 +42,15 @@ impl Store {
         let at = clock::spelt(own_time.map_or(written.min(now), |time| time.to_utc()));
         let drawn = mentions.iter().filter(|mention| Detail::default().draws(mention));
         let confidence = drawn.map(|mention| mention.confidence).fold(record.geometry.is_some().into(), f32::max);
-        let caveat = record.caveat().map(String::from).or(self.fate(record)?);
+        let caveat = record.caveat().or(self.fate(record)?);
         let places = place_names(mentions);
         let shapes = record.geometry.as_ref().map(|geometry| self.added.shapes.blob(geometry.shapes()));
         let number = self
             .writing(
                 "INSERT INTO messages (geom, at, confidence, uptime, received, caveat, id, time, link, status, msg_type,
-                   expires, refers_to, text, places, focus, geojson)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   expires, refers_to, text, places, focus, geojson, event, severity, urgency, instruction, envelope, part,
+                   subjects)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?
             .insert(params![
                 shapes,
@@ -69,6 +70,13 @@ impl Store {
                 places,
                 focus.as_ref().map(serde_json::to_string).transpose()?,
                 record.geometry.as_ref().map(serde_json::to_string).transpose()?,
+                alert.event,
+                alert.severity,
+                alert.urgency,
+                alert.instruction,
+                (!record.envelope.0.is_empty()).then(|| serde_json::to_string(&record.envelope)).transpose()?,
+                alert.part,
+                (!alert.subjects.is_empty()).then(|| serde_json::to_string(&alert.subjects)).transpose()?,
             ])?;
         self.writing("INSERT INTO toposift_words (rowid, text, places) VALUES (?, ?, ?)")?.execute(params![
             number,
@@ -81,7 +89,7 @@ impl Store {
         )?
         .execute(params![number - number % BLOCK, at])?;
         for mention in mentions {
-            self.add_mention(number, caveat.as_deref(), mention)?;
+            self.add_mention(number, caveat, mention)?;
         }
         self.end_earlier_alerts(record)?;
         self.added.totals.messages += 1;
@@ -133,46 +141,6 @@ impl Store {
             place.and_then(|place| place.house_number).map(|number| number.to_string()),
             place.and_then(|place| place.line).map(|line| line.0),
         ])?;
-        Ok(())
-    }
-
-    /// What an alert that came first has already done to this one.
-    fn fate(&self, record: &Record) -> Result<Option<String>> {
-        if record.alert.status.is_none() && record.alert.msg_type.is_none() {
-            return Ok(None);
-        }
-        let mut fate = self.db.prepare_cached("SELECT fate FROM toposift_fates WHERE id = ?")?;
-        Ok(fate.query_row([&record.id], |row| row.get(0)).optional()?)
-    }
-
-    fn end_earlier_alerts(&mut self, record: &Record) -> Result<()> {
-        // A drill's cancellation ends no real alert.
-        let kind = record.alert.msg_type.as_deref().filter(|_| !record.alert.is_drill());
-        let fate = match kind.map(str::to_ascii_lowercase).as_deref() {
-            Some("cancel") => "Cancelled",
-            Some("update") => "Superseded",
-            Some("error") => "Rejected",
-            _ => return Ok(()),
-        };
-        for id in record.alert.references.iter().filter(|&id| *id != record.id) {
-            self.writing(
-                "INSERT INTO toposift_fates VALUES (?1, ?2) ON CONFLICT DO UPDATE SET fate = ?2 WHERE fate != 'Cancelled'",
-            )?
-            .execute([id, fate])?;
-            let ended: Vec<i64> = self
-                .writing(
-                    "UPDATE messages SET caveat = ?2
-                     WHERE id = ?1 AND coalesce(status, msg_type) IS NOT NULL
-                       AND coalesce(caveat IN ('Superseded', 'Rejected'), 1)
-                     RETURNING fid",
-                )?
-                .query_map([id, fate], |row| row.get(0))?
-                .collect::<rusqlite::Result<_>>()?;
-            for number in ended {
-                self.writing("UPDATE mentions SET caveat = ? WHERE message = ?")?.execute(params![fate, number])?;
-                self.added.totals.revision += 1;
-            }
-        }
         Ok(())
     }
 }

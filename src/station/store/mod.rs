@@ -5,6 +5,7 @@
 
 mod check;
 mod error;
+mod fates;
 mod file;
 mod geopackage;
 mod home;

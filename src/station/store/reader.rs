@@ -106,7 +106,7 @@ impl Reader {
 }
 
 impl Snapshot<'_> {
-    /// The SQL for a column of `mentions` that version 1 lacks.
+    /// The SQL for a column that version 1 lacks.
     pub(super) fn later_column(&self, name: &'static str) -> &'static str {
         if self.is_version_1 { "NULL" } else { name }
     }

@@ -12,16 +12,17 @@ use super::{Error, Result};
 use crate::gazetteer::streets::Line;
 use crate::language::streets::HouseNumber;
 use crate::read::geometry::from_geojson;
+use crate::record::alert::caveat_of;
 use crate::record::{Alert, Found, PlaceJson, Receipt, Record};
 use crate::write::{Output, OutputFormat};
 
-const MESSAGE: &str = "
-    SELECT id, text, time, at, link, status, msg_type, expires, refers_to, geojson, received, caveat, focus
-    FROM messages WHERE fid = ?";
+const MESSAGE_COLUMNS: &str =
+    "id, text, time, at, link, status, msg_type, expires, refers_to, geojson, received, caveat, focus";
 const MENTION_COLUMNS: &str = "
     kind, text, byte_start, byte_end, char_start, char_end, usage, type, confidence, name_match, is_anchor,
     geonameid, name, lat, lon, feature_code, country, admin1, admin2, population, radius_km, point_source, code";
 /// A store of version 1 lacks these.
+const LATER_MESSAGE_COLUMNS: [&str; 6] = ["event", "severity", "urgency", "instruction", "part", "envelope"];
 const LATER_COLUMNS: [&str; 5] = ["local_confidence", "osm_id", "cross_street", "house_number", "line"];
 
 /// A message, read whole before any of it is written, so that damage cannot leave half of one in the output.
@@ -40,8 +41,8 @@ fn json<'r, T: Deserialize<'r>>(row: &'r Row, column: usize) -> Result<Option<T>
 
 fn message(row: &Row, number: i64, format: OutputFormat) -> Result<Replayed> {
     let (time, at): (Option<String>, String) = (row.get(2)?, row.get(3)?);
-    let geometry = json::<&RawValue>(row, 9)?.map_or(Ok(None), from_geojson);
-    let record = Record {
+    let geometry = json::<&RawValue>(row, 9)?.map_or(Ok(None), |json| from_geojson(json).whole());
+    let mut record = Record {
         id: row.get(0)?,
         text: row.get(1)?,
         // Only JSON Lines can give both the message's time and the station's.
@@ -52,11 +53,21 @@ fn message(row: &Row, number: i64, format: OutputFormat) -> Result<Replayed> {
             msg_type: row.get(6)?,
             expires: row.get(7)?,
             references: json(row, 8)?.unwrap_or_default(),
+            event: row.get(13)?,
+            severity: row.get(14)?,
+            urgency: row.get(15)?,
+            instruction: row.get(16)?,
+            part: row.get(17)?,
+            ..Alert::default()
         },
+        envelope: json(row, 18)?.unwrap_or_default(),
         geometry: geometry.map_err(|_| Error::Damaged("a geometry cannot be read".into()))?,
-        receipt: Some(Receipt { number, at, received: row.get(10)?, fate: row.get(11)? }),
+        receipt: Some(Receipt { number, at, received: row.get(10)? }),
         ..Record::default()
     };
+    if record.caveat().is_none() {
+        record.alert.fate = row.get_ref(11)?.as_str_or_null()?.map(caveat_of);
+    }
     Ok(Replayed { record, focus: json(row, 12)?, mentions: Vec::new(), is_partial: false })
 }
 
@@ -117,7 +128,9 @@ fn mention(row: &[Value]) -> Result<Found<'_>> {
 impl Snapshot<'_> {
     /// `None` if damage hides it.
     pub fn load(&self, number: i64, format: OutputFormat) -> Result<Option<Replayed>> {
-        let found = self.db.prepare_cached(MESSAGE)?.query_row([number], |row| Ok(message(row, number, format)));
+        let later = LATER_MESSAGE_COLUMNS.map(|name| self.later_column(name)).join(", ");
+        let sql = format!("SELECT {MESSAGE_COLUMNS}, {later} FROM messages WHERE fid = ?");
+        let found = self.db.prepare_cached(&sql)?.query_row([number], |row| Ok(message(row, number, format)));
         let mut message = match found.map_err(Error::from).flatten() {
             Err(Error::Damaged(_) | Error::Sqlite(rusqlite::Error::QueryReturnedNoRows)) => return Ok(None),
             message => message?,

@@ -4,7 +4,9 @@
 pub mod features;
 mod routing;
 
-pub use routing::{ROUTING_SECTION, Routing, StoredRouting};
+pub use routing::Routing;
+#[cfg(feature = "internals")]
+pub use routing::{ROUTING_SECTION, StoredRouting};
 
 use super::part::{Part, Sections};
 use super::product::Arithmetic;

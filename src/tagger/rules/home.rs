@@ -55,9 +55,9 @@ pub fn apply(view: &BlockView, home: Home, spans: &mut Spans) {
 /// Where capitals say nothing, the network may take a whole address for one name. The town at its end is one of its own.
 fn ends_an_unknown_run(view: &BlockView, spans: &Spans, words: &Range<usize>) -> bool {
     const LEAST_WORDS_BEFORE: usize = 2;
-    let is_town = view.matches[words.start].local_starting.is_some_and(|found| {
-        found.words() == *words && found.size >= size_of_population(10.0 * TOWN_POPULATION)
-    });
+    let is_town = view.matches[words.start]
+        .local_starting
+        .is_some_and(|found| found.words() == *words && found.size >= size_of_population(10.0 * TOWN_POPULATION));
     let is_run = |(run, _): (Range<usize>, Span)| {
         run.end == words.end && run.start + LEAST_WORDS_BEFORE <= words.start && view.matched(run).is_none()
     };

@@ -4,7 +4,8 @@
 //! write replaces what the file held.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Pace;
@@ -34,7 +35,7 @@ impl OutputFile {
     /// Fails now, and not after the work, if the file cannot be written.
     pub fn open(path: &Path, pace: Pace) -> io::Result<OutputFile> {
         let is_new = !path.exists();
-        let file = File::options().write(true).create(is_new).truncate(false).open(path)?;
+        let file = File::options().read(pace == Pace::Live).write(true).create(is_new).truncate(false).open(path)?;
         let is_empty = file.metadata()?.len() == 0;
         let (file, state) = match follow_links(path) {
             Some(path) if is_new => (file, State::Created(path)),
@@ -70,6 +71,23 @@ impl OutputFile {
                 if let State::Replacing(replacement) = &mut self.state { replacement.commit() } else { Ok(()) }
             }
         }
+    }
+
+    /// Between records, replaces the `old` bytes with what `new` makes of them. Gives how much the file has grown.
+    pub fn splice(&mut self, old: Range<u64>, new: &dyn Fn(&[u8]) -> Vec<u8>) -> io::Result<i64> {
+        let (length, closing) = self.last_whole.unwrap_or_default();
+        let mut rest = vec![0; (length - old.start) as usize];
+        self.file.seek(SeekFrom::Start(old.start))?;
+        self.file.read_exact(&mut rest)?;
+        let (old_bytes, after) = rest.split_at((old.end - old.start) as usize);
+        let replaced = [&new(old_bytes), after].concat();
+        // The room is taken first, so that a full disk does not leave half of the records moved.
+        let growth = replaced.len() as i64 - rest.len() as i64;
+        self.file.seek(SeekFrom::End(0))?;
+        self.file.write_all(&vec![b'\n'; growth.max(0) as usize])?;
+        self.file.seek(SeekFrom::Start(old.start))?;
+        self.write(&replaced, Progress::BetweenRecords { closing })?;
+        self.file.set_len(length.saturating_add_signed(growth) + closing.len() as u64).map(|()| growth)
     }
 
     /// Takes back a part of a record. This needs no room, so it also serves a full disk.

@@ -8,6 +8,7 @@ mod replacement;
 mod sink;
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -45,6 +46,8 @@ pub struct Destination {
     sink: Arc<Sink>,
     pace: Pace,
     held: Vec<u8>,
+    /// How many bytes come before those.
+    sent: u64,
     /// How many of the held bytes are published, with what closes them.
     published: Option<(usize, &'static str)>,
     is_record_partly_sent: bool,
@@ -52,7 +55,7 @@ pub struct Destination {
 
 impl Destination {
     fn new(sink: Arc<Sink>, pace: Pace) -> Destination {
-        Destination { sink, pace, held: Vec::new(), published: None, is_record_partly_sent: false }
+        Destination { sink, pace, held: Vec::new(), sent: 0, published: None, is_record_partly_sent: false }
     }
 
     pub(super) fn standard_output(pace: Pace) -> Destination {
@@ -76,9 +79,30 @@ impl Destination {
 
     /// Says that all so far, followed by `closing`, is whole output. A stream's results are sent on at once.
     pub fn publish(&mut self, closing: &'static str) -> io::Result<()> {
+        // A format that is written at the end leaves nothing if the run is stopped.
+        if self.position() == 0 && self.pace == Pace::Batch {
+            return Ok(());
+        }
         self.published = Some((self.held.len(), closing));
         let is_due = self.pace == Pace::Live || self.is_record_partly_sent || self.held.len() >= BATCH_BYTES;
         if is_due { self.send_published() } else { Ok(()) }
+    }
+
+    /// How many bytes it has been given.
+    pub fn position(&self) -> u64 {
+        self.sent + self.held.len() as u64
+    }
+
+    /// Puts all since `start` in the place of the `old` bytes, as `fit` makes it of both, if the output is a file that
+    /// has all up to `start`. Gives how far the bytes after them have moved.
+    pub fn move_back(&mut self, start: u64, old: Range<u64>, fit: &dyn Fn(&[u8], &[u8]) -> Vec<u8>) -> io::Result<i64> {
+        if start != self.sent || self.is_record_partly_sent {
+            return Ok(0);
+        }
+        let Some(growth) = self.sink.splice(old, &|old| fit(old, &self.held))? else { return Ok(0) };
+        self.held.clear();
+        self.sent = self.sent.saturating_add_signed(growth);
+        Ok(growth)
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -91,6 +115,7 @@ impl Destination {
         self.is_record_partly_sent = false;
         let sent = self.sink.write(&self.held[..length], Progress::BetweenRecords { closing });
         self.held.drain(..length);
+        self.sent += length as u64;
         sent
     }
 
@@ -99,6 +124,7 @@ impl Destination {
         self.send_published()?;
         self.is_record_partly_sent = true;
         self.sink.write(&self.held, Progress::InsideRecord)?;
+        self.sent += (self.held.len() + and_then.len()) as u64;
         self.held.clear();
         self.sink.write(and_then, Progress::InsideRecord)
     }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, mpsc};
@@ -94,9 +95,19 @@ impl Sink {
             thread::park();
             target = lock(&self.target);
         }
-        target
-            .write(bytes, after)
-            .map_err(|cause| io::Error::new(cause.kind(), Error::Io { file: self.name.clone(), cause }))
+        target.write(bytes, after).map_err(|cause| self.named(cause))
+    }
+
+    fn named(&self, cause: io::Error) -> io::Error {
+        io::Error::new(cause.kind(), Error::Io { file: self.name.clone(), cause })
+    }
+
+    /// See [`OutputFile::splice`]. `None` for any other output.
+    pub fn splice(&self, old: Range<u64>, new: &dyn Fn(&[u8]) -> Vec<u8>) -> io::Result<Option<i64>> {
+        match &mut *lock(&self.target) {
+            Target::File(file) => file.splice(old, new).map(Some).map_err(|cause| self.named(cause)),
+            _ => Ok(None),
+        }
     }
 
     pub fn abandon(&self) {

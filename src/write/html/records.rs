@@ -120,6 +120,11 @@ impl Output for PageRecords<'_> {
             ("expires", alert.expires.as_deref()),
         ];
         texts.iter().filter(|(_, text)| text.is_some()).try_for_each(|(name, text)| field(name, text, out))?;
+        alert
+            .particulars()
+            .iter()
+            .filter(|(_, text)| text.is_some())
+            .try_for_each(|(name, text)| field(name, text, out))?;
         if let Some(receipt) = &record.receipt {
             field("number", &receipt.number, out)?;
         }

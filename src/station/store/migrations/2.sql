@@ -48,6 +48,18 @@ ALTER TABLE toposift ADD COLUMN home_lat REAL;
 ALTER TABLE toposift ADD COLUMN home_lon REAL;
 ALTER TABLE toposift ADD COLUMN home_radius_km REAL;
 
+-- What an alert says of its hazard, and a radio line's envelope as JSON.
+ALTER TABLE messages ADD COLUMN event TEXT;
+ALTER TABLE messages ADD COLUMN severity TEXT;
+ALTER TABLE messages ADD COLUMN urgency TEXT;
+ALTER TABLE messages ADD COLUMN instruction TEXT;
+ALTER TABLE messages ADD COLUMN envelope TEXT;
+-- src/record/alert.rs describes these. `subjects` is JSON. A fate's `id` may be a subject, with when that word was issued.
+ALTER TABLE messages ADD COLUMN part TEXT;
+ALTER TABLE messages ADD COLUMN subjects TEXT;
+CREATE INDEX open_subjects ON messages (coalesce(expires, 'never')) WHERE subjects IS NOT NULL AND caveat IS NULL;
+ALTER TABLE toposift_fates ADD COLUMN issued INTEGER;
+
 -- It stays null for the mentions that version 1 stored.
 ALTER TABLE mentions ADD COLUMN local_confidence REAL;
 -- These are null but for places from OpenStreetMap. `line` is a street's course, encoded as in its pack.
@@ -59,7 +71,7 @@ DROP VIEW IF EXISTS live;
 CREATE VIEW live AS
   SELECT mentions.fid AS fid, mentions.geom AS geom, message, at, id, mentions.text AS mention, name, kind,
     mentions.confidence AS confidence, radius_km, point_source, feature_code, country, admin1, admin2, code, link,
-    messages.text AS text, local_confidence, osm_id, cross_street, house_number
+    messages.text AS text, local_confidence, osm_id, cross_street, house_number, event, severity, urgency, instruction
   FROM mentions JOIN messages ON messages.fid = message
   WHERE lat IS NOT NULL AND usage = 'literal' AND NOT is_anchor AND messages.caveat IS NULL
     AND coalesce(julianday(expires) > julianday('now'), 1);

@@ -98,12 +98,15 @@ class List {
       record.isWhole = true;
       this.renew(record);
     };
+    const hazard = [record.event, record.severity, record.urgency].filter(Boolean).join(" · ");
     const source = record.marks.find((mark) => mark.style === "source");
     return element(
       "article",
       { className: [caveat && "idle", isChosen && "chosen"].filter(Boolean).join(" ") },
       about,
+      hazard && element("p", { className: "hazard", dir: "auto" }, hazard),
       text,
+      record.instruction && element("p", { className: "instruction", dir: "auto" }, record.instruction),
       end - start < characters.length && button("Show the whole text", showWhole),
       source && button(source.shape || source.km ? "Show its own area" : "Show its own point", () => this.choose({ record, mark: source })),
       isChosen && details(this.choice),

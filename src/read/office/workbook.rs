@@ -1,0 +1,129 @@
+//! XLSX, XLS and ODS, through calamine: a file goes in, and its wanted sheets come out.
+
+use std::io::Cursor;
+
+use calamine::{
+    Data, DataRef, Ods, Range, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx, XlsxError,
+};
+
+use super::archive::Archive;
+use super::sheet::{MAX_HELD_CELLS, Sheet, Used};
+use super::{File, OfficeFault, damaged, ods};
+use crate::read::Error;
+use crate::read::table::SheetRows;
+use crate::record::header::plain_name;
+
+/// The visible ones, or the one with this name or number.
+fn chosen(all: &[calamine::Sheet], wanted: Option<&str>) -> Result<Vec<String>, OfficeFault> {
+    let all: Vec<_> = all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).collect();
+    let Some(wanted) = wanted else {
+        return Ok(all
+            .iter()
+            .filter(|sheet| sheet.visible == SheetVisible::Visible)
+            .map(|sheet| sheet.name.clone())
+            .collect());
+    };
+    let by_name = all
+        .iter()
+        .find(|sheet| sheet.name == wanted)
+        .or(all.iter().find(|sheet| plain_name(&sheet.name) == plain_name(wanted)));
+    let found = by_name.or_else(|| all.get(wanted.parse::<usize>().ok()?.checked_sub(1)?));
+    let sheets = || all.iter().take(40).map(|sheet| sheet.name.clone()).collect();
+    found
+        .map(|sheet| vec![sheet.name.clone()])
+        .ok_or_else(|| OfficeFault::NoSuchSheet { wanted: wanted.into(), sheets: sheets() })
+}
+
+fn of_range(range: &Range<Data>, used: &mut Used) -> Result<Sheet, OfficeFault> {
+    let (mut sheet, (top, left)) = (Sheet::default(), range.start().unwrap_or_default());
+    for (row, column, value) in range.used_cells() {
+        let value = match value {
+            Data::Int(number) => DataRef::Int(*number),
+            Data::Float(number) => DataRef::Float(*number),
+            Data::String(text) | Data::DurationIso(text) => DataRef::SharedString(text),
+            Data::Bool(truth) => DataRef::Bool(*truth),
+            Data::DateTime(time) => DataRef::DateTime(*time),
+            Data::DateTimeIso(time) => DataRef::DateTimeIso(time.clone()),
+            Data::Error(_) | Data::Empty => continue,
+        };
+        sheet.add((top + row as u32, left + column as u32), &value, used)?;
+    }
+    Ok(sheet)
+}
+
+type Named = Vec<(String, Sheet)>;
+
+fn xlsx(bytes: &[u8], wanted: Option<&str>) -> Result<Named, OfficeFault> {
+    let (mut book, used) = (Xlsx::new(Cursor::new(bytes)).map_err(damaged)?, &mut Used::default());
+    let mut sheets = Vec::new();
+    for name in chosen(book.sheets_metadata(), wanted)? {
+        let (mut sheet, mut cells) = (Sheet::default(), book.worksheet_cells_reader(&name).map_err(damaged)?);
+        while let Some(cell) = cells.next_cell().map_err(damaged)? {
+            sheet.add(cell.get_position(), cell.get_value(), used)?;
+        }
+        drop(cells);
+        sheet.fill_merged(&book.merge_cells_by_sheet_name(&name).map_err(damaged)?, used)?;
+        sheets.push((name, sheet));
+    }
+    Ok(sheets)
+}
+
+fn xls(bytes: &[u8], wanted: Option<&str>) -> Result<Named, OfficeFault> {
+    // An XLSX file with a password is wrapped in the older container.
+    if matches!(Xlsx::new(Cursor::new(bytes)), Err(XlsxError::Password)) {
+        return Err(OfficeFault::Locked);
+    }
+    let (mut options, used) = (XlsOptions::default(), &mut Used::default());
+    options.max_cells = MAX_HELD_CELLS;
+    let mut book = Xls::new_with_options(Cursor::new(bytes), options).map_err(|error| match error {
+        XlsError::Password => OfficeFault::Locked,
+        _ if memchr::memmem::find(bytes, b"W\0o\0r\0d\0D\0o\0c\0").is_some() => OfficeFault::OtherKind,
+        XlsError::CellLimitExceeded { .. } => OfficeFault::ExpandsTooFar(format!("{MAX_HELD_CELLS} cells")),
+        error => damaged(error),
+    })?;
+    let names = chosen(book.sheets_metadata(), wanted)?;
+    let read = |name: String| {
+        let mut sheet = of_range(&book.worksheet_range(&name).map_err(damaged)?, used)?;
+        sheet.fill_merged(&book.merge_cells_by_sheet_name(&name).map_err(damaged)?, used)?;
+        Ok((name, sheet))
+    };
+    names.into_iter().map(read).collect()
+}
+
+fn open_document(bytes: &[u8], mut archive: Archive, wanted: Option<&str>) -> Result<Named, OfficeFault> {
+    let merged = ods::survey(archive.open("content.xml")?)?;
+    let mut book = Ods::new(Cursor::new(bytes)).map_err(|error| match error {
+        calamine::OdsError::Password => OfficeFault::Locked,
+        calamine::OdsError::InvalidMime(_) => OfficeFault::OtherKind,
+        error => damaged(error),
+    })?;
+    let (names, used) = (chosen(book.sheets_metadata(), wanted)?, &mut Used::default());
+    let read = |name: String| {
+        let mut sheet = of_range(&book.worksheet_range(&name).map_err(damaged)?, used)?;
+        sheet.fill_merged(merged.get(&name).map_or(&[], Vec::as_slice), used)?;
+        Ok((name, sheet))
+    };
+    names.into_iter().map(read).collect()
+}
+
+pub(super) fn sheets_of(
+    file: &File,
+    archive: Option<Archive>,
+    wanted: Option<&str>,
+) -> Result<Vec<SheetRows>, OfficeFault> {
+    let sheets = match archive {
+        None if file.bytes.starts_with(b"\xd0\xcf\x11\xe0") => xls(&file.bytes, wanted),
+        Some(archive) if archive.has("content.xml") => open_document(&file.bytes, archive, wanted),
+        Some(archive) if archive.has("xl/workbook.xml") => xlsx(&file.bytes, wanted),
+        _ => Err(OfficeFault::OtherKind),
+    };
+    let rows =
+        |(title, sheet): (String, Sheet)| SheetRows { title, width: sheet.width(), rows: Box::new(sheet.rows()) };
+    Ok(sheets?.into_iter().map(rows).collect())
+}
+
+/// `name` is the file's, for messages.
+pub fn sheets(name: &str, bytes: impl std::io::Read, wanted: Option<&str>) -> Result<Vec<SheetRows>, Error> {
+    let file = File::read(bytes).map_err(|cause| Error::in_file(name, cause))?;
+    file.archive().and_then(|archive| sheets_of(&file, archive, wanted)).map_err(|fault| Error::in_file(name, fault))
+}
