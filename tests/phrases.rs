@@ -333,7 +333,7 @@ fn written_points_read_back() {
 /// `TOPOSIFT_FUZZ_ROUNDS` makes it longer.
 #[test]
 fn mangled_phrases_give_ordered_mentions_and_valid_points() {
-    const SEEDS: [&str; 12] = [
+    const SEEDS: [&str; 17] = [
         "27°42′36″N 85°19′12″E",
         "lat: -8.5, lon: 115.2",
         "N 27 42.600 E 085 19.200",
@@ -341,6 +341,11 @@ fn mangled_phrases_give_ordered_mentions_and_valid_points() {
         "at 35.5951, −82.5515",
         "17S LV 5949 4013",
         "grid FN31pr21",
+        "8FVC9G8F+6W",
+        "at 9G8F+6W, Zürich",
+        "UTM 33U 391776mE 5820073mN",
+        "osm.org/?mlat=-6.81&mlon=39.28#map=12/-6.90/39.10",
+        "está en 40°30',5N y 3°45'O",
         "1,200 miles (1,930 km) north-east of the town of São Tomé, Chad",
         "  4 W ST. PAUL  ",
         "two and a half km due S of The Dalles",

@@ -186,3 +186,102 @@ fn a_radius_comes_from_its_column_or_the_kind_and_a_bad_one_costs_no_place() {
     folder.write("camps.csv", "name,lat,lon,radius,radius\nOne,1.001,1,wide,\n");
     assert_eq!(folder.json(&format!("lookup One {ONLY_OWN}"))[0]["place"]["radius_km"], 1.5);
 }
+
+const KML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<kml xmlns="http://www.opengis.net/kml/2.2"><Document><name>Shelters</name><Folder>
+<Placemark><name>R&#237;o Azul <![CDATA[Shelter]]></name><description>&nbsp;Open</description>
+  <ExtendedData><Data name="Alias"><displayName>Also</displayName><value>the blue school;RAS 2</value></Data>
+  <SchemaData><SimpleData name="type">shelter</SimpleData><SimpleData name="P-code">PE0017</SimpleData>
+  <SimpleData name="radius_m">300</SimpleData></SchemaData></ExtendedData>
+  <Point><coordinates> -70.125, -12.5,0 </coordinates></Point></Placemark>
+</Folder></Document></kml>"#;
+const GPX: &str = r#"<gpx version="1.1"><metadata><name>Shelters</name></metadata>
+<wpt lat="-12.5" lon="-70.125"><name>Río Azul Shelter</name><link href="a"><type>text/html</type></link><type>shelter</type>
+  <extensions><ogr:aliases>RAS 2</ogr:aliases><ogr:code>PE0017</ogr:code><ogr:radius_km>0.3</ogr:radius_km></extensions></wpt>
+</gpx>"#;
+const FEATURE: &str = r#"{"type": "Feature", "geometry": {"coordinates": [-70.125, -12.5, 210], "type": "Point"},
+  "properties": {"Site Name": "Río Azul Shelter", "aka": ["RAS 2"], "kind": "shelter", "id": "PE0017", "radius": 0.3}}"#;
+
+#[test]
+fn map_formats_give_the_same_place_as_a_table_by_extension_or_by_opening() {
+    let folder = Folder::new();
+    folder.write("camps.csv", CAMPS.replace(",code", ",code,radius").replace("PE0017", "PE0017,0.3"));
+    let expected = folder.json(&format!("lookup RAS 2 {ONLY_OWN}"));
+    assert_eq!(expected[0]["place"]["radius_km"], 0.3);
+    let collection = format!("\u{feff}{{\"features\": [{FEATURE}], \"type\": \"FeatureCollection\"}}");
+    let declared = format!("<?xml version='1.0' encoding='ISO-8859-1'?>{GPX}");
+    let latin1: Vec<u8> = declared.chars().map(|letter| letter as u8).collect();
+    for (name, content) in [
+        ("camps.geojson", collection.as_bytes()),
+        ("camps.json", FEATURE.as_bytes()),
+        ("camps.KML", KML.as_bytes()),
+        ("camps.gpx", GPX.as_bytes()),
+        ("old.gpx", &latin1),
+    ] {
+        for name in [name, "download"] {
+            let found = folder.write(name, content).json(&format!("lookup RAS 2 --no-world --places {name} --json"));
+            assert_eq!(found, expected, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_feature_is_reported_with_its_line_and_costs_no_other() {
+    let geojson = r#"{"type": "FeatureCollection", "features": [
+        {"properties": {"name": "Road"}, "geometry": {"type": "LineString", "coordinates": [[1, 2], [3, 4]]}},
+        {"properties": {"name": null}, "geometry": {"type": "Point", "coordinates": [1, 2]}},
+        {"properties": {"name": "Lost"}, "geometry": null},
+        {"properties": {"name": "Swapped"}, "geometry": {"type": "Point", "coordinates": [14.6, 120.9]}},
+        17,
+        {"properties": {"name": "Good"}, "geometry": {"type": "MultiPoint", "coordinates": [[1, 2]]}}]}"#;
+    let kml = "<kml>\r\n\
+        <Placemark><name>Road</name><LineString><coordinates>1,2 3,4</coordinates></LineString></Placemark>\r\n\
+        <Placemark><Point><coordinates>1,2</coordinates></Point></Placemark>\r\n\
+        <Placemark><name>Lost</name></Placemark>\r\n\
+        <Placemark><name>Commas</name><Point><coordinates>1,5,2,5</coordinates></Point></Placemark>\r\n\
+        <Placemark><name>Good</name><MultiGeometry><Polygon/><Point><coordinates>1,2</coordinates></Point></MultiGeometry>\
+        </Placemark></kml>";
+    let gpx = "<gpx>\n<trk><name>Walk</name><trkseg><trkpt lat='1' lon='2'/></trkseg></trk>\n<wpt lat='1' lon='2'/>\n\
+               <wpt lon='2'><name>Lost</name></wpt>\n<wpt lat='2' lon='1'><name>Good</name></wpt></gpx>";
+    let folder = Folder::new();
+    for (name, content, causes) in [
+        ("a.geojson", geojson, &["LineString", "no name", "no position", "swapped", "not GeoJSON"][..]),
+        ("a.kml", kml, &["LineString", "no name", "no position", "not a longitude and a latitude"]),
+        ("a.gpx", gpx, &["track", "no name", "no latitude"]),
+    ] {
+        let run = folder.write(name, content).run(&format!("near 2 1 --no-world --places {name} --json"));
+        assert_eq!((run.status, run.err.lines().count()), (1, causes.len()), "{}", run.err);
+        let listed: Vec<Value> = serde_json::from_str(&run.out).unwrap();
+        assert_eq!(
+            json!([listed.len(), listed[0]["place"]["name"], listed[0]["distance_km"]]),
+            json!([1, "Good", 0.0])
+        );
+        for ((line, message), cause) in (2..).zip(run.err.lines()).zip(causes) {
+            assert!(message.contains(&format!("{name}:{line}: ")) && message.contains(cause), "{message}");
+        }
+    }
+}
+
+#[test]
+fn a_broken_map_file_stops_the_run() {
+    let folder = Folder::new();
+    for (name, content, cause) in [
+        ("a.geojson", &FEATURE[..FEATURE.len() - 2], "a.geojson:2: it is not GeoJSON"),
+        ("a.geojson", r#"{"features": []}"#, "no usable places"),
+        ("a.kml", &KML[..KML.len() - 6], "a.kml:8: it is not KML or GPX: it is cut short"),
+        ("a.gpx", "<html></html>", "root element is \"html\""),
+        ("a.kmz", "PK", "unzip it"),
+    ] {
+        folder.write(name, content).assert_refuses(&format!("lookup A --places {name}"), cause);
+    }
+}
+
+#[test]
+fn a_column_tagged_as_a_type_is_never_the_name() {
+    let folder = Folder::new();
+    folder
+        .write("camps.csv", "kind,Site,Label,y,x\n,#loc+type,#loc+en,#geo+lat,#geo+lon\ncamp,informal,Heron,1.5,2.5\n");
+    assert_eq!(folder.json(&format!("near 1 2 {ONLY_OWN}"))[0]["place"]["name"], "Heron");
+    folder.write("camps.csv", "kind,Class,y,x\n,#loc+type,#geo+lat,#geo+lon\ncamp,informal,1.5,2.5\n");
+    folder.assert_refuses(&format!("near 1 2 {ONLY_OWN}"), "lacks a name");
+}

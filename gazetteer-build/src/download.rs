@@ -56,6 +56,10 @@ impl From<std::io::Error> for Failure {
 }
 
 impl Download {
+    pub fn is_given(&self) -> bool {
+        !self.download.is_empty()
+    }
+
     /// The cached files, after fetching those that are missing.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         if self.download.is_empty() {

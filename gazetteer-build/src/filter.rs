@@ -42,6 +42,15 @@ impl Filter {
         self.max_size.or(self.profile.as_ref().map(|profile| profile.gazetteer_budget))
     }
 
+    pub fn is_given(&self) -> bool {
+        let Filter { countries, bbox, classes, min_population, languages, max_size, profile } = self;
+        !(countries.is_empty() && classes.is_empty() && languages.is_empty())
+            || bbox.is_some()
+            || min_population.is_some()
+            || max_size.is_some()
+            || profile.is_some()
+    }
+
     pub fn profile_file(&self) -> Option<&std::path::Path> {
         self.profile.as_ref()?.file()
     }

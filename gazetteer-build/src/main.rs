@@ -3,6 +3,7 @@
 //! `input` reads rows, which `download` may have fetched. `dump` sorts them by id and hands out each place with its
 //! `names`. `compile` feeds those to the library's writer, several times over if `budget` has a size to meet.
 //! `translate` then adds the names to show in each language. `osm` reads extracts into streets and further places.
+//! `lists` compiles the user's own places, which make a pack by themselves.
 
 mod areas;
 mod budget;
@@ -12,6 +13,7 @@ mod dump;
 mod filter;
 mod hierarchy;
 mod input;
+mod lists;
 mod names;
 mod namesakes;
 mod osm;
@@ -24,7 +26,7 @@ mod tables;
 mod translate;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -43,7 +45,7 @@ use translate::Languages;
 
 const GEONAMES_CREDIT: &str = "GeoNames (https://www.geonames.org), CC BY 4.0";
 
-/// Compiles GeoNames dump files and OpenStreetMap extracts into gazetteer packs for toposift.
+/// Compiles GeoNames dump files, OpenStreetMap extracts and lists of your own places into gazetteer packs for toposift.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
@@ -53,7 +55,7 @@ enum Command {
 
 #[derive(Args)]
 struct Build {
-    /// GeoNames files, zipped or not, and OpenStreetMap extracts (.osm.pbf), in any order; of two rows with one id, the later wins
+    /// GeoNames files, zipped or not, and OpenStreetMap extracts (.osm.pbf), in any order; of two rows with one id, the later wins. Or lists of your own places, as `toposift parse --places` takes them
     #[arg(value_name = "FILE", required_unless_present = "download")]
     files: Vec<PathBuf>,
     /// The pack to write; temporary files go beside it
@@ -65,6 +67,9 @@ struct Build {
     /// What the pack says that it covers, in `toposift info` and in evaluation reports [default: its filters]
     #[arg(long, value_name = "TEXT")]
     scope: Option<String>,
+    /// For lists of your own places: a pack whose towns tell their country and divisions, beside the world pack's; may be repeated
+    #[arg(long, value_name = "PACK")]
+    gazetteer: Vec<PathBuf>,
     #[command(flatten)]
     languages: Languages,
     #[command(flatten)]
@@ -85,8 +90,13 @@ impl Build {
     fn run(&self) -> Result<ExitCode> {
         let cannot_write = || format!("cannot write {}", self.output.display());
         let pack = output::destination(&self.output).with_context(cannot_write)?;
-        let own_files = self.files.iter().map(PathBuf::as_path).chain(self.filter.profile_file());
+        let own_files =
+            self.files.iter().chain(&self.gazetteer).map(PathBuf::as_path).chain(self.filter.profile_file());
         output::check_inputs(&pack, own_files).with_context(cannot_write)?;
+        if let Some(list) = self.files.iter().find(|file| lists::is_list(file)) {
+            return self.compile_lists(list, &pack);
+        }
+        ensure!(self.gazetteer.is_empty(), "--gazetteer serves only lists of your own places, and no file is one");
         // The user's own files are checked before a long download, and win over it.
         let (mut extracts, mut tables) = (Vec::new(), Vec::new());
         for file in &self.files {
@@ -138,6 +148,42 @@ impl Build {
         let (path, each) = (self.output.display(), size as f64 / places as f64);
         let _ = writeln!(std::io::stdout(), "{report}Wrote {path}: {} bytes, {each:.1} a place", grouped(size));
         Ok(ExitCode::from(u8::from(report.bad_rows > 0)))
+    }
+
+    /// `list` is the first of the files that is one.
+    fn compile_lists(&self, list: &Path, pack: &Path) -> Result<ExitCode> {
+        ensure!(
+            !self.filter.is_given() && !self.download.is_given() && !self.languages.are_listed(),
+            "{} is a list of your own places, which is compiled whole: leave out the filters, --names and --download",
+            list.display()
+        );
+        if let Some(other) = self.files.iter().find(|file| file.is_file() && !lists::is_list(file)) {
+            bail!(
+                "{} is a list of your own places, and {} is not, or lacks a header with name, latitude and longitude. \
+                 Lists make a pack by themselves",
+                list.display(),
+                other.display()
+            );
+        }
+        let lists::Compiled { writer, places, faults } = lists::compile(&self.files, &self.gazetteer)?;
+        let names = self.files.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into());
+        let scope = self.scope.clone().unwrap_or_else(|| "your own places".into());
+        let about = About { scope, sources: names.collect(), credits: self.credit.clone() };
+        let write = || {
+            let file = output::temporary_file(output::folder_of(pack))?;
+            writer.finish(about, file.as_file())?;
+            output::publish(file.as_file(), file.path(), pack)?;
+            file.as_file().metadata()
+        };
+        let path = self.output.display();
+        let size = write().with_context(|| format!("cannot write {path}"))?.len();
+        let _ = writeln!(
+            std::io::stdout(),
+            "Wrote {path}: {} of your own places, {} bytes",
+            grouped(places),
+            grouped(size)
+        );
+        Ok(ExitCode::from(u8::from(faults > 0)))
     }
 
     fn about(&self, tables: &[Source], extracts: &[PathBuf]) -> About {

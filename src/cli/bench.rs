@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
     let (engine, outcome) = arguments.engine.build()?;
     let start_up = bench::time_to_first_result(&engine, start);
     let texts = match &arguments.file {
-        Some(file) => Texts::read(file, &arguments.input.settings(), warn)?,
+        Some(file) => Texts::read(file, &arguments.input.settings(&arguments.engine), warn)?,
         None => Texts::sample(),
     };
     let settings = BenchSettings {

@@ -22,9 +22,12 @@ pub struct EngineArguments {
     /// Open packs without checking their checksums, which reads them through
     #[arg(long)]
     no_verify: bool,
-    /// Add your own places from a CSV file with name, latitude, longitude and, if you like, aliases, kind, code and radius_km
+    /// Add your own places from a CSV, XLSX, ODS, GeoJSON, KML or GPX file with name, latitude, longitude and, if you like, aliases, kind, code and radius_km
     #[arg(long, value_name = "FILE")]
     places: Vec<PathBuf>,
+    /// The sheet to read of a spreadsheet, be it input or places, by its name or its number from 1; may be repeated [default: the first that has the columns]
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Vec<String>,
     /// Never take the names in this file, one a line, for places
     #[arg(long, value_name = "FILE")]
     ignore: Vec<PathBuf>,
@@ -45,6 +48,7 @@ impl EngineArguments {
             no_world: self.no_world,
             no_verify: self.no_verify,
             places: self.places.clone(),
+            sheets: self.sheet.clone(),
             ignore: self.ignore.clone(),
             names: self.names.clone(),
             model: self.model.clone(),

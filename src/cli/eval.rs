@@ -83,8 +83,12 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 }
 
 fn run_on_feeds(Arguments { gold, input, search, engine, json, .. }: Arguments) -> Result<Outcome> {
-    let evaluation =
-        FeedEvaluation { feeds: gold, input: input.settings(), search: search.settings(), engine: engine.settings() };
+    let evaluation = FeedEvaluation {
+        feeds: gold,
+        input: input.settings(&engine),
+        search: search.settings(),
+        engine: engine.settings(),
+    };
     let (engine, mut outcome) = engine.build()?;
     let report = evaluation.run(&engine, &search.options(&engine)?, &mut |report| {
         outcome = outcome.or_skipped(matches!(report, Report::Skipped(_)));

@@ -2,6 +2,7 @@
 
 use encoding_rs::Encoding;
 
+use super::engine::EngineArguments;
 use crate::read::{InputFormat, InputSettings, encoding};
 
 #[derive(Clone, Default, clap::Args)]
@@ -19,9 +20,6 @@ pub struct InputArguments {
     /// The JSON field or CSV column with a record's time [default: time, timestamp, date or the like]
     #[arg(long, value_name = "NAME")]
     time_field: Option<String>,
-    /// The sheet of a spreadsheet, by its name or its number from 1 [default: the first that has the columns]
-    #[arg(long, value_name = "NAME")]
-    sheet: Option<String>,
     /// The encoding of input with no byte-order mark, such as windows-1252 [default: XML's declaration, else utf-8]
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
@@ -31,13 +29,14 @@ pub struct InputArguments {
 }
 
 impl InputArguments {
-    pub fn settings(&self) -> InputSettings {
+    /// `engine` has the flag that serves lists of places too.
+    pub fn settings(&self, engine: &EngineArguments) -> InputSettings {
         InputSettings {
             format: self.input_format,
             text_fields: self.text_field.clone(),
             id_field: self.id_field.clone(),
             time_field: self.time_field.clone(),
-            sheet: self.sheet.clone(),
+            sheets: engine.sheet.clone(),
             encoding: self.encoding,
             strip_html: self.strip_html,
         }

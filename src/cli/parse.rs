@@ -49,7 +49,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Outcome> {
-    let (input, output) = (arguments.input.settings(), arguments.output.settings());
+    let (input, output) = (arguments.input.settings(&arguments.engine), arguments.output.settings());
     let format = output.format(OutputFormat::Table)?;
     let (engine, outcome) = arguments.engine.build()?;
     let job = Job {

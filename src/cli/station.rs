@@ -67,7 +67,7 @@ fn typed_flags() -> Vec<String> {
 pub fn watch(arguments: WatchArguments) -> Result<Outcome> {
     let WatchArguments { paths, config, store, retention, commit_every, server, input, search, engine } = arguments;
     let settings = Settings {
-        inputs: paths.into_iter().map(|path| WatchedPath { path, reading: input.settings() }).collect(),
+        inputs: paths.into_iter().map(|path| WatchedPath { path, reading: input.settings(&engine) }).collect(),
         store,
         retention,
         commit_every,

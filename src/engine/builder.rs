@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::source::{Checksums, MODEL, Source, WORLD};
 use super::{Capacities, Engine};
 use crate::gazetteer::translations::{Translation, language_tag};
-use crate::gazetteer::{Gazetteer, Layer, OwnPlace};
+use crate::gazetteer::{Gazetteer, Layer, OwnPlace, OwnPlaces};
 use crate::language;
 use crate::pack::{Content, Error, Pack};
 use crate::resolver::Ranker;
@@ -19,7 +19,7 @@ pub struct EngineBuilder {
     without_world: bool,
     packs: Vec<Source>,
     model: Option<Source>,
-    places: Vec<OwnPlace>,
+    places: OwnPlaces,
     ignored: Vec<Key>,
     language: Option<String>,
     skips_checksums: bool,
@@ -125,7 +125,6 @@ impl EngineBuilder {
         let mut gazetteer = Gazetteer {
             layers: world.into_iter().chain(packs).collect::<Result<_, _>>()?,
             has_world: !self.without_world,
-            own_layer: None,
             most_namesakes: self.capacities.namesakes,
             translations: Vec::new(),
         };
@@ -135,7 +134,7 @@ impl EngineBuilder {
             gazetteer.translations = self.translations(&gazetteer.layers, language)?;
         }
         if !self.places.is_empty() {
-            gazetteer.push_own(&self.places).map_err(|cause| Error::Io { path: "your own places".into(), cause })?;
+            gazetteer.push_own(self.places).map_err(|cause| Error::Io { path: "your own places".into(), cause })?;
         }
 
         let arithmetic = self.arithmetic.unwrap_or_else(Arithmetic::fastest);

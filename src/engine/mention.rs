@@ -11,6 +11,10 @@ use crate::resolver::addresses::RankedSites;
 use crate::resolver::{Ranking, Reason, Variant, is_label, local_confidence};
 use crate::tagger::{Name, ToponymType, Usage};
 
+/// Of a coordinate that only its looks give away, and of any other.
+const UNMARKED_CONFIDENCE: f32 = 0.85;
+const MARKED_CONFIDENCE: f32 = 0.99;
+
 /// A way of saying where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -100,7 +104,7 @@ impl<'a> Mention<'a> {
                 Some(SiteKind::Address(_)) => MentionKind::Address,
             },
             Some(Meaning::Offset(_)) => MentionKind::Offset,
-            Some(Meaning::Coordinate(_)) => MentionKind::Coordinate,
+            Some(Meaning::Coordinate(_) | Meaning::ShortCode(_)) => MentionKind::Coordinate,
         }
     }
 
@@ -140,12 +144,10 @@ impl<'a> Mention<'a> {
     pub fn confidence(&self) -> f32 {
         match self.phrase {
             Some(Meaning::Coordinate(coordinate)) => {
-                if coordinate.is_unmarked {
-                    0.85
-                } else {
-                    0.99
-                }
+                // A short plus code is no surer than the town that it was recovered from.
+                self.name.probability.min(if coordinate.is_unmarked { UNMARKED_CONFIDENCE } else { MARKED_CONFIDENCE })
             }
+            Some(Meaning::ShortCode(_)) => UNMARKED_CONFIDENCE,
             _ if let Some(sites) = &self.sites => sites.confidence(),
             _ => self.engine.ranker.confidence(self.name.probability, self.ranking.certainty),
         }
@@ -170,7 +172,8 @@ impl<'a> Mention<'a> {
 
     /// The place meant. `None` if the gazetteer lacks the name, no candidate is likely enough, or it is a homonym.
     ///
-    /// An offset or a coordinate has a bare point, with no id, name or country. An offset has none if its anchor has none.
+    /// An offset or a coordinate has a bare point, with no id, name or country. An offset has none if its anchor has none,
+    /// and a short plus code has none without a town beside it or a small home area.
     pub fn place(&self) -> Option<Place<'a>> {
         let gazetteer = &self.engine.gazetteer;
         let of_site = || self.sites.as_ref().map(|sites| gazetteer.place_of_site(sites.best()));
@@ -181,6 +184,7 @@ impl<'a> Mention<'a> {
     pub(crate) fn point(&self) -> Option<Place<'static>> {
         match self.phrase? {
             Meaning::Coordinate(written) => Some(Place::bare(written.point, written.radius_km, PointSource::Own)),
+            Meaning::ShortCode(_) => None,
             Meaning::Offset(_) if let Some(sites) = &self.sites => self.displaced_from_site(sites.best()),
             Meaning::Offset(_) => self.displaced(self.ranking.entry()?),
         }

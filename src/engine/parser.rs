@@ -200,7 +200,8 @@ impl<'e> Parser<'e> {
         let mut batch = Batch::new(text, options, &engine.gazetteer, &engine.ranker, resolver);
         let streets = Finder::new(text, options, &engine.gazetteer, &engine.ignored, phrases.clone(), addresses)
             .filter(|_| given.is_none());
-        let mut reporter = Reporter::new(engine, text, given.is_none().then(|| phrases.clone()), streets, focus, visit);
+        let mut reporter =
+            Reporter::new(engine, text, options, given.is_none().then(|| phrases.clone()), streets, focus, visit);
 
         let holds = |entry: &Entry| options.near.as_ref().is_some_and(|home| home.holds(entry));
         let home = options.near.as_ref().and_then(Area::vicinity).filter(|_| options.resolver == Resolver::Context);

@@ -5,9 +5,10 @@ use std::ops::{ControlFlow, Range};
 use super::{Engine, Mention};
 use crate::gazetteer::{Gazetteer, Place};
 use crate::language::is_any;
-use crate::phrases::{Connector, Meaning, Phrase, Phrases};
+use crate::phrases::{Connector, Meaning, Phrase, Phrases, ShortCode};
 use crate::resolver::addresses::{Finder, RankedSites, SitePhrase};
-use crate::resolver::{Focus, PointFocus, Ranking, Resolved, Role};
+use crate::resolver::short_codes::{ShortCodes, Town};
+use crate::resolver::{Focus, Options, PointFocus, Ranking, Resolved, Role};
 use crate::tagger::{Name, Reading, ToponymType, Usage};
 
 pub struct Reporter<'a, 'r> {
@@ -21,6 +22,7 @@ pub struct Reporter<'a, 'r> {
     streets_end: usize,
     /// The end of the last name that counted toward the focus, and its role.
     last_role: (usize, Role),
+    short_codes: ShortCodes<'r>,
     focus: &'r mut Focus,
     points: PointFocus,
     visit: &'r mut dyn FnMut(&Mention<'a>) -> ControlFlow<()>,
@@ -28,10 +30,11 @@ pub struct Reporter<'a, 'r> {
     chars_counted: usize,
 }
 
-impl<'a, 'r> Reporter<'a, 'r> {
+impl<'a: 'r, 'r> Reporter<'a, 'r> {
     pub fn new(
         engine: &'a Engine,
         text: &'a str,
+        options: &'r Options,
         phrases: Option<Phrases>,
         streets: Option<Finder<'r>>,
         focus: &'r mut Focus,
@@ -46,6 +49,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
             streets,
             streets_end: 0,
             last_role: (0, Role::Scene),
+            short_codes: ShortCodes::new(text, options, &engine.gazetteer),
             focus,
             points,
             visit,
@@ -60,13 +64,17 @@ impl<'a, 'r> Reporter<'a, 'r> {
             streets.setting.set_names(resolved.iter());
         }
         resolved.iter().filter(|(name, _)| name.is_reported).try_for_each(|(name, ranking)| {
-            self.streets_before(name.span.end)?;
-            if name.span.start < self.streets_end { ControlFlow::Continue(()) } else { self.name(name, ranking) }
+            self.streets_before(name.span.end, resolved)?;
+            if name.span.start < self.streets_end {
+                ControlFlow::Continue(())
+            } else {
+                self.name(name, ranking, resolved)
+            }
         })
     }
 
-    fn name(&mut self, name: &Name, ranking: &Ranking) -> ControlFlow<()> {
-        let offset_phrase = self.coordinates_before(name.span.start)?.filter(|_| name.is_anchor);
+    fn name(&mut self, name: &Name, ranking: &Ranking, batch: Resolved) -> ControlFlow<()> {
+        let offset_phrase = self.coordinates_before(name.span.start, batch)?.filter(|_| name.is_anchor);
         let mut ranking = ranking.clone();
         if let Some(offset_phrase) = &offset_phrase {
             let whole = Name { span: offset_phrase.span.start..name.span.end, is_anchor: false, ..name.clone() };
@@ -91,6 +99,8 @@ impl<'a, 'r> Reporter<'a, 'r> {
                 && self.text.get(last_end..name.span.start) == Some(", ");
             let role = if qualifies { last_role } else { Role::of(self.text, &name.span) };
             self.last_role = (name.span.end, role);
+            let town = Town { span: name.span.clone(), entry: *winner.entry(), confidence: mention.confidence() };
+            self.short_codes.pass(town);
             self.focus.add(winner.entry(), radius_km, mention.confidence() * role.weight());
             self.points.add_name();
         }
@@ -98,7 +108,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
     }
 
     /// Visits the streets, junctions and addresses that start before `end`, and any offset from each.
-    fn streets_before(&mut self, end: usize) -> ControlFlow<()> {
+    fn streets_before(&mut self, end: usize, batch: Resolved) -> ControlFlow<()> {
         while let Some(SitePhrase { span, sites, toponym_type }) =
             self.streets.as_mut().and_then(|streets| streets.next_before(end))
         {
@@ -111,7 +121,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
                         .get(phrase.span.end..span.start)
                         .is_some_and(|gap| gap.trim().is_empty() || is_any(gap.trim(), "the"))
             };
-            let offset_phrase = self.coordinates_before(span.start)?.filter(leads_to_it);
+            let offset_phrase = self.coordinates_before(span.start, batch)?.filter(leads_to_it);
             while self
                 .phrases
                 .as_mut()
@@ -159,8 +169,8 @@ impl<'a, 'r> Reporter<'a, 'r> {
 
     /// Visits the streets and coordinates after the last name.
     pub fn finish(&mut self) -> ControlFlow<()> {
-        self.streets_before(usize::MAX)?;
-        self.coordinates_before(usize::MAX).map_continue(drop)
+        self.streets_before(usize::MAX, Resolved::default())?;
+        self.coordinates_before(usize::MAX, Resolved::default()).map_continue(drop)
     }
 
     /// The one place that the mentions so far are most about.
@@ -169,7 +179,7 @@ impl<'a, 'r> Reporter<'a, 'r> {
     }
 
     /// Visits the coordinates that start before `end`. If the last phrase there is an offset's, it is returned.
-    fn coordinates_before(&mut self, end: usize) -> ControlFlow<(), Option<Phrase>> {
+    fn coordinates_before(&mut self, end: usize, batch: Resolved) -> ControlFlow<(), Option<Phrase>> {
         let mut offset_phrase = None;
         while let Some(phrases) = &mut self.phrases
             && let Some(phrase) = phrases.next_if(self.text, |phrase| phrase.span.start < end)
@@ -177,16 +187,41 @@ impl<'a, 'r> Reporter<'a, 'r> {
             offset_phrase = match phrase.meaning {
                 Meaning::Offset(_) => Some(phrase),
                 Meaning::Coordinate(_) => {
-                    let mention = self.mention(plain(phrase.span), Ranking::default(), Some(phrase.meaning), None);
-                    if let Some(place) = mention.point() {
-                        self.points.add_coordinate(place);
-                    }
-                    (self.visit)(&mention)?;
+                    self.coordinate(plain(phrase.span), phrase.meaning)?;
+                    None
+                }
+                Meaning::ShortCode(code) => {
+                    self.short_code(phrase.span, code, batch)?;
                     None
                 }
             };
         }
         ControlFlow::Continue(offset_phrase)
+    }
+
+    fn coordinate(&mut self, name: Name, meaning: Meaning) -> ControlFlow<()> {
+        let mention = self.mention(name, Ranking::default(), Some(meaning), None);
+        if let Some(place) = mention.point() {
+            self.points.add_coordinate(place);
+        }
+        (self.visit)(&mention)
+    }
+
+    /// `batch` has the names that follow it.
+    fn short_code(&mut self, span: Range<usize>, code: ShortCode, batch: Resolved) -> ControlFlow<()> {
+        let ranker = &self.engine.ranker;
+        let is_place = |name: &Name| !name.is_in_street && name.reading.toponym_type != ToponymType::Homonym;
+        let towns = batch.iter().filter(|(name, _)| is_place(name)).filter_map(|(name, ranking)| {
+            let confidence = ranker.confidence(name.probability, ranking.certainty);
+            Some(Town { span: name.span.clone(), entry: *ranking.entry()?, confidence })
+        });
+        match self.short_codes.recover(&span, code, towns) {
+            Some((coordinate, probability)) => {
+                self.coordinate(Name { probability, ..plain(span) }, Meaning::Coordinate(coordinate))
+            }
+            None if code.is_introduced => self.coordinate(plain(span), Meaning::ShortCode(code)),
+            None => ControlFlow::Continue(()),
+        }
     }
 
     fn mention(

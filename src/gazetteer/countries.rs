@@ -105,7 +105,7 @@ impl Gazetteer {
         [in_order, inverted_at].into_iter().flatten().find_map(|first| {
             let mut ordered = words.all.clone();
             ordered.rotate_left(first);
-            (0..self.layers.len()).rev().filter(|&layer| self.own_layer != Some(layer)).find_map(|layer| {
+            (0..self.layers.len()).rev().filter(|&layer| !self.layers[layer].is_own).find_map(|layer| {
                 let mut search = Search { gazetteer: self, layer, steps_left: MAX_STEPS };
                 Some((layer, search.word(self.layers[layer].keys.root(), &ordered, true)?))
             })

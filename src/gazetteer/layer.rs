@@ -13,6 +13,8 @@ use crate::text::FOLDING;
 
 pub struct Layer {
     pub meta: Meta,
+    /// Whether its places are the user's own.
+    pub is_own: bool,
     pub keys: Keys,
     pub circles: Bytes,
     pub translations: Translations,
@@ -41,6 +43,7 @@ impl Layer {
         Ok(Layer {
             features: meta.feature_codes.iter().map(|(class, code)| Feature::of(*class, code)).collect(),
             meta,
+            is_own: pack.section(OWN).is_ok(),
             keys: Keys::of_section(pack, KEYS)?,
             circles: table(CIRCLES, CIRCLE_LEN)?,
             translations: Translations::of(pack),

@@ -13,6 +13,8 @@ pub const PLACES: &str = "places";
 pub const TEXT: &str = "text";
 pub const REGIONS: &str = "regions";
 pub const CIRCLES: &str = "circles";
+/// Empty. A pack that has it holds the user's own places.
+pub const OWN: &str = "own";
 
 /// GeoNames gives five decimals, and a record keeps them all.
 const STEPS_A_DEGREE: f64 = 1e5;

@@ -30,7 +30,7 @@ pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STE
 pub use osm::OsmId;
 #[allow(unused_imports, reason = "toposift-gazetteer calls it")]
 pub use osm::are_twins;
-pub use own::OwnPlace;
+pub use own::{OwnPlace, OwnPlaces};
 pub use place::Place;
 use translations::Translation;
 pub use vicinity::{Slip, Vicinity};
@@ -41,8 +41,6 @@ pub struct Gazetteer {
     pub layers: Vec<Layer>,
     /// Whether the first layer is the built-in world pack.
     pub has_world: bool,
-    /// The layer of the user's own places.
-    pub own_layer: Option<usize>,
     /// The places read under one key of one layer. Beyond them, the least populous are cut.
     pub most_namesakes: usize,
     /// The names to show in the reader's language. The first that has one for a place wins.
@@ -155,7 +153,7 @@ impl Gazetteer {
     }
 
     pub fn is_own(&self, entry: &Entry) -> bool {
-        self.own_layer == Some(entry.layer.into())
+        self.layers[usize::from(entry.layer)].is_own
     }
 
     /// Its main name, whatever language is shown.

@@ -10,7 +10,7 @@ use hashbrown::HashTable;
 use super::layout::*;
 use super::osm::{OSM_IDS, OsmId};
 use crate::geo::Point;
-use crate::pack::{self, Content};
+use crate::pack::{self, Content, Pack};
 use crate::text::FOLDING;
 
 /// A place to be stored.
@@ -128,7 +128,6 @@ impl Writer {
     }
 
     /// Adds sections that another writer has made.
-    #[allow(dead_code, reason = "toposift-gazetteer calls it")]
     pub fn push_sections(&mut self, sections: Vec<(&'static str, Vec<u8>)>) {
         self.others.extend(sections);
     }
@@ -161,7 +160,18 @@ impl Writer {
     }
 
     /// Writes the pack.
-    pub fn finish(mut self, about: About, out: impl Write) -> io::Result<()> {
+    #[allow(dead_code, reason = "toposift-gazetteer calls it")]
+    pub fn finish(self, about: About, out: impl Write) -> io::Result<()> {
+        let sections = self.into_sections(about)?;
+        pack::write(Content::Gazetteer, &Vec::from_iter(sections.iter().map(|(name, bytes)| (*name, &bytes[..]))), out)
+    }
+
+    /// Gives the pack as if it had been written and opened, without copying it.
+    pub(super) fn into_pack(self, about: About) -> io::Result<Pack> {
+        Ok(Pack::of_sections(Content::Gazetteer, self.into_sections(about)?))
+    }
+
+    fn into_sections(mut self, about: About) -> io::Result<Vec<(&'static str, Vec<u8>)>> {
         self.meta.about = about;
         let mut renumbered = vec![0; self.regions.len()];
         let mut regions = Vec::new();
@@ -176,17 +186,16 @@ impl Writer {
         }
         let circles: Vec<u8> = self.places.chunks(PLACES_A_CIRCLE).flat_map(circle).collect();
         let sections = [
-            (META, &pack::encode(&self.meta)?[..]),
-            (KEYS, &self.keys.into_inner().map_err(io::Error::other)?),
-            (POSTINGS, &self.postings),
-            (PLACES, self.places.as_flattened()),
-            (TEXT, &self.text),
-            (REGIONS, &regions),
-            (CIRCLES, &circles),
+            (META, pack::encode(&self.meta)?),
+            (KEYS, self.keys.into_inner().map_err(io::Error::other)?),
+            (POSTINGS, self.postings),
+            (PLACES, self.places.into_flattened()),
+            (TEXT, self.text),
+            (REGIONS, regions),
+            (CIRCLES, circles),
         ];
-        let osm_ids = (!self.osm_ids.is_empty()).then_some((OSM_IDS, &self.osm_ids[..]));
-        let others = self.others.iter().map(|(name, bytes)| (*name, &bytes[..]));
-        pack::write(Content::Gazetteer, &Vec::from_iter(sections.into_iter().chain(osm_ids).chain(others)), out)
+        let osm_ids = (!self.osm_ids.is_empty()).then_some((OSM_IDS, self.osm_ids));
+        Ok(sections.into_iter().chain(osm_ids).chain(self.others).collect())
     }
 
     fn region(&mut self, region: Region) -> io::Result<&mut (usize, u32)> {

@@ -3,13 +3,17 @@
 mod maidenhead;
 mod mgrs;
 pub mod plane;
+mod plus_code;
 mod point;
 mod simd;
+mod utm;
 
 pub use maidenhead::maidenhead;
 pub use mgrs::GridReference;
+pub use plus_code::PlusCode;
 pub use point::Point;
 pub use simd::{Kernel, prefetch, widest};
+pub use utm::{Utm, ZoneSuffix};
 
 /// The mean radius of the Earth.
 pub const EARTH_RADIUS_KM: f64 = 6371.0088;

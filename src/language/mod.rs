@@ -5,6 +5,7 @@
 
 pub mod english;
 mod generic;
+pub mod hemispheres;
 pub mod inflection;
 pub mod nouns;
 pub mod romance;

@@ -106,6 +106,15 @@ impl Pack {
         Ok(Pack { content: content.ok_or(Defect::Foreign)?, version, sections: sections.collect() })
     }
 
+    /// One that was never a file. It keeps the sections where they lie.
+    pub fn of_sections(content: Content, sections: Vec<(&str, Vec<u8>)>) -> Pack {
+        let section = |(name, mut bytes): (&str, Vec<u8>)| {
+            bytes.shrink_to_fit();
+            Section { name: name.into(), checksum: crc32fast::hash(&bytes), bytes: bytes.into() }
+        };
+        Pack { content, version: VERSION, sections: sections.into_iter().map(section).collect() }
+    }
+
     pub fn expect(&self, content: Content) -> Result<(), Defect> {
         if self.content == content {
             return Ok(());

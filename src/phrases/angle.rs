@@ -5,7 +5,7 @@
 use std::fmt;
 
 use super::cursor::{Cursor, Number};
-use crate::language::{english, is_any};
+use crate::language::{english, hemispheres, is_any};
 
 pub const MINUS: [&str; 3] = ["-", "−", "–"];
 /// With what keyboards and converters put in its place.
@@ -40,6 +40,23 @@ pub struct Angle {
     pub has_minutes: bool,
     /// Whether it looks as much like a quantity or an address: "5 N", "20w".
     pub is_weak: bool,
+    /// Whether only the letter O gives its hemisphere. It is then taken for west, and may be east.
+    pub is_east_or_west: bool,
+}
+
+/// Which names of hemispheres are read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Languages {
+    English,
+    All,
+}
+
+/// A hemisphere, as a text names it.
+#[derive(Clone, Copy)]
+struct Side {
+    axis: Axis,
+    sign: f64,
+    is_letter_o: bool,
 }
 
 pub fn label(word: &[u8]) -> Option<Axis> {
@@ -62,8 +79,30 @@ pub fn hemisphere(word: &[u8]) -> Option<(Axis, f64)> {
     is_any(word, spellings).then_some(found)
 }
 
+fn english_side(word: &[u8]) -> Option<Side> {
+    hemisphere(word).map(|(axis, sign)| Side { axis, sign, is_letter_o: false })
+}
+
+/// All but "O" need a degree sign, since "sur", "est" and "L" follow other numbers too.
+fn foreign_side(word: &[u8], has_degree_sign: bool) -> Option<Side> {
+    if word == b"O" {
+        return Some(Side { axis: Axis::Longitude, sign: -1.0, is_letter_o: true });
+    }
+    if !has_degree_sign || matches!(word, [letter] if letter.is_ascii_lowercase()) {
+        return None;
+    }
+    let sides = [
+        (hemispheres::NORTH, Axis::Latitude, 1.0),
+        (hemispheres::SOUTH, Axis::Latitude, -1.0),
+        (hemispheres::EAST, Axis::Longitude, 1.0),
+        (hemispheres::WEST, Axis::Longitude, -1.0),
+    ];
+    let (_, axis, sign) = sides.into_iter().find(|(names, ..)| is_any(word, names))?;
+    Some(Side { axis, sign, is_letter_o: false })
+}
+
 /// The angle that starts at `cursor`.
-pub fn read(cursor: &mut Cursor) -> Option<Angle> {
+pub fn read(cursor: &mut Cursor, languages: Languages) -> Option<Angle> {
     let labelled = cursor.attempt(|ahead| {
         let axis = label(ahead.take_word())?;
         for signs in [&["\"", "'", "."][..], &[":", "="], &["\"", "'"]] {
@@ -72,27 +111,49 @@ pub fn read(cursor: &mut Cursor) -> Option<Angle> {
         }
         Some(axis)
     });
+    let side_named = |word: &[u8], has_degree_sign: bool| {
+        let is_possible = |side: &Side| languages == Languages::All && labelled.is_none_or(|axis| axis == side.axis);
+        english_side(word).or_else(|| foreign_side(word, has_degree_sign).filter(is_possible))
+    };
     let prefix = cursor.attempt(|ahead| {
-        let found = hemisphere(Some(ahead.take_word()).filter(|word| word.len() == 1)?)?;
+        let found = side_named(Some(ahead.take_word()).filter(|word| word.len() == 1)?, false)?;
         ahead.eat(&[":"]);
         ahead.eat_blank();
         Some(found)
     });
     let is_negative = cursor.eat(&MINUS);
     cursor.eat(&["+"]);
-    // A comma is a decimal point only where a mark or a hemisphere ends the number: "27,71°N".
+    // A comma is a decimal point only where a mark, a label or a hemisphere goes with the number: "27,71°N".
     let mut angle = cursor
         .attempt(|ahead| {
             let angle = magnitude(ahead, |at| at.number(b".,"))?;
-            (angle.has_degree_sign || suffix(&mut { *ahead }).is_some()).then_some(angle)
+            let is_introduced = labelled.is_some() || prefix.is_some();
+            let has_suffix = || suffix(&mut { *ahead }, |word| side_named(word, false)).is_some();
+            (angle.has_degree_sign || is_introduced || has_suffix()).then_some(angle)
         })
         .or_else(|| magnitude(cursor, |at| at.number(b".")))?;
 
+    let has_degree_sign = angle.has_degree_sign;
+    let take_suffix = |cursor: &mut Cursor| suffix(cursor, |word| side_named(word, has_degree_sign));
+    // Mariners put the decimals after the mark: "46°33',5N".
+    if has_degree_sign
+        && angle.decimals == 0
+        && let Some(fraction) = cursor.attempt(|ahead| {
+            let is_after_mark = !ahead.before().last()?.is_ascii_digit() && ahead.eat(&[",", "."]);
+            let fraction = ahead.number(b"").filter(|_| is_after_mark)?;
+            take_suffix(&mut { *ahead }).filter(|_| prefix.is_none() && angle.has_minutes).map(|_| fraction)
+        })
+    {
+        angle.decimals = fraction.whole_digits;
+        angle.step *= 0.1f64.powi(fraction.whole_digits as i32);
+        angle.degrees += fraction.value * angle.step;
+    }
+
     let before_suffix = *cursor;
-    let side = prefix.or_else(|| suffix(cursor));
+    let side = prefix.or_else(|| take_suffix(cursor));
     let is_glued_capital = cursor.at == before_suffix.at + 1 && before_suffix.word().iter().all(u8::is_ascii_uppercase);
     angle.is_weak &= labelled.is_none() && !is_glued_capital;
-    if let Some((axis, sign)) = side {
+    if let Some(Side { axis, sign, .. }) = side {
         // "-86.03W" says west twice, and "-86.03E" contradicts itself.
         if labelled.is_some_and(|labelled| labelled != axis) || is_negative && sign > 0.0 {
             return None;
@@ -105,13 +166,14 @@ pub fn read(cursor: &mut Cursor) -> Option<Angle> {
     } else if angle.degrees > 180.0 || angle.has_minutes && !angle.has_degree_sign && labelled.is_none() {
         return None;
     }
-    angle.degrees *= side.map_or(if is_negative { -1.0 } else { 1.0 }, |(_, sign)| sign);
-    angle.axis = side.map(|(axis, _)| axis).or(labelled);
+    angle.degrees *= side.map_or(if is_negative { -1.0 } else { 1.0 }, |side| side.sign);
+    angle.axis = side.map(|side| side.axis).or(labelled);
+    angle.is_east_or_west = side.is_some_and(|side| side.is_letter_o) && !is_negative;
     Some(angle)
 }
 
 /// Takes the hemisphere that follows a number.
-fn suffix(cursor: &mut Cursor) -> Option<(Axis, f64)> {
+fn suffix(cursor: &mut Cursor, side_named: impl FnOnce(&[u8]) -> Option<Side>) -> Option<Side> {
     cursor.attempt(|ahead| {
         // NMEA sentences set the hemisphere off with a comma.
         if !matches!(ahead.rest(), [b',', b'N' | b'S' | b'E' | b'W', b',' | b'*', ..] | [b',', b'E' | b'W'])
@@ -119,7 +181,7 @@ fn suffix(cursor: &mut Cursor) -> Option<(Axis, f64)> {
         {
             ahead.space();
         }
-        let found = hemisphere(ahead.take_word())?;
+        let found = side_named(ahead.take_word())?;
         ahead.eat(&DEGREE_SIGNS[..2]);
         Some(found)
     })
@@ -128,7 +190,7 @@ fn suffix(cursor: &mut Cursor) -> Option<(Axis, f64)> {
 /// The degrees of a field that holds nothing else, with no sign or hemisphere: `12.5` or `12°30'0"`.
 ///
 /// A program may have written it, so each of its numbers may be any decimal, and none loses a digit.
-#[cfg(feature = "cli")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub fn magnitude_of_field(field: &str) -> Option<f64> {
     const MINUTES: [char; 3] = ['\'', '′', '’'];
     const SECONDS: [char; 4] = ['"', '″', '”', '\''];
@@ -168,6 +230,7 @@ fn magnitude<'t>(cursor: &mut Cursor<'t>, number: impl Fn(&mut Cursor<'t>) -> Op
         has_degree_sign,
         has_minutes: false,
         is_weak: degrees.decimals == 0 && !has_degree_sign,
+        is_east_or_west: false,
     };
     let mut is_marked = has_degree_sign;
     let mut is_lettered = false;
@@ -218,7 +281,7 @@ fn mark(cursor: &mut Cursor, signs: &[&str], words: &str, letters: &[u8]) -> boo
 /// longitude three.
 fn packed(number: Number, mut after: Cursor) -> Option<Angle> {
     let is_glued_capital = matches!(after.rest(), [b'N' | b'S' | b'E' | b'W', ..] | [b',', b'A'..=b'Z', ..]);
-    let (axis, _) = suffix(&mut after).filter(|_| is_glued_capital)?;
+    let Side { axis, .. } = suffix(&mut after, english_side).filter(|_| is_glued_capital)?;
     let (degrees_and_minutes, seconds, share) = match (axis, number.whole_digits) {
         (Axis::Latitude, 4) | (Axis::Longitude, 5) => (number.value, 0.0, 1.0 / 60.0),
         (Axis::Latitude, 6) | (Axis::Longitude, 7) => {
@@ -236,6 +299,7 @@ fn packed(number: Number, mut after: Cursor) -> Option<Angle> {
         has_degree_sign: false,
         has_minutes: true,
         is_weak: false,
+        is_east_or_west: false,
     })
 }
 
@@ -244,7 +308,8 @@ mod tests {
     use super::*;
 
     fn degrees(text: &str) -> Option<(f64, Option<Axis>)> {
-        read(&mut Cursor::new(text, 0, 0)).map(|angle| ((angle.degrees * 1e6).round() / 1e6, angle.axis))
+        read(&mut Cursor::new(text, 0, 0), Languages::All)
+            .map(|angle| ((angle.degrees * 1e6).round() / 1e6, angle.axis))
     }
 
     #[test]

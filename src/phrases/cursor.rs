@@ -50,6 +50,11 @@ impl<'t> Cursor<'t> {
         self.bytes.get(self.floor..self.at).unwrap_or_default()
     }
 
+    /// Up to `len` bytes before here, whatever phrases they are part of.
+    pub fn context_before(&self, len: usize) -> &'t [u8] {
+        self.bytes.get(self.at.saturating_sub(len)..self.at).unwrap_or_default()
+    }
+
     pub fn moved_back(self, len: usize) -> Self {
         Cursor { at: self.at.saturating_sub(len).max(self.floor), ..self }
     }
@@ -178,7 +183,7 @@ impl<'t> Cursor<'t> {
     /// Takes an unsigned number in any form that a program may write, such as "1E-5", and the white space around it.
     ///
     /// Its value is the nearest to its digits. It counts as one digit, with one decimal unless it is whole.
-    #[cfg(feature = "cli")]
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn exact_number(&mut self) -> Option<Number> {
         let rest = str::from_utf8(self.rest()).ok()?;
         let from_figures = rest.trim_start();
@@ -200,6 +205,8 @@ impl<'t> Cursor<'t> {
     /// Whether what starts here is no tail of a word, a number, a date or a code.
     pub fn is_at_start(&self) -> bool {
         match self.before() {
+            // A link's escaped ":", ";" or "=".
+            [.., b'%', b'3', b'A' | b'B' | b'D' | b'a' | b'b' | b'd'] => true,
             [.., last] if last.is_ascii_alphanumeric() || b"_$".contains(last) => false,
             [.., b'0'..=b'9', b'.' | b',' | b':' | b'/' | b'-'] | [.., b' ', b'.'] | [b'.'] => false,
             before if digits::ends_in_point(before) => false,

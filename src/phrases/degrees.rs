@@ -2,9 +2,10 @@
 //!
 //! `angle` reads each half. This decides whether the two are a position, and which is which.
 
-use super::angle::{self, Angle, Axis, MINUS, label};
+use super::angle::{self, Angle, Axis, Languages, MINUS, label};
 use super::cursor::Cursor;
-use super::{Coordinate, Meaning, Phrase};
+use super::links::{self, ESCAPED_COMMAS};
+use super::{Coordinate, Meaning, Phrase, letter_o};
 use crate::geo::{Point, cell_radius_km};
 use crate::language::{english, is_any};
 
@@ -16,7 +17,7 @@ pub fn read(number: Cursor) -> Option<Phrase> {
     let sign = MINUS.iter().chain(&["+"]).find(|sign| number.before().ends_with(sign.as_bytes()));
     let signed = number.moved_back(sign.map_or(0, |sign| sign.len()));
     let (word, at_word) = signed.word_before(AFTER_LABEL);
-    let is_prefix = matches!(word, b"N" | b"S" | b"E" | b"W") || label(word).is_some();
+    let is_prefix = matches!(word, b"N" | b"S" | b"E" | b"W" | b"O") || label(word).is_some();
     // In "Camp-27.71N" the hyphen is no minus, but without a hemisphere nothing would tell.
     let starts = [(at_word, is_prefix), (signed, true), (number, sign.is_some() && !signed.is_at_start())];
     starts.into_iter().filter(|(start, is_possible)| *is_possible && start.is_at_start()).find_map(|(start, _)| {
@@ -28,18 +29,25 @@ pub fn read(number: Cursor) -> Option<Phrase> {
 
 fn pair(cursor: &mut Cursor, may_be_bare: bool) -> Option<Coordinate> {
     let start = *cursor;
-    let first = angle::read(cursor)?;
+    let first = angle::read(cursor, Languages::All)?;
     let after_first = cursor.at;
     cursor.eat(&["\""]);
     cursor.space();
-    let has_separator = cursor.eat(&["...", ",", ";", "/", "|", "&", "،", "，", "、"]);
+    let has_separator = cursor.eat(&["...", ",", ";", "/", "|", "&", "،", "，", "、"]) || cursor.eat(&ESCAPED_COMMAS);
+    cursor.eat(&["%20"]);
     if first.axis.is_some() {
-        let _is_joined = cursor.eat_word("and by x") || cursor.eat(&["- ", "– ", "_"]);
+        let _is_joined = cursor.eat_word("and by x y et und") || cursor.eat(&["- ", "– ", "_"]);
     }
     cursor.space();
     cursor.eat(&["\""]);
     let is_spaced = cursor.at > after_first;
-    let second = angle::read(cursor).filter(|_| cursor.is_at_end())?;
+    // After two bare numbers, "O" and "sur" are the sentence going on.
+    let languages = if first.axis.is_some() { Languages::All } else { Languages::English };
+    // Before an angle that has its own hemisphere, "e" is the "and" of Portuguese and Italian.
+    let after_and = cursor.attempt(|ahead| {
+        ahead.eat(&["e "]).then(|| angle::read(ahead, languages))?.filter(|second| second.axis.is_some())
+    });
+    let second = after_and.or_else(|| angle::read(cursor, languages)).filter(|_| cursor.is_at_end())?;
 
     let is_whole = first.step == 1.0 && second.step == 1.0;
     let (lat, lon, is_unmarked) = match (first.axis, second.axis) {
@@ -49,7 +57,8 @@ fn pair(cursor: &mut Cursor, may_be_bare: bool) -> Option<Coordinate> {
         (None, None) if may_be_bare && is_spaced => bare(start, [first, second], has_separator, *cursor)?,
         _ => return None,
     };
-    let point = Point::checked(lat.degrees, lon.degrees)?.rounded();
+    let east = if lon.is_east_or_west { lon.degrees.abs() * letter_o::sign(start, *cursor)? } else { lon.degrees };
+    let point = Point::checked(lat.degrees, east)?.rounded();
     Some(Coordinate { point, radius_km: cell_radius_km(point, lat.step, lon.step), is_unmarked })
 }
 
@@ -78,7 +87,8 @@ fn bare(start: Cursor, [first, second]: [Angle; 2], has_separator: bool, end: Cu
     if start.before().ends_with(b"[") || is_in_series(start, end) || is_measure(cue, end) {
         return None;
     }
-    if has_signs && has_minutes || is_any(cue, english::POSITION_WORDS) && decimals >= 2 {
+    let is_announced = is_any(cue, english::POSITION_WORDS) || links::is_position_value(start);
+    if has_signs && has_minutes || is_announced && decimals >= 2 {
         return Some((first, second, false));
     }
     let is_negative = first.degrees < 0.0 || second.degrees < 0.0;
@@ -96,7 +106,7 @@ fn is_in_series(start: Cursor, mut end: Cursor) -> bool {
     let gap = start.before().iter().rev().take(4).take_while(|byte| b" \t,;".contains(byte)).count();
     let before = start.moved_back(gap).before();
     let digits = before.iter().rev().take(20).take_while(|byte| byte.is_ascii_digit()).count();
-    end.eat(&[","]);
+    let _has_comma = end.eat(&[","]) || end.eat(&ESCAPED_COMMAS);
     end.eat(&[" ", "\t"]);
     end.eat(&MINUS);
     digits > 1 && before[..before.len() - digits].ends_with(b".") || end.number(b".").is_some_and(|n| n.decimals > 1)
@@ -104,5 +114,6 @@ fn is_in_series(start: Cursor, mut end: Cursor) -> bool {
 
 fn is_measure(cue: &[u8], mut end: Cursor) -> bool {
     end.eat_blank();
-    is_any(cue, english::MEASURE_WORDS) || is_any(end.word(), english::MEASURE_WORDS) || end.eat(&["%"])
+    let is_percentage = end.rest().starts_with(b"%") && !links::starts_with_escape(end.rest());
+    is_any(cue, english::MEASURE_WORDS) || is_any(end.word(), english::MEASURE_WORDS) || is_percentage
 }

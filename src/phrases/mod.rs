@@ -9,13 +9,18 @@ mod degrees;
 pub mod digits;
 mod distance;
 mod grids;
+mod letter_o;
+mod links;
 mod offset;
+mod plus_codes;
 mod romance;
+mod utm;
 
 use std::ops::Range;
 
 use cursor::Cursor;
 pub use offset::{Connector, Offset};
+pub use plus_codes::ShortCode;
 
 use crate::geo::Point;
 
@@ -31,6 +36,8 @@ pub struct Coordinate {
 #[derive(Clone, Copy, Debug)]
 pub enum Meaning {
     Coordinate(Coordinate),
+    /// A plus code that has a point only beside a town or in a home area.
+    ShortCode(ShortCode),
     /// The words before an anchor: "12 km NNE of".
     Offset(Offset),
 }
@@ -71,7 +78,14 @@ fn find(text: &str, from: usize) -> Option<Phrase> {
         let here = Cursor::new(text, from, at + next_stop(text.as_bytes().get(at..)?)?);
         let digits_len = digits::run_len(here.rest());
         let found = match here.rest() {
-            [b'0'..=b'9', ..] => degrees::read(here).or_else(|| grids::read(here)).or_else(|| offset::read(here)),
+            // The stricter forms come first, as their parts can pass for degrees.
+            [b'0'..=b'9', ..] => plus_codes::read(here)
+                .or_else(|| links::read(here))
+                .or_else(|| utm::read(here))
+                .or_else(|| degrees::read(here))
+                .or_else(|| grids::read(here))
+                .or_else(|| offset::read(here)),
+            [b'+', ..] => plus_codes::read(here),
             _ if digits_len > 0 => degrees::read(here),
             [0x80..=0xff, ..] => None,
             _ => offset::read_spelled(here),
@@ -83,13 +97,17 @@ fn find(text: &str, from: usize) -> Option<Phrase> {
     }
 }
 
-/// The next byte that may start a digit or, as a distance in words has none, the next "mil", "kil" or "km".
+/// The next byte that may start a digit. A plus code or a distance in words may have none, so "+", "mil", "kil" and "km"
+/// count too.
 fn next_stop(bytes: &[u8]) -> Option<usize> {
     const LANES: usize = 16;
     // Without branches, so that the compiler tests all the lanes at once.
     let is_stop = |first: u8, second: u8, third: u8| {
         let [a, b, c] = [first | 0x20, second | 0x20, third | 0x20];
-        digits::may_start(first) | ((a == b'm') | (a == b'k')) & (b == b'i') & (c == b'l') | (a == b'k') & (b == b'm')
+        digits::may_start(first)
+            | (first == b'+')
+            | ((a == b'm') | (a == b'k')) & (b == b'i') & (c == b'l')
+            | (a == b'k') & (b == b'm')
     };
     let mut start = 0;
     while let Some(window) = bytes[start..].first_chunk::<{ LANES + 2 }>()

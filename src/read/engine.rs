@@ -14,8 +14,10 @@ pub struct EngineSettings {
     pub no_world: bool,
     /// Whether packs are opened without checking their checksums.
     pub no_verify: bool,
-    /// CSV files of the user's own places.
+    /// Lists of the user's own places.
     pub places: Vec<PathBuf>,
+    /// The sheets that may be read of such a list.
+    pub sheets: Vec<String>,
     /// Files of names that are never places, one a line.
     pub ignore: Vec<PathBuf>,
     /// The language in which places are named.
@@ -65,8 +67,9 @@ impl EngineSettings {
         if let Some(profile) = &self.profile {
             builder = builder.capacities(profile.capacities);
         }
+        let mut room = places::Room::AT_START;
         for path in &self.places {
-            builder = builder.places(places::read(path, skip)?);
+            builder = builder.places(places::read(path, &self.sheets, &mut room, skip)?);
         }
         for path in &self.ignore {
             builder = builder.ignore(places::read_ignored(path, skip)?);

@@ -17,8 +17,8 @@ pub struct InputSettings {
     pub time_field: Option<String>,
     /// Of input with no byte-order mark.
     pub encoding: Option<&'static Encoding>,
-    /// The name or number of a spreadsheet's sheet; the first that has the columns if there is none.
-    pub sheet: Option<String>,
+    /// The names or numbers of the sheets that may be read of a spreadsheet. Any visible one, if there are none.
+    pub sheets: Vec<String>,
     /// Whether each record's text is HTML.
     pub strip_html: bool,
 }

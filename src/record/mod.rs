@@ -18,6 +18,7 @@ pub mod job;
 pub mod marker;
 pub mod pager;
 pub mod parsed;
+pub mod printable;
 pub mod same;
 pub mod search;
 pub mod time;

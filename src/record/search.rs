@@ -142,7 +142,10 @@ impl SearchSettings {
         if self.has_home() || self.learns_home || self.within.is_some() || !engine.gazetteer.has_world {
             return None;
         }
-        let stacked = packs.iter().zip(&engine.gazetteer.layers[1..]).filter(|(_, layer)| !layer.records().is_empty());
+        let stacked = packs
+            .iter()
+            .zip(&engine.gazetteer.layers[1..])
+            .filter(|(_, layer)| !layer.is_own && !layer.records().is_empty());
         let (pack, countries) =
             stacked.map(|(pack, layer)| (pack, layer.countries())).find(|(_, codes)| codes.len() <= MAX_COUNTRIES)?;
         let country = if countries.is_empty() { String::new() } else { format!(", --country {}", countries.join(",")) };

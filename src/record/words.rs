@@ -1,15 +1,8 @@
 //! Texts and places as a line for people to read.
 
 use super::PlaceJson;
+pub use super::printable::printable;
 use crate::gazetteer::Place;
-
-/// On one line, and without anything that a terminal would take for a command.
-pub fn printable(text: &str) -> String {
-    text.split(|c: char| c.is_whitespace() || c.is_control())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
-}
 
 /// "Chico, California, US (PPL)"
 pub fn describe(place: &Place) -> String {

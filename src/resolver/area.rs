@@ -83,6 +83,11 @@ impl Area {
         Area { vicinity: Some(Arc::new(Vicinity::new(gazetteer, entries))), ..self }
     }
 
+    /// Its centre and its radius in kilometres. A list of countries has none.
+    pub(super) fn extent(&self) -> Option<(Point, f32)> {
+        self.circle
+    }
+
     pub(crate) fn vicinity(&self) -> Option<&Vicinity> {
         self.vicinity.as_deref()
     }

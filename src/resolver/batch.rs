@@ -25,7 +25,7 @@ pub struct Remembered {
 }
 
 /// The names of a batch, with their rankings.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Resolved<'b> {
     names: &'b [Name],
     groups: &'b [usize],

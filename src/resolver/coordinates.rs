@@ -29,7 +29,7 @@ impl NearestCoordinate {
         let mut phrases = std::iter::from_fn(|| self.phrases.next_if(text, |_| true));
         let next = phrases.find_map(|phrase| match phrase.meaning {
             Meaning::Coordinate(coordinate) => Some((phrase.span, coordinate.point)),
-            Meaning::Offset(_) => None,
+            Meaning::Offset(_) | Meaning::ShortCode(_) => None,
         });
         self.before = std::mem::replace(&mut self.after, next);
     }

@@ -27,6 +27,7 @@ mod ranker;
 mod ranking;
 mod roles;
 mod rounds;
+pub mod short_codes;
 mod shortlist;
 mod surroundings;
 

@@ -136,6 +136,7 @@ const KEYS: &[Key<Settings>] = &[
     Key::switch("no-world", |settings| settings.engine.no_world = true),
     Key::switch("no-verify", |settings| settings.engine.no_verify = true),
     Key::list("places", "FILE", |settings, value| appended(&mut settings.engine.places, value)),
+    Key::list("sheet", "NAME", |settings, value| appended(&mut settings.engine.sheets, value)),
     Key::list("ignore", "FILE", |settings, value| appended(&mut settings.engine.ignore, value)),
     Key::one("names", "LANGUAGE", |settings, value| assigned(&mut settings.engine.names, Some(value.into()))),
     Key::one("model", "FILE", |settings, value| assigned(&mut settings.engine.model, Some(value.into()))),
@@ -150,7 +151,7 @@ const INPUT_KEYS: &[Key<WatchedPath>] = &[
     Key::list("text-field", "NAME", |input, value| appended(&mut input.reading.text_fields, value)),
     Key::one("id-field", "NAME", |input, value| assigned(&mut input.reading.id_field, Some(value.into()))),
     Key::one("time-field", "NAME", |input, value| assigned(&mut input.reading.time_field, Some(value.into()))),
-    Key::one("sheet", "NAME", |input, value| assigned(&mut input.reading.sheet, Some(value.into()))),
+    Key::list("sheet", "NAME", |input, value| appended(&mut input.reading.sheets, value)),
     Key::one("encoding", "LABEL", |input, value| parsed(&mut input.reading.encoding, encoding(value))),
     Key::switch("strip-html", |input| input.reading.strip_html = true),
 ];

@@ -65,7 +65,7 @@ impl Matches {
     fn offer(&mut self, text: &str, start: usize, words: &[Word], place: Likeliest, is_own: bool) {
         let (len, is_well_spaced) = (words.len() as u8, place.several_words || is_one_word(words, text));
         if is_own {
-            self.own_len = if is_well_spaced || is_titled(words) { len } else { self.own_len };
+            self.own_len = if is_well_spaced || is_titled(words) { len.max(self.own_len) } else { self.own_len };
             return;
         }
         // Among a country's hamlets and streams, nearly every ordinary word is some place's name.
@@ -156,7 +156,7 @@ pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Mat
     matches.fill(Matches::default());
     let words = &block.words[..];
     for (layer, pack) in gazetteer.layers.iter().enumerate() {
-        let is_own = gazetteer.own_layer == Some(layer);
+        let is_own = pack.is_own;
         let search = Search { text, words, gazetteer, layer, is_own };
         let mut starts = heapless::Vec::new();
         for (start, word) in words.iter().enumerate() {

@@ -96,6 +96,32 @@ fn a_sheet_is_chosen_by_name_or_number_and_none_is_left_out_in_silence() {
 }
 
 #[test]
+fn own_places_come_from_a_sheet_of_the_input_or_of_another_workbook() {
+    let (folder, mut book) = (Folder::new(), Workbook::new());
+    let mut add = |title: &str, name: &str| {
+        let sheet = book.add_worksheet().set_name(title).unwrap();
+        sheet.write(0, 0, "Open sites").unwrap().write_row(2, 0, ["Name", "Lat", "Lon"]).unwrap();
+        sheet.write(3, 0, name).unwrap().write_row(3, 1, [-12.5, -70.125]).unwrap();
+        book.save_to_buffer().unwrap()
+    };
+    folder.write("one.xlsx", add("Camps", "Blue School Camp")).write("two.xlsx", add("Clinics", "Red Hill Clinic"));
+    book.add_worksheet()
+        .set_name("Reports")
+        .unwrap()
+        .write_column(0, 0, ["text", "No water at Red Hill Clinic"])
+        .unwrap();
+    folder.write("all.xlsx", book.save_to_buffer().unwrap());
+
+    let place = folder.json("lookup Blue School Camp --no-world --json --places one.xlsx --sheet Reports");
+    assert_eq!(json!([place[0]["place"]["lat"], place[0]["place"]["lon"]]), json!([-12.5, -70.125]));
+    let first = folder.run("lookup Blue School Camp --no-world --places two.xlsx");
+    assert!(first.status == 1 && first.err.contains("\"Clinics\""), "{}", first.err);
+    folder.assert_refuses("lookup Red Hill --places two.xlsx --sheet Reports", "only [\"Camps\", \"Clinics\"]");
+    let record = folder.json("parse all.xlsx --places all.xlsx --sheet Reports --sheet Clinics");
+    assert_eq!(record["mentions"][0]["place"]["name"], "Red Hill Clinic");
+}
+
+#[test]
 fn a_workbook_gets_its_rows_back_with_their_types_and_their_places() {
     let folder = Folder::new();
     let written = |arguments: &str| {

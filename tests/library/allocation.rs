@@ -37,6 +37,7 @@ fn parsing_allocates_nothing() {
         "District\tCases\nKailahun\t12\nKenema\t40\nBo\t7\n12 km NNE of Chico, at 39.83N 121.80W".into(),
         "Congo, Dem. Rep.; Bosnia and Herz.; Korea (DPR); and from CAR to Chad".into(),
         "Rue de Lyon 4, Sulfer Springs; UPPER SALFORD; pumps from Japan to Texarkanna".into(),
+        "8FVC9G8F+6W, 9G8F+6W Zurich, at 9G8F+6W; 33U 391776 5820073; osm.org/#map=9/1.5/2.5; en 40°N 3°O".into(),
         "x".repeat(100_000),
         jumble(&mut fastrand::Rng::with_seed(1), 3000),
     ];

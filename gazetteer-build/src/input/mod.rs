@@ -113,7 +113,8 @@ impl Source {
             anyhow!(
                 "found no row of a GeoNames dump (places, alternate names, countryInfo, admin codes or hierarchy). \
                  Rows must be as published at https://download.geonames.org/export/dump/: tabs between the columns, \
-                 no quotes and plain whole numbers for ids. A spreadsheet changes these when it saves"
+                 no quotes and plain whole numbers for ids. A spreadsheet changes these when it saves. A list of your own \
+                 places needs a header with name, latitude and longitude"
             )
         })
     }

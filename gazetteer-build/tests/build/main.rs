@@ -6,6 +6,7 @@ mod extract;
 mod extracts;
 mod files;
 mod filters;
+mod lists;
 mod names;
 mod released;
 mod streets;

@@ -1,16 +1,22 @@
-//! The user's own places, compiled into a layer at start-up.
+//! The user's own places, compiled into a layer at start-up, or into a pack beforehand.
 
+mod keys;
+mod list;
 mod radius;
 mod region;
 mod towns;
 
-use std::collections::BTreeMap;
 use std::io;
 
+use serde::{Deserialize, Serialize};
+
+use super::layout::OWN;
 use super::{About, Gazetteer, Layer, NameKind, PointSource, Posting, Row, Writer};
 use crate::geo::Point;
-use crate::pack::{Error, Pack};
-use crate::text::{Key, Tokens, fold_name};
+use crate::pack::Error;
+use crate::text::{Tokens, fold_name};
+use keys::KeySorter;
+pub use list::OwnPlaces;
 use region::{REACH_KM, region_among};
 use towns::Towns;
 
@@ -21,9 +27,15 @@ use towns::Towns;
 /// around it, as far as those agree.
 #[derive(Clone, Debug)]
 pub struct OwnPlace {
-    name: String,
     point: Point,
-    keys: Vec<(Key, bool)>,
+    description: Description,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Description {
+    name: String,
+    /// Each name's key, and whether the name has several tokens.
+    keys: Vec<(Vec<u8>, bool)>,
     kind: String,
     code: String,
     radius_km: Option<f32>,
@@ -34,37 +46,44 @@ impl OwnPlace {
 
     /// Fails if `name` has no letter or digit, or more than 120 bytes of them.
     pub fn new(name: &str, point: Point) -> Result<OwnPlace, Error> {
-        let (keys, kind, code) = Default::default();
-        OwnPlace { name: name.into(), point, keys, kind, code, radius_km: None }.alias(name)
+        OwnPlace { point, description: Description { name: name.into(), ..Description::default() } }.alias(name)
     }
 
     /// Adds another name for it, under the same limits.
     pub fn alias(mut self, name: &str) -> Result<OwnPlace, Error> {
         let expected = "a name: it needs between 1 and 120 bytes of letters or digits";
         let key = fold_name(name).ok_or_else(|| Error::Argument { value: name.into(), expected })?;
-        self.keys.push((key, Tokens::new(name).nth(1).is_some()));
+        self.description.keys.push((key.to_vec(), Tokens::new(name).nth(1).is_some()));
         Ok(self)
     }
 
     /// Says what it is, in your own words. It comes back as [`Place::feature_code`](crate::Place::feature_code).
-    pub fn kind(self, kind: &str) -> OwnPlace {
-        OwnPlace { kind: kind.into(), ..self }
+    pub fn kind(mut self, kind: &str) -> OwnPlace {
+        self.description.kind = kind.into();
+        self
     }
 
     /// Gives it a code, such as a P-code. It comes back as [`Place::code`](crate::Place::code).
-    pub fn code(self, code: &str) -> OwnPlace {
-        OwnPlace { code: code.into(), ..self }
+    pub fn code(mut self, code: &str) -> OwnPlace {
+        self.description.code = code.into();
+        self
     }
 
     /// Says how far it reaches from its point. Rounded up to 100 m, that comes back as
     /// [`Place::radius_km`](crate::Place::radius_km). Without it, the radius is estimated from its kind and position.
     ///
     /// Fails unless `km` is over 0 and at most 20,000.
-    pub fn radius_km(self, km: f32) -> Result<OwnPlace, Error> {
+    pub fn radius_km(mut self, km: f32) -> Result<OwnPlace, Error> {
         if !(km > 0.0 && km <= OwnPlace::MAX_RADIUS_KM) {
             return Err(Error::Argument { value: km.to_string(), expected: "a radius over 0 and up to 20,000 km" });
         }
-        Ok(OwnPlace { radius_km: Some(km), ..self })
+        self.description.radius_km = Some(km);
+        Ok(self)
+    }
+
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(crate) fn point(&self) -> Point {
+        self.point
     }
 }
 
@@ -73,38 +92,41 @@ const PROMINENCE: u64 = 50_000;
 
 impl Gazetteer {
     /// Puts `places` on top of the stack.
-    pub fn push_own(&mut self, places: &[OwnPlace]) -> io::Result<()> {
-        let mut writer = Writer::default();
-        let mut keys: BTreeMap<&[u8], Vec<Posting>> = BTreeMap::new();
-        let towns = Towns::around(self, places.iter().map(|place| place.point), REACH_KM);
-        for place in places {
-            let neighbours = towns.nearest(place.point, REACH_KM);
-            let likely_km = || radius::likely_km(&place.kind, place.point, neighbours.first().map(|&(km, _)| km));
-            let index = writer.push_place(&Row {
+    pub fn push_own(&mut self, places: OwnPlaces) -> io::Result<()> {
+        let pack =
+            self.compile_own(places)?.into_pack(About { scope: "your own places".into(), ..About::default() })?;
+        self.layers.push(Layer::new(&pack).map_err(io::Error::other)?);
+        Ok(())
+    }
+
+    /// A pack of `places` that is ready to be finished. They get their areas from the towns of this stack.
+    pub fn compile_own(&self, places: OwnPlaces) -> io::Result<Writer> {
+        let (mut writer, mut keys) = (Writer::default(), KeySorter::default());
+        let towns = Towns::around(self, places.points().iter().copied(), REACH_KM);
+        for OwnPlace { point, description } in places {
+            let neighbours = towns.nearest(point, REACH_KM);
+            let likely_km = || radius::likely_km(&description.kind, point, neighbours.first().map(|&(km, _)| km));
+            let place = writer.push_place(&Row {
                 geonameid: 0,
-                name: &place.name,
-                point: place.point,
+                name: &description.name,
+                point,
                 point_source: PointSource::Own,
                 feature_class: 'P',
-                feature_code: &place.kind,
+                feature_code: &description.kind,
                 region: region_among(&neighbours),
                 population: 0,
                 prominence: PROMINENCE,
                 alternate_names: 0,
-                radius_km: place.radius_km.unwrap_or_else(likely_km),
-                code: &place.code,
+                radius_km: description.radius_km.unwrap_or_else(likely_km),
+                code: &description.code,
             })?;
-            for (key, several_words) in &place.keys {
-                let posting = Posting { place: index, kind: NameKind::Main, several_words: *several_words };
-                keys.entry(key).or_default().push(posting);
+            for (key, several_words) in description.keys {
+                keys.push(&key, Posting { place, kind: NameKind::Main, several_words });
             }
         }
-        keys.into_iter().try_for_each(|(key, mut postings)| writer.push_key(key, &mut postings))?;
-        let mut bytes = Vec::new();
-        writer.finish(About { scope: "your own places".into(), ..About::default() }, &mut bytes)?;
-        let layer = Pack::open(bytes.into()).and_then(|pack| Layer::new(&pack)).map_err(io::Error::other)?;
-        self.own_layer = Some(self.layers.len());
-        self.layers.push(layer);
-        Ok(())
+        drop(towns);
+        keys.write_to(&mut writer)?;
+        writer.push_sections(vec![(OWN, Vec::new())]);
+        Ok(writer)
     }
 }

@@ -33,6 +33,8 @@ impl Towns {
         let Some(centre) = points.clone().next() else { return Towns(Vec::new()) };
         let reach_km = reach_km + points.map(|point| point.distance_km(centre) as f32).fold(0.0, f32::max);
         let runs = gazetteer.circles_by_gap(centre, Kernel::detect()).into_iter().take_while(|run| run.0 <= reach_km);
+        // Own places only borrow their areas, so they cannot vouch for them.
+        let runs = runs.filter(|&(_, layer, _)| !gazetteer.layers[layer].is_own);
         let entries = runs.flat_map(|(_, layer, first)| {
             let run = (first..first + PLACES_A_CIRCLE).filter_map(move |index| gazetteer.entry(layer, index as u32));
             run.filter(move |entry| usize::from(entry.layer) == layer)

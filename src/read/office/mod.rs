@@ -9,7 +9,7 @@ mod workbook;
 use std::io::{Cursor, Read};
 
 use archive::Archive;
-pub use workbook::sheets;
+pub use workbook::sheets_of_list;
 
 use super::error::Fault;
 use super::source::Input;
@@ -29,18 +29,22 @@ enum OfficeFault {
     Locked,
     #[error("it is not XLSX, XLS, ODS, DOCX or a WhatsApp export; save it as one of those, as CSV or as plain text")]
     OtherKind,
-    #[error("it has no sheet {wanted:?}, only {sheets:?}")]
-    NoSuchSheet { wanted: String, sheets: Vec<String> },
+    #[error("it has no sheet {}, only {sheets:?}; name one with --sheet", either(wanted))]
+    NoSuchSheet { wanted: Vec<String>, sheets: Vec<String> },
 }
 
 impl Fault for OfficeFault {
     fn without_input(&self) -> String {
         match self {
             OfficeFault::Damaged(_) => "it is damaged, or cut short".into(),
-            OfficeFault::NoSuchSheet { wanted, .. } => format!("it has no sheet {wanted:?}"),
+            OfficeFault::NoSuchSheet { wanted, .. } => format!("it has no sheet {}", either(wanted)),
             _ => self.to_string(),
         }
     }
+}
+
+fn either(names: &[String]) -> String {
+    names.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(" or ")
 }
 
 fn damaged(error: impl std::fmt::Display) -> OfficeFault {
@@ -78,7 +82,6 @@ pub fn open(mut input: Input) -> Result<Source, Error> {
             return chat::whatsapp::open(Input { bytes: Box::new(Cursor::new(chat)), encoding: None, ..input });
         }
     }
-    let sheets =
-        workbook::sheets_of(&file, archive, input.settings.sheet.as_deref()).map_err(|fault| in_file(fault.into()))?;
+    let sheets = workbook::sheets_of(&file, archive, &input.settings.sheets).map_err(|fault| in_file(fault.into()))?;
     csv::open_sheets(&name, sheets, input.settings)
 }

@@ -1,6 +1,6 @@
 //! XLSX, XLS and ODS, through calamine: a file goes in, and its wanted sheets come out.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use calamine::{
     Data, DataRef, Ods, Range, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx, XlsxError,
@@ -9,29 +9,30 @@ use calamine::{
 use super::archive::Archive;
 use super::sheet::{MAX_HELD_CELLS, Sheet, Used};
 use super::{File, OfficeFault, damaged, ods};
-use crate::read::Error;
+use crate::read::Cause;
 use crate::read::table::SheetRows;
 use crate::record::header::plain_name;
 
-/// The visible ones, or the one with this name or number.
-fn chosen(all: &[calamine::Sheet], wanted: Option<&str>) -> Result<Vec<String>, OfficeFault> {
+/// The visible ones, or those with these names or numbers.
+fn chosen(all: &[calamine::Sheet], wanted: &[String]) -> Result<Vec<String>, OfficeFault> {
     let all: Vec<_> = all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).collect();
-    let Some(wanted) = wanted else {
-        return Ok(all
-            .iter()
-            .filter(|sheet| sheet.visible == SheetVisible::Visible)
-            .map(|sheet| sheet.name.clone())
-            .collect());
+    let name = |sheet: &&calamine::Sheet| sheet.name.clone();
+    if wanted.is_empty() {
+        return Ok(all.iter().filter(|sheet| sheet.visible == SheetVisible::Visible).map(name).collect());
+    }
+    let find = |wanted: &String| {
+        let by_name = all.iter().find(|sheet| sheet.name == *wanted);
+        let by_name = by_name.or_else(|| all.iter().find(|sheet| plain_name(&sheet.name) == plain_name(wanted)));
+        by_name.or_else(|| all.get(wanted.parse::<usize>().ok()?.checked_sub(1)?))
     };
-    let by_name = all
-        .iter()
-        .find(|sheet| sheet.name == wanted)
-        .or(all.iter().find(|sheet| plain_name(&sheet.name) == plain_name(wanted)));
-    let found = by_name.or_else(|| all.get(wanted.parse::<usize>().ok()?.checked_sub(1)?));
-    let sheets = || all.iter().take(40).map(|sheet| sheet.name.clone()).collect();
-    found
-        .map(|sheet| vec![sheet.name.clone()])
-        .ok_or_else(|| OfficeFault::NoSuchSheet { wanted: wanted.into(), sheets: sheets() })
+    let found: Vec<_> = wanted.iter().filter_map(find).map(name).collect();
+    if found.is_empty() {
+        return Err(OfficeFault::NoSuchSheet {
+            wanted: wanted.into(),
+            sheets: all.iter().take(40).map(name).collect(),
+        });
+    }
+    Ok(found)
 }
 
 fn of_range(range: &Range<Data>, used: &mut Used) -> Result<Sheet, OfficeFault> {
@@ -53,7 +54,7 @@ fn of_range(range: &Range<Data>, used: &mut Used) -> Result<Sheet, OfficeFault> 
 
 type Named = Vec<(String, Sheet)>;
 
-fn xlsx(bytes: &[u8], wanted: Option<&str>) -> Result<Named, OfficeFault> {
+fn xlsx(bytes: &[u8], wanted: &[String]) -> Result<Named, OfficeFault> {
     let (mut book, used) = (Xlsx::new(Cursor::new(bytes)).map_err(damaged)?, &mut Used::default());
     let mut sheets = Vec::new();
     for name in chosen(book.sheets_metadata(), wanted)? {
@@ -68,7 +69,7 @@ fn xlsx(bytes: &[u8], wanted: Option<&str>) -> Result<Named, OfficeFault> {
     Ok(sheets)
 }
 
-fn xls(bytes: &[u8], wanted: Option<&str>) -> Result<Named, OfficeFault> {
+fn xls(bytes: &[u8], wanted: &[String]) -> Result<Named, OfficeFault> {
     // An XLSX file with a password is wrapped in the older container.
     if matches!(Xlsx::new(Cursor::new(bytes)), Err(XlsxError::Password)) {
         return Err(OfficeFault::Locked);
@@ -90,7 +91,7 @@ fn xls(bytes: &[u8], wanted: Option<&str>) -> Result<Named, OfficeFault> {
     names.into_iter().map(read).collect()
 }
 
-fn open_document(bytes: &[u8], mut archive: Archive, wanted: Option<&str>) -> Result<Named, OfficeFault> {
+fn open_document(bytes: &[u8], mut archive: Archive, wanted: &[String]) -> Result<Named, OfficeFault> {
     let merged = ods::survey(archive.open("content.xml")?)?;
     let mut book = Ods::new(Cursor::new(bytes)).map_err(|error| match error {
         calamine::OdsError::Password => OfficeFault::Locked,
@@ -109,7 +110,7 @@ fn open_document(bytes: &[u8], mut archive: Archive, wanted: Option<&str>) -> Re
 pub(super) fn sheets_of(
     file: &File,
     archive: Option<Archive>,
-    wanted: Option<&str>,
+    wanted: &[String],
 ) -> Result<Vec<SheetRows>, OfficeFault> {
     let sheets = match archive {
         None if file.bytes.starts_with(b"\xd0\xcf\x11\xe0") => xls(&file.bytes, wanted),
@@ -122,8 +123,11 @@ pub(super) fn sheets_of(
     Ok(sheets?.into_iter().map(rows).collect())
 }
 
-/// `name` is the file's, for messages.
-pub fn sheets(name: &str, bytes: impl std::io::Read, wanted: Option<&str>) -> Result<Vec<SheetRows>, Error> {
-    let file = File::read(bytes).map_err(|cause| Error::in_file(name, cause))?;
-    file.archive().and_then(|archive| sheets_of(&file, archive, wanted)).map_err(|fault| Error::in_file(name, fault))
+/// The wanted sheets may be those of the run's input, so a list with only one sheet need not have any of them.
+pub fn sheets_of_list(bytes: impl Read, wanted: &[String]) -> Result<Vec<SheetRows>, Cause> {
+    let file = File::read(bytes)?;
+    Ok(match sheets_of(&file, file.archive()?, wanted) {
+        Err(OfficeFault::NoSuchSheet { sheets, .. }) if sheets.len() == 1 => sheets_of(&file, file.archive()?, &sheets),
+        other => other,
+    }?)
 }

@@ -30,7 +30,12 @@ pub fn apply(view: &BlockView, spans: &mut Spans, phrases: &mut Phrases) {
     while let Some((inside, meaning)) = in_block.next() {
         let limit = in_block.peek().map_or(words.len(), |(next, _)| next.start);
         let Meaning::Offset(offset) = meaning else {
-            cut_out(spans, inside);
+            cut_out(spans, inside.clone());
+            if matches!(meaning, Meaning::ShortCode(_))
+                && let Some(town) = missed_town(view, spans, inside.end).filter(|town| town.end <= limit)
+            {
+                spans.set(town, Span::plain(PROBABILITY));
+            }
             continue;
         };
         let anchor = AnchorSearch { view, spans, limit, bearing: inside.clone(), connector: offset.connector }.anchor();
@@ -64,6 +69,15 @@ fn cut_out(spans: &mut Spans, words: Range<usize>) {
     if let Some((around, span)) = before {
         spans.set(around.start..words.start, span);
     }
+}
+
+/// The town after a short plus code that ends at `at`, if the network did not find it.
+fn missed_town(view: &BlockView, spans: &Spans, at: usize) -> Option<Range<usize>> {
+    let start = at + usize::from(view.spelling(at) == ",");
+    let found = view.matches.get(start)?.starting.filter(|found| found.kind == Kind::Town)?;
+    let first = &view.block.words[start];
+    let is_name = first.token.case == Case::Title || !first.pieces.is_known_word();
+    (is_name && first.token.gap <= Gap::Space && spans.around(start).is_none()).then(|| found.words())
 }
 
 /// The country or state that follows a name which ends at `at`.
