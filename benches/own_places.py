@@ -54,7 +54,9 @@ def main() -> None:
             for count in (1, rows):
                 write_list(places, count, box)
                 peaks.append(peak_megabytes(program, places, text))
-            print(f"{rows:,} rows over {spread}: {peaks[1] - peaks[0]:.1f} MB more than the {peaks[0]:.1f} MB of one row")
+            print(
+                f"{rows:,} rows over {spread}: {peaks[1] - peaks[0]:.1f} MB more than the {peaks[0]:.1f} MB of one row"
+            )
 
 
 if __name__ == "__main__":

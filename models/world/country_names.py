@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Prints country-names.tsv: the names of countries and continents in the languages that the tagger reads.
 
-    npm pack cldr-localenames-full && tar xf cldr-localenames-full-*.tgz
-    models/world/country_names.py package GEONAMES_DIR/countryInfo.txt > models/world/country-names.tsv
+npm pack cldr-localenames-full && tar xf cldr-localenames-full-*.tgz
+models/world/country_names.py package GEONAMES_DIR/countryInfo.txt > models/world/country-names.tsv
 """
 
 import argparse

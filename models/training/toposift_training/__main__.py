@@ -24,7 +24,9 @@ ENGLISH_HEADS: list[Head] = [
 MULTILINGUAL_HEADS: list[Head] = [({}, caution) for caution in (-0.2, 0.0, 0.2)]
 
 
-def best_head(heads: list[Head], score: Callable[[Head], dict[str, float]], overall: Callable[[dict[str, float]], float]) -> Head:
+def best_head(
+    heads: list[Head], score: Callable[[Head], dict[str, float]], overall: Callable[[dict[str, float]], float]
+) -> Head:
     def merit(head: Head) -> float:
         scores = score(head)
         print(head, f"{overall(scores):.1f}", {name: round(score, 1) for name, score in scores.items()}, flush=True)
@@ -77,11 +79,15 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="a folder with train/, ner/ and text/")
     parser.add_argument("languages", type=Path, help="a folder with the other languages' train/ and text/")
     parser.add_argument("geonames", type=Path, help="the folder that the world pack is built from")
-    parser.add_argument("stacked", type=Path, nargs="*", help="dumps of villages (.zip) and extracts (.osm.pbf) to stack")
+    parser.add_argument(
+        "stacked", type=Path, nargs="*", help="dumps of villages (.zip) and extracts (.osm.pbf) to stack"
+    )
     parser.add_argument("--work", type=Path, default=Path("target/training"), help="where finished steps are kept")
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[2] / "world.model")
     parser.add_argument("--ranker-only", action="store_true", help="replace just the ranker of the model at --out")
-    parser.add_argument("--ablate", choices=("english", "multilingual", "ranker"), help="print a table of the model card instead")
+    parser.add_argument(
+        "--ablate", choices=("english", "multilingual", "ranker"), help="print a table of the model card instead"
+    )
     parser.add_argument("--binaries", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 

@@ -39,7 +39,10 @@ def english_trials() -> Iterator[tuple[str, Recipe]]:
     yield "Width 80, three layers", replace(trial, shape=Shape(width=80))
     yield "Width 48, three layers", replace(trial, shape=Shape(width=48))
     yield "Width 64, two layers", replace(trial, shape=Shape(taps=((-1, 0, 1), (-2, -1, 0, 1)), echo_layers=(1,)))
-    yield "Width 64, three layers, without the teacher", _without(replace(trial, shape=Shape()), "teacher", "teacher_recased")
+    yield (
+        "Width 64, three layers, without the teacher",
+        _without(replace(trial, shape=Shape()), "teacher", "teacher_recased"),
+    )
 
 
 def report_english(shop: Workshop) -> None:

@@ -51,7 +51,9 @@ def swapped_names(texts: Iterable[Text], world: World, rng: random.Random) -> It
             name = _SUFFIX.sub(b"", whole := text.data[mark.start : mark.end])
             is_plain = name.istitle() and name.count(b" ") < 2 and name not in adjectives and mark.kind != 9
             if is_plain and mark.start >= done and mark.types != one_type("coercion"):
-                new = towns.setdefault(name, world.local_place(centre, rng) if is_local else world.any_town(rng)).name.encode()
+                new = towns.setdefault(
+                    name, world.local_place(centre, rng) if is_local else world.any_town(rng)
+                ).name.encode()
                 edits.append((mark.start, mark.end, new + whole[len(name) :]))
                 marks.append(replace(mark, kind=-1))
             else:
@@ -73,7 +75,11 @@ def swapped_storms(texts: Iterable[Text], people: list[str], rng: random.Random)
 def sentences(texts: Iterable[Text], rng: random.Random) -> Iterator[Text]:
     """Short sentences and clauses, each as a message of its own. Most of those without a name are left out."""
     for text in texts:
-        cuts = [cut.span() for cut in _PAUSE.finditer(text.data) if all(not m.start <= cut.start() < m.end for m in text.marks)]
+        cuts = [
+            cut.span()
+            for cut in _PAUSE.finditer(text.data)
+            if all(not m.start <= cut.start() < m.end for m in text.marks)
+        ]
         for (_, start), (end, _) in pairwise([(0, 0), *cuts, (len(text.data), 0)]):
             inside = [mark for mark in text.marks if start <= mark.start and mark.end <= end]
             if 1 < len(text.data[start:end].split()) <= _MOST_WORDS and (inside or rng.random() < 0.3):

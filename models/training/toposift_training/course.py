@@ -85,7 +85,9 @@ class Course(ABC):
         def train() -> Gate:
             # Made-up names are easier, and would drown the real ones.
             gold = [self.table(name) for name in self.gold_ingredients]
-            trained = gate.train(Table.join(gold * 3 + [self.table(name) for name in self.gate_ingredients]), self.layout)
+            trained = gate.train(
+                Table.join(gold * 3 + [self.table(name) for name in self.gate_ingredients]), self.layout
+            )
             return trained.passing(self.gate_recall, Table.join(gold))
 
         return self.shop.kept(f"{self.name}-gate", train)

@@ -112,8 +112,8 @@ class English(Course):
                 return augment.swapped_storms(swapped, self.people(), rng)
             case "sentences":
                 short = list(augment.sentences(some(1, "geowebnews") * 3 + some(1, "lgl", "reports", "tweets"), rng))
-                swapped = list(augment.swapped_names(short, world, rng))
-                return short + swapped + list(augment.recased(rng.sample(swapped, len(swapped) // 2), rng))
+                renamed = list(augment.swapped_names(short, world, rng))
+                return short + renamed + list(augment.recased(rng.sample(renamed, len(renamed) // 2), rng))
             case "field":
                 phrases = field.phrases(self.gold(False, "tweets", "geowebnews", "lgl", "reports"))
                 return field.messages("en", field.Filler(world, self.people(), phrases, rng), 40_000)

@@ -30,7 +30,9 @@ _PLAIN_WORDS = re.compile(rb"(?:^|(?<=[.,:;!?] ))[A-Za-z][a-z]*(?: [a-z]+){1,6}\
 _VERBS = rb"(?:is|was|has|had|will|remains)"
 # After a place, and after a noun for one.
 _PREDICATE = re.compile(rb" (" + _VERBS + rb"(?: [a-z]+){1,5})\b")
-_PLACE_NOUN = re.compile(rb"\b(?:city|town|village|area|island|road|bridge|airport|region|district)(?= " + _VERBS + rb" )")
+_PLACE_NOUN = re.compile(
+    rb"\b(?:city|town|village|area|island|road|bridge|airport|region|district)(?= " + _VERBS + rb" )"
+)
 _CODE = re.compile(rb"(?<=[a-z] )[A-Z]{2,4}(?= [a-z])")
 _LINKS = {"the", "a", "an", "of", "in", "at", "to", "for", "from", "on", "by", "with", "and", "or", "near"}
 
@@ -94,9 +96,13 @@ class Filler:
             case "town":
                 return self._town()
             case "tag":
-                return re.sub(r"\W", "", pick((self.world.city(self.rng), pick(list(self.world.countries.values())))).name)
+                return re.sub(
+                    r"\W", "", pick((self.world.city(self.rng), pick(list(self.world.countries.values())))).name
+                )
             case "state":
-                return pick([s for s in self.states if s.country == "US"] if self.rng.random() < 0.5 else self.states).name
+                return pick(
+                    [s for s in self.states if s.country == "US"] if self.rng.random() < 0.5 else self.states
+                ).name
             case "country":
                 return pick(list(self.world.countries.values())).name
             case "abbr":
@@ -120,7 +126,9 @@ class Filler:
 
     def text(self, template: str) -> Text:
         data, marks, self.towns = "", [], []
-        for literal, slot, variant in _SLOT.findall(_CHOICE.sub(lambda it: self.rng.choice(it[1].split("|")), template)):
+        for literal, slot, variant in _SLOT.findall(
+            _CHOICE.sub(lambda it: self.rng.choice(it[1].split("|")), template)
+        ):
             data += literal
             start, value = len(data.encode()), self.fill(slot, variant) if slot else ""
             if slot == "clause":

@@ -80,7 +80,9 @@ class NativeNames:
             name, town = rng.choice(self._named[language, is_native])
             other = rng.choice(self._named[language, is_native])[0]
         else:
-            town = self.world.town_in(rng.choice(COUNTRIES[language].split()), rng) if is_native else self.world.city(rng)
+            town = (
+                self.world.town_in(rng.choice(COUNTRIES[language].split()), rng) if is_native else self.world.city(rng)
+            )
             name, other = town.name, self.world.neighbour(town, rng).name.lower()
         if rng.random() < 0.2:
             name = name[: len(name) // 2 + 1] + other[len(other) // 2 :]

@@ -55,7 +55,11 @@ class Rows(nn.Module):
 
     def of_pieces(self, pieces: Tensor) -> Tensor:
         vectors = self.layout.vectors[pieces]
-        return vectors @ self.projection + (vectors @ self.into_hidden).relu() @ self.from_hidden + (pieces == UNKNOWN_PIECE)[:, None] * self.unknown
+        return (
+            vectors @ self.projection
+            + (vectors @ self.into_hidden).relu() @ self.from_hidden
+            + (pieces == UNKNOWN_PIECE)[:, None] * self.unknown
+        )
 
     def all(self) -> Tensor:
         return torch.cat([self.of_pieces(torch.arange(len(self.layout.vectors))), self.others]).detach()
@@ -64,7 +68,10 @@ class Rows(nn.Module):
         pieces, of_pieces = features[:, : self.layout.pieces].unique(return_inverse=True)
         others, of_others = (features[:, self.layout.pieces :] + self.firsts).unique(return_inverse=True)
         rows = torch.cat([self.others.index_select(0, others), self.of_pieces(pieces)])
-        rows, index = nn.functional.hardtanh(rows, -limit, limit), torch.cat([of_pieces + len(others), of_others], dim=1)
+        rows, index = (
+            nn.functional.hardtanh(rows, -limit, limit),
+            torch.cat([of_pieces + len(others), of_others], dim=1),
+        )
         return nn.functional.embedding_bag(index, rows, mode="sum")
 
 

@@ -73,7 +73,9 @@ def _reduced(vectors: Tensor) -> Tensor:
 
 def english(prose: Iterable[str]) -> Pieces:
     """BERT's input vectors with RoBERTa's for the word with a capital, and how often prose gives it one."""
-    kept = {name: row for name, row in _vocabulary(BERT).items() if name.isascii() and not re.fullmatch(r"\[.+\]", name)}
+    kept = {
+        name: row for name, row in _vocabulary(BERT).items() if name.isascii() and not re.fullmatch(r"\[.+\]", name)
+    }
     cased, cased_vectors = _vocabulary(ROBERTA), _input_vectors(ROBERTA)
     # "Ġ" is RoBERTa's space.
     rows = torch.tensor([cased.get(f"Ġ{name.title()}", -1) for name in kept])
@@ -85,7 +87,9 @@ def english(prose: Iterable[str]) -> Pieces:
     total = counts.sum(1, keepdim=True)
     is_listed = torch.tensor([[f"Ġ{form}" in cased for form in (name, name.title())] for name in kept]).float()
     habits = torch.cat([4 * (counts + 0.3) / (total + 0.9) - 4 / 3, total.log1p() / 2 - 1, 2 * is_listed - 1], dim=1)
-    return Pieces.of([name.removeprefix("#") if name[:2] == "##" else name for name in kept], torch.cat([vectors, 3 * habits], dim=1))
+    return Pieces.of(
+        [name.removeprefix("#") if name[:2] == "##" else name for name in kept], torch.cat([vectors, 3 * habits], dim=1)
+    )
 
 
 def script_of(folded: str) -> str | None:
@@ -109,7 +113,9 @@ def _cut(word: str, script: str, names: Container[str]) -> Iterator[str]:
     at = 0
     while at < len(word):
         mark = "#" * (at > 0 and script not in UNSPACED)
-        end = next((end for end in range(min(len(word), at + _LONGEST_PIECE), at, -1) if mark + word[at:end] in names), at + 1)
+        end = next(
+            (end for end in range(min(len(word), at + _LONGEST_PIECE), at, -1) if mark + word[at:end] in names), at + 1
+        )
         yield mark + word[at:end]
         at = end
 
@@ -140,7 +146,9 @@ def multilingual(texts: Iterable[str], bridge: Bridge) -> Pieces:
     def worth(name: str) -> float:
         # The texts are few, and a word's general frequency says most where a script has many letters or little text.
         bonus = 1.5 * (script_of(name.removeprefix("#")) not in ("latin", "cyrillic", None))
-        return float(max(log_probabilities[row] for row in sources[name]) + 4 * (used[name] > 0) + min(used[name], 5) / 2 + bonus)
+        return float(
+            max(log_probabilities[row] for row in sources[name]) + 4 * (used[name] > 0) + min(used[name], 5) / 2 + bonus
+        )
 
     names = sorted(sorted(sources, key=worth, reverse=True)[:MOST_PIECES])
     table = torch.cat([_input_vectors(XLM), _input_vectors(ALIGNED)[: len(spellings)]], dim=1)
@@ -154,10 +162,17 @@ def multilingual(texts: Iterable[str], bridge: Bridge) -> Pieces:
 
     def habits(name: str) -> list[float]:
         small, capital = (
-            max((log_probabilities[row] for row in sources[name] if spellings[row].islower() == is_small), default=_UNSEEN_LOG_PROBABILITY)
+            max(
+                (log_probabilities[row] for row in sources[name] if spellings[row].islower() == is_small),
+                default=_UNSEEN_LOG_PROBABILITY,
+            )
             for is_small in (True, False)
         )
         has_case = name.islower()
-        return [(max(small, capital) + 12) / 2, has_case * max(-2, min(2, (capital - small) / 2)), float(name[0] == "#")]
+        return [
+            (max(small, capital) + 12) / 2,
+            has_case * max(-2, min(2, (capital - small) / 2)),
+            float(name[0] == "#"),
+        ]
 
     return Pieces.of(names, torch.cat([_reduced(vectors), 3 * torch.tensor([habits(name) for name in names])], dim=1))

@@ -45,16 +45,23 @@ def _project(line: str, voted: list[list[Doc]], runs: list[Doc]) -> Text | None:
     spellings = Counter(spelling for mentions in voted for spelling in {mention["text"] for mention in mentions})
     marks: list[Mark] = []
     for run in sorted(runs, key=lambda run: run["start"] - run["end"]):
-        is_voted = run["is_exact"] and places[_identity(run) or (0, 0)] >= LEAST_VOTES or spellings[run["text"]] >= LEAST_VOTES
+        is_voted = (
+            run["is_exact"] and places[_identity(run) or (0, 0)] >= LEAST_VOTES or spellings[run["text"]] >= LEAST_VOTES
+        )
         if is_voted and all(run["end"] <= mark.start or mark.end <= run["start"] for mark in marks):
             marks.append(Mark(run["start"], run["end"], ANY_TYPE))
     counts = Counter(len(mentions) for mentions in voted)
-    return Text(line.encode(), sorted(marks, key=lambda mark: mark.start)) if counts[len(marks)] >= LEAST_VOTES else None
+    return (
+        Text(line.encode(), sorted(marks, key=lambda mark: mark.start)) if counts[len(marks)] >= LEAST_VOTES else None
+    )
 
 
 def from_parallel_text(folder: Path, bridge: Bridge, model: Path) -> Iterator[tuple[str, list[Text]]]:
     """Where `model` finds the same places in most translations of a sentence, marks their names in another."""
-    votes = [bridge.mentions(model, ({"text": line} for line in languages.lines(folder, f"{voter}-ntrex"))) for voter in VOTERS]
+    votes = [
+        bridge.mentions(model, ({"text": line} for line in languages.lines(folder, f"{voter}-ntrex")))
+        for voter in VOTERS
+    ]
     for language in TARGETS:
         lines = languages.lines(folder, f"{language}-ntrex")
         runs = bridge.mentions(model, ({"text": line, "spans": _capitalised_runs(line)} for line in lines))
@@ -63,7 +70,7 @@ def from_parallel_text(folder: Path, bridge: Bridge, model: Path) -> Iterator[tu
 
 
 def creole(messages: list[str], world: World) -> Iterator[Text]:
-    """Haiti's towns are places, and words that are common and seldom have a capital are not. The rest stays unlabelled."""
+    """Haiti's towns are places, and common words that seldom have a capital are not. The rest stays unlabelled."""
     least_population, least_uses = 5000, 4
 
     def plain(name: str) -> str:
@@ -71,7 +78,10 @@ def creole(messages: list[str], world: World) -> Iterator[Text]:
 
     towns = [town for town in world.towns_of["HT"] if town.population >= least_population]
     names = {plain(name) for town in towns for name in (town.name, *town.alternates.split(","))} | {"haiti", "ayiti"}
-    spellings = sorted(("[ -]+".join(words) for name in names if len(name) > 4 and (words := _WORD.findall(name))), key=lambda s: (-len(s), s))
+    spellings = sorted(
+        ("[ -]+".join(words) for name in names if len(name) > 4 and (words := _WORD.findall(name))),
+        key=lambda s: (-len(s), s),
+    )
     town_pattern = re.compile(rf"\b(?:{'|'.join(spellings)})\b".encode(), re.IGNORECASE)
     uses = Counter(word for message in messages for word in re.findall(rb"\w+", message.encode()))
 

@@ -1,4 +1,4 @@
-"""Learns what each word says against its sentence's being English. src/tagger/multilingual/routing.rs reads the result."""
+"""Learns what each word says against its sentence's being English, for src/tagger/multilingual/routing.rs."""
 
 from __future__ import annotations
 

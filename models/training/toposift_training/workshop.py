@@ -44,8 +44,8 @@ ABOUT = {
         "ht-messages",
     ],
     "credits": [
-        f"Piece vectors derive from {pieces.BERT} and {pieces.ALIGNED} (Apache-2.0), "
-        f"and from {pieces.ROBERTA} and {pieces.XLM} (MIT).",
+        f"Piece vectors derive from {pieces.BERT} and {pieces.ALIGNED} (Apache-2.0).",
+        f"They also derive from {pieces.ROBERTA} and {pieces.XLM} (MIT).",
         "The authors and annotators of each corpus are credited in models/README.md.",
     ],
 }
@@ -103,7 +103,8 @@ class Workshop:
     @cached_property
     def routing(self) -> Doc:
         def train() -> Doc:
-            rng, by_language = random.Random(0), defaultdict(list)
+            rng = random.Random(0)
+            by_language: dict[str, list[Text]] = defaultdict(list)
             for name in languages.GOLD:
                 by_language[name[:2]] += self.multilingual.gold(name, False)
             for language, lines in self.multilingual.unlabelled():
@@ -125,7 +126,9 @@ class Workshop:
     ) -> Path:
         """A part that is not given finds nothing."""
         parts, model = self.folder / "parts" / name, self.folder / f"{name}.model"
-        for course, network, head in zip((self.english, self.multilingual), (english, multilingual), heads, strict=True):
+        for course, network, head in zip(
+            (self.english, self.multilingual), (english, multilingual), heads, strict=True
+        ):
             (parts / course.name).mkdir(parents=True, exist_ok=True)
             export.write_tagger(parts / course.name, *((network, course.gate) if network else course.blank), head)
             export.write_json(parts / course.name / "pieces.json", course.pieces.names)
