@@ -56,7 +56,8 @@ fn local_confidence_is_in_each_format_that_has_room_and_filters_them() {
     assert_eq!(&geojson["features"][0]["properties"]["local_confidence"], local);
     for input in ["in.txt", "in.csv"] {
         let csv = folder.run(&format!("parse {input} --output-format csv")).out;
-        let column: Vec<_> = csv.lines().map(|row| row.rsplit(',').nth(1).unwrap()).collect();
+        let from_end = csv.lines().next().unwrap().rsplit(',').position(|name| name == "local_confidence").unwrap();
+        let column: Vec<_> = csv.lines().map(|row| row.rsplit(',').nth(from_end).unwrap()).collect();
         assert_eq!(column, ["local_confidence", &local.to_string()]);
     }
 

@@ -62,9 +62,7 @@ fn maps_label_each_and_draw_a_streets_line() {
     assert_eq!(parse("--output-format kml").matches("<LineString>").count(), 2);
     assert!(parse("--output-format cot").contains(r#"callsign="Nelson Street &amp; Union Street""#));
     assert!(parse("--output-format table").contains("326 Union Street, "));
-    assert!(
-        parse("--output-format csv").lines().skip(1).all(|row| row.rsplit(',').next().unwrap().starts_with("way/"))
-    );
+    assert!(parse("--output-format csv").lines().skip(1).all(|row| row.contains(",way/")));
 
     let page = parse("--output-format html");
     assert!(

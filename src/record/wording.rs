@@ -48,11 +48,21 @@ fn pager_envelopes(text: &str) -> Vec<Range<usize>> {
     ranges
 }
 
+/// SAME headers, with the marks that a decoder prints around them.
+fn broadcast_envelopes(text: &str) -> Vec<Range<usize>> {
+    let mut ranges: Vec<_> = same::headers(text).map(|header| header.range).collect();
+    if !ranges.is_empty() {
+        let marks = ["EAS:", "NNNN"].into_iter().flat_map(|mark| text.match_indices(mark));
+        ranges.extend(marks.map(|(start, mark)| start..start + mark.len()));
+    }
+    ranges
+}
+
 /// `None` if it is all words.
 fn blanked(original: &str) -> Option<String> {
     let mut text = Cow::Borrowed(original);
     blank(&mut text, control_sequences(original).collect());
-    blank(&mut text, same::headers(original).map(|header| header.range).collect());
+    blank(&mut text, broadcast_envelopes(original));
     if pager::may_be_in(original) {
         let envelopes = pager_envelopes(&text);
         blank(&mut text, envelopes);

@@ -43,9 +43,13 @@ pub struct Row {
 
 /// It is stored, so what goes into it must never change. `scope` and `count` tell apart records with no `id`.
 pub fn fingerprint(record: &Record, id: Option<&str>, scope: &str, count: u64) -> i64 {
-    let Record { text, time, link, alert: Alert { status, msg_type, expires, .. }, geometry, row, .. } = record;
+    let Record { text, time, link, alert: Alert { status, msg_type, expires, part, .. }, geometry, row, .. } = record;
     let beside_id = id.is_none().then(|| (scope, count, link, row.as_ref().map(|(_, cells)| &cells.texts)));
-    hash(&serde_json::to_vec(&(id, text, time, status, msg_type, expires, geometry, beside_id)).unwrap_or_default())
+    let fields = (id, text, time, status, msg_type, expires, geometry, beside_id);
+    let mut bytes = serde_json::to_vec(&fields).unwrap_or_default();
+    // An alert's first part has none, and so the hash that a whole alert has.
+    bytes.extend(part.iter().flat_map(|part| part.bytes()));
+    hash(&bytes)
 }
 
 impl Repeats {

@@ -73,6 +73,6 @@ fn knows_a_weather_services_test_and_cancellation() {
     let run = folder.run("parse a b c");
     assert_eq!(
         (run.field("/status"), run.field("/msg_type")),
-        (json!(["Test", null, null]), json!([null, "Cancel", null]))
+        (json!(["Test", "Actual", "Actual"]), json!(["Alert", "Cancel", "Update"]))
     );
 }

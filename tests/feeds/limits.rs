@@ -14,7 +14,7 @@ fn refuses_what_is_over_a_limit_and_reads_on() {
         (json(format!(r#"{{"text": "", "id": "{}"}}"#, &huge[..5000])), "4096 bytes"),
         (json(format!(r#"{{{}"text": ""}}"#, r#""":0,"#.repeat(100_001))), "100000 keys"),
         (csv(format!("1,{huge}")), "16 MiB"),
-        (csv(",".repeat(20_000)), "16384 cells"),
+        (csv(",".repeat(20_000)), "16384 columns"),
         (rss(format!("<title>{huge}</title>")), "16 MiB"),
         (rss("<a>".repeat(10_000)), "limit of 128"),
         (rss("<a/>".repeat(200_001)), "200000 elements"),

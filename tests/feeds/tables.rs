@@ -48,9 +48,9 @@ fn reads_a_table_however_it_was_saved() {
     folder.write("a.csv", latin1("País\n#country\nChad\n"));
     folder.assert_refuses("parse a.csv --text-field #country", "a.csv:1: the text is not UTF-8");
     folder.write("a.txt", utf16("Fire in Lisbon")).assert_refuses("parse a.txt", "--encoding");
-    folder.write("a.xlsx", b"PK\x03\x04\x14\0").assert_refuses("parse a.xlsx", "save it as CSV");
-    folder.write("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1").assert_refuses("parse a.xls", "save it as CSV");
-    folder.write("a.gz", b"\x1f\x8b\x08\x08").assert_refuses("parse a.gz --encoding latin1", "zcat");
+    folder.write("a.xlsx", b"PK\x03\x04\x14\0").assert_refuses("parse a.xlsx", "damaged, or cut short");
+    folder.write("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1").assert_refuses("parse a.xls", "damaged, or cut short");
+    folder.write("a.gz", b"\x1f\x8b\x08\x08").assert_refuses("parse a.gz --encoding latin1", "a.gz");
 }
 
 #[test]

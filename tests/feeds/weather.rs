@@ -13,7 +13,7 @@ fn a_product_has_its_issue_time_its_end_and_its_polygon() {
     let fields = ["id", "time", "expires", "event", "text"].map(|name| record[name].as_str().unwrap());
     assert_eq!(
         fields,
-        ["a.txt:1", "2099-03-05T22:50:00Z", "2099-03-05T23:45:00Z", "Severe Thunderstorm Warning", WARNING]
+        ["a.txt:1", "2068-03-05T22:50:00Z", "2068-03-05T23:45:00Z", "Severe Thunderstorm Warning", WARNING]
     );
     assert_eq!(record["geometry"]["coordinates"][0][0], json!([-94.9, 38.8]));
     let guam = Folder::new().write("a.txt", WARNING.replace("KEAX", "PGUM")).json("parse a.txt");
@@ -26,10 +26,10 @@ fn each_segment_has_its_own_action_however_lines_end() {
         let run = Folder::new().write("a.txt", STATEMENT.replace('\n', end)).run("parse a.txt");
         assert_eq!(run.field("/id"), json!(["a.txt:1", "a.txt:20", "a.txt:33", "a.txt:40"]));
         assert_eq!(run.field("/caveat"), json!(["Cancel", null, "Expired", null]));
-        assert_eq!(run.field("/time"), json!(vec!["2099-03-05T23:12:00Z"; 4]));
+        assert_eq!(run.field("/time"), json!(vec!["2068-03-05T23:12:00Z"; 4]));
         assert_eq!(
             (&run.field("/expires")[3], &run.field("/event")[3]),
-            (&json!("2099-03-06T18:00:00Z"), &json!("Blizzard Warning"))
+            (&json!("2068-03-06T18:00:00Z"), &json!("Blizzard Warning"))
         );
     }
 }

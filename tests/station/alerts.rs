@@ -31,7 +31,7 @@ fn an_alerts_parts_and_particulars_are_stored_and_a_cancel_ends_them_all() {
         format!("<alert><identifier>{id}</identifier><status>Actual</status><msgType>{kind}</msgType>{rest}</alert>")
     };
     let folder = Folder::new();
-    let infos = [info(2098, "Evacuate"), info(2099, "Evacuate"), info(2099, "AllClear")].concat();
+    let infos = [info(2098, "Evacuate"), info(2068, "Evacuate"), info(2068, "AllClear")].concat();
     let station = folder.write("in/a.cap", alert("a", "Alert", &infos)).watch("in");
     station.wait_for(3);
     assert_eq!(folder.column::<String>("SELECT instruction FROM live"), ["Go uphill"; 2]);

@@ -140,7 +140,7 @@ fn a_file_that_cannot_be_read_is_reported_once_without_its_words_and_stops_nothi
         "{health}"
     );
     let log = station.stop();
-    assert!(!format!("{log}{health}").contains("Zelda") && log.matches("f.pdf").count() == 1, "{log}");
+    assert!(!format!("{log}{health}").contains("Zelda") && log.matches("f.pdf:").count() == 1, "{log}");
     assert!(files.iter().all(|(name, _)| folder.path("in").join(name).exists()));
 }
 

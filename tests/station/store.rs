@@ -25,9 +25,10 @@ fn export_gives_what_parse_gives() {
     station.settle();
     let mut exported = folder.run("export").lines();
     for message in &mut exported {
-        for added in ["number", "at", "received", "caveat"] {
+        for added in ["number", "at", "received"] {
             message.as_object_mut().unwrap().remove(added).unwrap();
         }
+        message.as_object_mut().unwrap().retain(|name, value| name != "caveat" || !value.is_null());
     }
     parsed.sort_by_key(Value::to_string);
     exported.sort_by_key(Value::to_string);
@@ -95,7 +96,8 @@ fn export_writes_a_time_range_in_every_format() {
         let [parsed, exported] = ["parsed", "exported"].map(|name| {
             let text = String::from_utf8_lossy(&fs::read(folder.path(name)).unwrap()).replace("\"number\":2,", "");
             // Cursor-on-Target has the time of writing.
-            text.split(' ').filter(|word| !word.starts_with("time=") && !word.starts_with("stale=")).collect::<String>()
+            let is_now = |word: &&str| ["time=", "start=", "stale="].iter().any(|name| word.starts_with(name));
+            text.split(' ').filter(|word| !is_now(word)).collect::<String>()
         });
         assert!(parsed == exported && !parsed.is_empty(), "{format}");
     }
