@@ -25,15 +25,16 @@ pub struct Compiled {
 }
 
 pub fn is_list(path: &Path) -> bool {
-    path.is_file() && !has_header_of_dump(path) && place_lists::is_list(path)
+    path.is_file() && !opens_as_other_input(path) && place_lists::is_list(path)
 }
 
 /// A dump with a header, and a table of features, also have columns for a name, a latitude and a longitude.
-fn has_header_of_dump(path: &Path) -> bool {
+/// OpenStreetMap's XML opens as KML does.
+fn opens_as_other_input(path: &Path) -> bool {
     let Ok(file) = File::open(path) else { return false };
     BufReader::new(file.take(HEAD_BYTES)).lines().map_while(Result::ok).any(|line| {
         let line = line.trim_start_matches('\u{feff}').to_ascii_lowercase();
-        line.starts_with("geonameid\t") || Format::of_line(&line) == Some(Format::Features)
+        line.starts_with("geonameid\t") || line.contains("<osm") || Format::of_line(&line) == Some(Format::Features)
     })
 }
 
