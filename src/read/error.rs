@@ -119,6 +119,15 @@ pub enum NoticeCause {
     ShapeLeftOut(GeometryError),
     #[error("hint: the whole file is one record; for one on each line, give --input-format lines")]
     LooksLikeLines,
+    #[error(
+        "a weather product or a NOTAM is being read a line at a time, so its places will look live even when it is over; \
+         give each as a file of its own"
+    )]
+    BulletinInLines,
+    #[error(
+        "hint: it is taken for a WhatsApp export, and what stands before each colon for a sender; for a log, give --input-format lines"
+    )]
+    LooksLikeChat,
     #[error("only the sheet {read:?} is read, though {others:?} could be too; choose one with --sheet")]
     OtherSheets { read: String, others: Vec<String> },
     /// Given for the first such object of an input.
@@ -136,7 +145,7 @@ impl NoticeCause {
             NoticeCause::NoTextField { field, .. } => format!("no field {field:?}; records without it are passed over"),
             NoticeCause::ShapeLeftOut(_) => "a part of its geometry is left out, as it cannot be read".into(),
             NoticeCause::OtherSheets { .. } => "only one of its sheets is read; choose another with --sheet".into(),
-            NoticeCause::NoIdField(_) | NoticeCause::LooksLikeLines => self.to_string(),
+            _ => self.to_string(),
         }
     }
 }

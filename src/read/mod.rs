@@ -1,10 +1,11 @@
 //! The bytes of files and streams go in, and records come out, with a typed report of all that is skipped.
 //!
 //! [`Source`] reads one input in one of the [`formats`], and [`files::Inputs`] all the inputs of a run. The formats'
-//! readers are [`plain`], [`csv`], [`json`], [`xml`], [`chat`] and `office`. [`radio`], [`weather`] and [`sms`] know
+//! readers are [`plain`], [`csv`], [`json`], [`xml`], [`chat`] and `office`. [`radio`], [`weather`], [`bulletins`] and [`sms`] know
 //! kinds of plain text, and [`lines`], [`table`], [`html`] and [`geometry`] serve them all.
 //! [`frames`] reads back the radio format, and [`engine`] the files that an engine is made of.
 
+mod bulletins;
 mod chat;
 mod csv;
 pub mod degrees;

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::error::{Fault, NoticeCause, Position};
 use super::lines::{Decoded, MAX_RECORD_BYTES, Mend};
 use super::source::{Input, ItemList};
-use super::{Cause, Error, Item, Source, radio, sms, weather};
+use super::{Cause, Error, Item, Source, bulletins, radio, sms, weather};
 use crate::record::Record;
 use crate::record::wording::without_colours;
 
@@ -47,7 +47,9 @@ fn whole(input: Input) -> Result<Vec<Item>, Error> {
     if let Some(time) = sms::time_of(&path) {
         found.add(Record { id: sms::id(&time, &record.text), time: Some(time), ..record });
     } else if weather::is_product(&record.text) {
-        weather::add(&name, &record.text, &mut found);
+        weather::Products::default().add(&name, &record.text, &mut found);
+    } else if bulletins::has_several_notams(&record.text) {
+        bulletins::add_notams(&record.text, &mut found);
     } else if !record.text.trim_end().contains(['\n', '\r']) {
         radio::add(record, &mut found);
     } else {
@@ -61,29 +63,44 @@ fn whole(input: Input) -> Result<Vec<Item>, Error> {
     Ok(found.items)
 }
 
+/// Also once it is rotated, as `pager.log.1`.
+pub fn is_named_as_a_log(path: &str) -> bool {
+    let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
+    name.split(['.', '-']).skip(1).any(|part| part.eq_ignore_ascii_case("log"))
+}
+
 /// By its name, or as many short lines that form no paragraphs.
 fn looks_like_a_log(path: &Path, text: &str) -> bool {
     const MANY_LINES: usize = 8;
     const SHORT_BYTES: usize = 240;
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let (lines, empty) =
         text.trim().lines().fold((0, 0), |(all, empty), line| (all + 1, empty + usize::from(line.trim().is_empty())));
-    name.split(['.', '-']).skip(1).any(|part| part == "log")
+    is_named_as_a_log(&path.to_string_lossy())
         || lines >= MANY_LINES && 10 * empty < lines && text.len() < lines * SHORT_BYTES
 }
 
 pub fn open_lines(input: Input) -> Result<Source, Error> {
     let name = input.name();
     let public_name = sms::time_of(&input.path).map_or(name.clone(), |time| format!("sms:{time}"));
-    Ok(Source::with(input.lines().flat_map(move |line| {
-        let mut found = ItemList::at(&name, line.number);
-        match line.text.map(without_colours) {
-            Ok(text) if text.trim().is_empty() => {}
-            Ok(text) => radio::add(
-                Record { id: format!("{public_name}:{}", line.number), text, ..Record::default() },
-                &mut found,
-            ),
-            Err(cause) => found.skip(cause),
+    // Lines that were asked for stay lines, as do those of a log that is resumed at any of them.
+    let (mut gatherer, mut has_hinted) = (input.is_format_guessed.then(bulletins::Gatherer::default), false);
+    let lines = input.lines().map(Some).chain([None]);
+    Ok(Source::with(lines.flat_map(move |line| {
+        let mut found = ItemList::at(&name, line.as_ref().map_or(0, |line| line.number));
+        let number = found.line();
+        match (line.map(|line| line.text.map(without_colours)), &mut gatherer) {
+            (None, gatherer) => gatherer.iter_mut().for_each(|gatherer| gatherer.finish(&name, &mut found.items)),
+            (Some(Err(cause)), _) => found.skip(cause),
+            (Some(Ok(text)), gatherer) => {
+                let is_taken = gatherer.as_mut().is_some_and(|it| it.takes(&name, number, &text, &mut found.items));
+                if !is_taken && !text.trim().is_empty() {
+                    let is_part = weather::is_event_code(&text) || radio::opens_notam(&text) && !text.contains("E)");
+                    if is_part && !std::mem::replace(&mut has_hinted, true) {
+                        found.notice(NoticeCause::BulletinInLines);
+                    }
+                    radio::add(Record { id: format!("{public_name}:{number}"), text, ..Record::default() }, &mut found);
+                }
+            }
         }
         found.items
     })))

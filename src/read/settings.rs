@@ -79,7 +79,7 @@ impl InputSettings {
         };
         let by_content = match by_extension {
             None | Some(InputFormat::Json) if chat::telegram::is_export(opening) => Some(InputFormat::Telegram),
-            None if chat::whatsapp::is_export(opening) => Some(InputFormat::Whatsapp),
+            None if chat::whatsapp::is_export(&path.to_string_lossy(), opening) => Some(InputFormat::Whatsapp),
             None if json::opens_as_a_feed(opening) => Some(InputFormat::Json),
             _ => None,
         };

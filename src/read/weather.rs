@@ -83,6 +83,24 @@ fn heading(text: &str) -> Option<&str> {
     })
 }
 
+/// Whether a line is a heading, of one of the US offices, with nothing else but a mark of correction.
+pub fn is_strict_heading(line: &str) -> bool {
+    let line = line.trim();
+    let has_shape =
+        matches!(line.as_bytes(), [_, _, _, _, b'0'..=b'9', b'0'..=b'9', b' ', b'K' | b'P' | b'T' | b'N', ..]);
+    has_shape && matches!(line.len(), 18 | 22) && heading(line).is_some()
+}
+
+pub fn is_event_code(line: &str) -> bool {
+    line.starts_with('/') && EventCode::of(line).is_some()
+}
+
+/// Why an alert with these event codes is over, if all of them say so.
+pub fn fate_by_codes<'a>(codes: impl Iterator<Item = &'a str>) -> Option<&'static str> {
+    let codes: Vec<_> = codes.filter_map(EventCode::of).collect();
+    codes.first().filter(|_| codes.iter().all(EventCode::is_over))?.fate_of_earlier()
+}
+
 pub fn is_product(text: &str) -> bool {
     heading(text).is_some() || text.contains("Z/") && lines(text).any(|line| EventCode::of(line).is_some())
 }
@@ -194,45 +212,29 @@ fn segment_starts(text: &str) -> Vec<usize> {
     if starts.is_empty() { vec![0] } else { starts }
 }
 
-/// Products that follow each other in one file are read too.
-pub fn add(name: &str, text: &str, found: &mut ItemList) {
-    let (starts, mut time, mut counts_east) = (segment_starts(text), None, false);
-    for (index, &start) in starts.iter().enumerate() {
-        let segment = &text[start..starts.get(index + 1).copied().unwrap_or(text.len())];
-        if let Some(at) = std::iter::once(0)
-            .chain(segment.match_indices('\n').take(8).map(|(at, _)| at))
-            .find(|&at| heading(&segment[at..]).is_some())
-        {
-            (time, counts_east) =
-                (issued(&segment[at..]), lines(&segment[at..]).take(4).any(|line| line.contains(" PGUM ")));
-        }
-        let geometry = found.geometry(polygon(segment, counts_east || segment.contains(".PGUM.")));
-        let (id, alert) = (format!("{name}:{}", found.line()), alert(segment, time));
-        found.add(Record {
-            id,
-            text: segment.into(),
-            time: time.map(time::spelt),
-            alert,
-            geometry,
-            ..Record::default()
-        });
-        found.advance(memchr::memchr_iter(b'\n', segment.as_bytes()).count() as u64);
-    }
+/// What the last heading has said, which holds for the segments that follow it.
+#[derive(Default)]
+pub struct Products {
+    time: Option<DateTime<Utc>>,
+    counts_east: bool,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn zones_keep_their_state_over_lines_and_ranges() {
-        let (zones, purge) = zones("FFWABC\nOHC001-003-\n005-KYZ010>012-051615-\nAdams-Allen-\n");
-        assert_eq!((zones.join(" "), purge), ("OHC001 OHC003 OHC005 KYZ010 KYZ011 KYZ012".into(), Some("051615")));
-    }
-
-    #[test]
-    fn the_heading_may_be_in_another_month_than_the_local_date() {
-        let issued = issued("000\nWUUS53 KILN 010211\nSVRILN\n\n911 PM EST Sun Dec 31 2023\n");
-        assert_eq!(issued.map(time::spelt).unwrap(), "2024-01-01T02:11:00Z");
+impl Products {
+    /// Reads whole segments, of one product or of several that follow each other.
+    pub fn add(&mut self, name: &str, text: &str, found: &mut ItemList) {
+        let starts = segment_starts(text);
+        for (index, &start) in starts.iter().enumerate() {
+            let segment = &text[start..starts.get(index + 1).copied().unwrap_or(text.len())];
+            let line_starts = std::iter::once(0).chain(segment.match_indices('\n').take(8).map(|(at, _)| at));
+            if let Some(product) = line_starts.map(|at| &segment[at..]).find(|rest| heading(rest).is_some()) {
+                self.time = issued(product);
+                self.counts_east = lines(product).take(4).any(|line| line.contains(" PGUM "));
+            }
+            let geometry = found.geometry(polygon(segment, self.counts_east || segment.contains(".PGUM.")));
+            let (id, alert) = (format!("{name}:{}", found.line()), alert(segment, self.time));
+            let time = self.time.map(time::spelt);
+            found.add(Record { id, text: segment.into(), time, alert, geometry, ..Record::default() });
+            found.advance(memchr::memchr_iter(b'\n', segment.as_bytes()).count() as u64);
+        }
     }
 }

@@ -48,12 +48,15 @@ fn pager_envelopes(text: &str) -> Vec<Range<usize>> {
     ranges
 }
 
+fn ranges_of(text: &str, word: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices(word).map(|(start, word)| start..start + word.len())
+}
+
 /// SAME headers, with the marks that a decoder prints around them.
 fn broadcast_envelopes(text: &str) -> Vec<Range<usize>> {
     let mut ranges: Vec<_> = same::headers(text).map(|header| header.range).collect();
     if !ranges.is_empty() {
-        let marks = ["EAS:", "NNNN"].into_iter().flat_map(|mark| text.match_indices(mark));
-        ranges.extend(marks.map(|(start, mark)| start..start + mark.len()));
+        ranges.extend(["EAS:", "NNNN"].into_iter().flat_map(|mark| ranges_of(text, mark)));
     }
     ranges
 }
@@ -63,6 +66,8 @@ fn blanked(original: &str) -> Option<String> {
     let mut text = Cow::Borrowed(original);
     blank(&mut text, control_sequences(original).collect());
     blank(&mut text, broadcast_envelopes(original));
+    let weather_keywords = ["LAT...LON", "TIME...MOT...LOC"].into_iter().filter(|_| original.contains("..."));
+    blank(&mut text, weather_keywords.flat_map(|keyword| ranges_of(original, keyword)).collect());
     if pager::may_be_in(original) {
         let envelopes = pager_envelopes(&text);
         blank(&mut text, envelopes);

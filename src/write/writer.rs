@@ -75,7 +75,7 @@ impl<'e> Writer<'e> {
             }
             Revision::Withdrawal(number) => {
                 let Some(old) = self.revocable.remove(&number).filter(|old| !old.is_empty()) else { return Ok(()) };
-                let growth = self.out.move_back(self.start, old, &|old, new| self.output.in_place_of(old, new))?;
+                let growth = self.out.move_back(self.start, old, |old, new| self.output.in_place_of(old, new))?;
                 for (_, later) in self.revocable.range_mut(number..) {
                     *later = later.start.saturating_add_signed(growth)..later.end.saturating_add_signed(growth);
                 }

@@ -225,3 +225,22 @@ fn an_envelope_gives_its_alerts_and_its_own_status() {
         (json!([null, null, "Exercise", null]), &json!("Beds in Lisbon"))
     );
 }
+
+#[test]
+fn an_end_is_found_in_a_bare_index_entry_an_event_code_and_an_envelope() {
+    let folder = Folder::new();
+    let entry = "<entry><id>u1</id><title>Flood in Chico</title><cap:identifier>a</cap:identifier></entry>";
+    folder.write("a.atom", format!("<feed>{entry}</feed>")).write("c.cap", cancel("a"));
+    assert_eq!(folder.run("parse a.atom c.cap").field("/caveat"), json!(["Cancelled", "Cancel"]));
+
+    let mut expired = api_alert("b");
+    expired["properties"]["parameters"] = json!({"VTEC": ["/O.EXP.KEAX.SV.W.0031.000000T0000Z-680305T2345Z/"]});
+    assert_eq!(folder.write("b.json", api_answer(&[expired])).json("parse b.json")["caveat"], "Expired");
+
+    let inner = alert("d", &info("Sylhet", ""));
+    folder.write(
+        "d.xml",
+        format!("<EDXLDistribution><distributionType>Cancel</distributionType>{inner}</EDXLDistribution>"),
+    );
+    assert_eq!(folder.json("parse d.xml")["caveat"], "Cancelled");
+}

@@ -65,3 +65,25 @@ fn telegram_gives_the_messages_of_a_chat_or_of_a_whole_account() {
         assert!(!run.out.contains("Florence") && !run.out.contains("5550100"));
     }
 }
+
+#[test]
+fn a_log_that_looks_like_a_chat_loses_no_line() {
+    let log =
+        "05/03/2024 14:22 - Fire: Chico\n05/03/2024 14:23 - Crash at Redding\n05/03/2024 14:24 - Paris: flooding\n";
+    let folder = Folder::new();
+    assert_eq!(folder.write("a.log", log).json("parse a.log")["text"], log);
+    assert_eq!(folder.pipe(log, "parse").field("/text"), json!(Vec::from_iter(log.lines())));
+    let guessed = folder.write("a.txt", log).run("parse a.txt");
+    assert!(guessed.field("/text")[1] == "Crash at Redding" && guessed.err.contains("--input-format lines"));
+}
+
+#[test]
+fn senders_and_the_apps_words_stay_out_in_any_locale() {
+    let export = "15/03/2024, 2:21 alasiri - SYDNEY created group \"Relief: Lima\"\n\
+                  15/03/2024, 2:22 alasiri - SYDNEY: [12/03, 10:01] Florence Austin: Floods <This message was edited>\n\
+                  15/03/2024, 2:23 alasiri - SYDNEY: This message was deleted\n";
+    let folder = Folder::new();
+    let record = folder.write("WhatsApp.txt", export).json("parse WhatsApp.txt");
+    assert_eq!((&record["text"], &record["time"]), (&json!("Floods"), &json!("15/03/2024, 2:22 alasiri")));
+    folder.write("a.txt", "Sydney: Floods\n").assert_refuses("parse a.txt --input-format whatsapp", "no line opens");
+}

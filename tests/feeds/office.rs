@@ -183,3 +183,17 @@ fn what_expands_past_a_limit_is_refused() {
     large[size_in_index..][..4].copy_from_slice(&(300_u32 << 20).to_le_bytes());
     folder.write("a.xlsx", large).assert_refuses("parse a.xlsx", "over the limit of 256 MiB");
 }
+
+#[test]
+fn an_open_document_cell_is_its_words_without_its_comment_and_a_merged_heading_is_no_row() {
+    let row = |cells: [&str; 2]| format!("<table:table-row>{}</table:table-row>", cells.concat());
+    let words = "<table:table-cell><office:annotation><text:p>Lima</text:p></office:annotation>\
+                 <text:p>Rain<text:s text:c='2'/>&amp; <text:span>hail</text:span></text:p><text:p>Ede</text:p></table:table-cell>";
+    let rows = [
+        row([&ods_text("text", "table:number-rows-spanned='2'"), &ods_text("time", "")]),
+        row(["<table:covered-table-cell/>", &ods_text("of day", "")]),
+        row([words, "<table:table-cell office:value-type='time' office:time-value='PT14H22M00S'/>"]),
+    ];
+    let record = Folder::new().write("a.ods", ods(&rows.concat())).json("parse a.ods");
+    assert_eq!((&record["text"], &record["time"]), (&json!("Rain  & hail\nEde"), &json!("14:22:00")));
+}

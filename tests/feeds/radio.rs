@@ -78,7 +78,14 @@ fn a_notam_has_its_circle_its_times_and_its_end() {
             (&json!("RELIEF FLIGHTS AT POKHARA"), &json!("2024-03-05T10:00:00Z"))
         );
     }
-    assert_eq!(folder.pipe(notam, "parse").field("/geometry/radius_km")[1], 9.26);
+    let two = format!("{notam}\n{}\n\n", notam.replace("A0101", "A0105"));
+    for run in [folder.pipe(&two, "parse"), folder.write("two.txt", &two).run("parse two.txt")] {
+        assert_eq!(run.field("/envelope/number"), json!(["A0101/24", "A0105/24"]));
+        assert_eq!(run.field("/text"), json!(vec!["RELIEF FLIGHTS AT POKHARA"; 2]));
+    }
+    assert_eq!(folder.pipe(format!("{two}Fire in Ede\n"), "parse").field("/text")[2], "Fire in Ede");
+    let as_lines = folder.pipe(notam, "parse --input-format lines");
+    assert!(as_lines.field("/geometry/radius_km")[1] == 9.26 && as_lines.err.contains("will look live"));
     folder.write("b.txt", notam.replace("A0101/24 NOTAMN", "A0102/24 NOTAMC A0101/24").replace("051000", "051200"));
     assert_eq!(folder.run("parse a.txt b.txt").field("/caveat"), json!(["Cancelled", "Cancel"]));
 }

@@ -68,3 +68,23 @@ fn a_broadcast_header_names_its_counties_once_however_often_it_is_sent() {
     let file = folder.write("a.txt", format!("NNNN\n{header}{header}")).json("parse a.txt");
     assert_eq!((&file["event"], &file["mentions"][0]["place"]["name"]), (&record["event"], &json!("Johnson County")));
 }
+
+#[test]
+fn products_on_a_pipe_are_read_whole_and_their_keywords_are_no_places() {
+    let folder = Folder::new();
+    let both = format!("{WARNING}{STATEMENT}");
+    let of_alerts = |run: crate::folder::Run| {
+        let alerts = run.lines().into_iter().filter(|record| record["event"].is_string());
+        Vec::from_iter(
+            alerts.map(|record| ["time", "expires", "msg_type", "geometry"].map(|name| record[name].clone())),
+        )
+    };
+    let expected = of_alerts(folder.write("a.txt", &both).run("parse a.txt"));
+    assert_eq!(expected.len(), 5);
+    for stream in [both.clone(), both.replace('\n', "\r\r\n")] {
+        assert_eq!(of_alerts(folder.pipe(&stream, "parse")), expected);
+        let map = folder.pipe(&stream, "parse --output-format geojson").out;
+        assert!(map.contains("[Superseded] Olathe") && !map.contains(r#""mention":"LON""#), "{map}");
+    }
+    assert_eq!(folder.pipe("UNIT12 FIRE 121530\nFire in Ede\n", "parse").lines().len(), 2);
+}

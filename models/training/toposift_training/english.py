@@ -42,11 +42,12 @@ MIXTURE = {
     "tweets": (0.10, 0.14),
     "outside": (0.15, 0.08),
     "gold_recased": (0.09, 0.14),
-    "swapped_names": (0.04, 0.04),
-    "sentences": (0.02, 0.03),
-    "field": (0.04, 0.05),
+    # More made-up text than this teaches the network to see places too readily.
+    "swapped_names": (0.012, 0.012),
+    "sentences": (0.006, 0.009),
+    "field": (0.02, 0.025),
 }
-RECIPE = Recipe(MIXTURE, Shape(), steps=12_000)
+RECIPE = Recipe(MIXTURE, Shape(width=48, hidden=128), steps=12_000, dropout=0.15)
 
 
 class English(Course):

@@ -8,6 +8,7 @@ use super::value::{List, Object, as_text, check_depth};
 use crate::read::error::{Fault, NoticeCause};
 use crate::read::geometry::Shapes;
 use crate::read::source::ItemList;
+use crate::read::weather;
 use crate::read::{Cause, InputSettings, Item, geometry, html};
 use crate::read::{LAT_FIELDS, LINK_FIELDS, LON_FIELDS, TIME_FIELDS};
 use crate::record::{Alert, Envelope, Record, time};
@@ -155,10 +156,14 @@ impl Fields {
 
         let is_plain = |value: &Cow<str>| !value.starts_with(['{', '[']);
         let any = |paths: &[&str]| paths.iter().find_map(|path| field(path).filter(is_plain));
-        let alert = Alert::from_fields(|names| {
+        let mut alert = Alert::from_fields(|names| {
             let list = || find(names[0]).filter(|value| value.get().starts_with('[')).and_then(listed);
             any(names).map(Cow::into_owned).or_else(list)
         });
+        if alert.is_stated() {
+            let codes = find("parameters.VTEC").and_then(listed).unwrap_or_default();
+            alert.fate = alert.fate.or(weather::fate_by_codes(codes.split(' ')).filter(|_| alert.caveat().is_none()));
+        }
         // A feature's own id is its address, and references give the alert's.
         let alert_id = || find("identifier").or(properties.get("id")).filter(|_| alert.msg_type.is_some());
         let id = self.settings.id_field.as_deref().map_or_else(|| alert_id().or(find("id")), find).and_then(as_text);

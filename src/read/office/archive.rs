@@ -73,12 +73,13 @@ impl<'a> Archive<'a> {
     /// The text of a WhatsApp export, which comes zipped with its pictures.
     pub fn chat(&mut self) -> Result<Option<Vec<u8>>, OfficeFault> {
         for index in 0..self.0.len() {
-            if !self.0.by_index_raw(index).map_err(damaged)?.name().map_err(damaged)?.ends_with(".txt") {
+            let name = self.0.by_index_raw(index).map_err(damaged)?.name().map_err(damaged)?.to_string();
+            if !name.ends_with(".txt") {
                 continue;
             }
             let (mut entry, mut text) = (self.0.by_index(index).map_err(damaged)?, Vec::new());
             (&mut entry).take(1024).read_to_end(&mut text).map_err(damaged)?;
-            if whatsapp::is_export(&String::from_utf8_lossy(&text)) {
+            if whatsapp::is_export(&name, &String::from_utf8_lossy(&text)) {
                 if entry.size() > (whatsapp::MAX_EXPORT_MIB as u64) << 20 {
                     return Err(over(whatsapp::MAX_EXPORT_MIB as u64, "MiB of chat"));
                 }

@@ -8,10 +8,11 @@ use super::OfficeFault;
 use crate::read::table::{MAX_COLUMNS, Row};
 use crate::record::header::{CellKind, Cells};
 
-/// Of a workbook. XLSX is read a cell at a time, and XLS and ODS are held whole by calamine, empty cells too.
-pub const MAX_CELLS: usize = 4_000_000;
+/// Of a workbook. XLSX and ODS are read a cell at a time, and XLS is held whole by calamine, empty cells too.
+pub const MAX_CELLS: usize = 3_000_000;
 pub const MAX_HELD_CELLS: usize = 1_500_000;
-pub const MAX_TEXT_MIB: usize = 64;
+const MAX_TEXT_MIB: usize = 64;
+const MAX_SHEETS: usize = 10_000;
 
 #[derive(Clone, Copy)]
 struct Cell {
@@ -33,18 +34,31 @@ pub struct Sheet {
 pub struct Used {
     cells: usize,
     bytes: usize,
+    sheets: usize,
+}
+
+fn within(amount: u64, limit: usize, what: &str) -> Result<(), OfficeFault> {
+    if amount > limit as u64 { Err(OfficeFault::ExpandsTooFar(format!("{limit} {what}"))) } else { Ok(()) }
 }
 
 impl Used {
+    pub fn has_cells_for(&self, cells: u64) -> Result<(), OfficeFault> {
+        within(self.cells as u64 + cells, MAX_CELLS, "cells")
+    }
+
+    pub fn has_room_for(&self, bytes: usize) -> Result<(), OfficeFault> {
+        within((self.bytes + bytes).div_ceil(1 << 20) as u64, MAX_TEXT_MIB, "MiB of text")
+    }
+
     fn add(&mut self, bytes: usize) -> Result<(), OfficeFault> {
+        self.has_cells_for(1).and_then(|()| self.has_room_for(bytes))?;
         (self.cells, self.bytes) = (self.cells + 1, self.bytes + bytes);
-        if self.cells > MAX_CELLS {
-            Err(OfficeFault::ExpandsTooFar(format!("{MAX_CELLS} cells")))
-        } else if self.bytes > MAX_TEXT_MIB << 20 {
-            Err(OfficeFault::ExpandsTooFar(format!("{MAX_TEXT_MIB} MiB of text")))
-        } else {
-            Ok(())
-        }
+        Ok(())
+    }
+
+    pub fn add_sheet(&mut self) -> Result<(), OfficeFault> {
+        self.sheets += 1;
+        within(self.sheets as u64, MAX_SHEETS, "sheets")
     }
 }
 
@@ -78,10 +92,13 @@ fn spell(value: &DataRef, text: &mut String) -> Result<CellKind, std::fmt::Error
 
 impl Sheet {
     pub fn add(&mut self, (row, column): (u32, u32), value: &DataRef, used: &mut Used) -> Result<(), OfficeFault> {
+        if matches!(value, DataRef::Empty) {
+            return Ok(());
+        }
         let start = self.text.len();
         let kind = spell(value, &mut self.text).unwrap_or_default();
+        used.add(self.text.len() - start)?;
         if self.text.len() > start && (column as usize) < MAX_COLUMNS {
-            used.add(self.text.len() - start)?;
             self.cells.push(Cell {
                 row,
                 column: column as u16,

@@ -1,10 +1,9 @@
-//! XLSX, XLS and ODS, through calamine: a file goes in, and its wanted sheets come out.
+//! XLSX and XLS through calamine, and ODS: a file goes in, and its wanted sheets come out.
 
+use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
-use calamine::{
-    Data, DataRef, Ods, Range, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx, XlsxError,
-};
+use calamine::{Data, DataRef, Range, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx, XlsxError};
 
 use super::archive::Archive;
 use super::sheet::{MAX_HELD_CELLS, Sheet, Used};
@@ -91,20 +90,19 @@ fn xls(bytes: &[u8], wanted: &[String]) -> Result<Named, OfficeFault> {
     names.into_iter().map(read).collect()
 }
 
-fn open_document(bytes: &[u8], mut archive: Archive, wanted: &[String]) -> Result<Named, OfficeFault> {
-    let merged = ods::survey(archive.open("content.xml")?)?;
-    let mut book = Ods::new(Cursor::new(bytes)).map_err(|error| match error {
-        calamine::OdsError::Password => OfficeFault::Locked,
-        calamine::OdsError::InvalidMime(_) => OfficeFault::OtherKind,
-        error => damaged(error),
-    })?;
-    let (names, used) = (chosen(book.sheets_metadata(), wanted)?, &mut Used::default());
-    let read = |name: String| {
-        let mut sheet = of_range(&book.worksheet_range(&name).map_err(damaged)?, used)?;
-        sheet.fill_merged(merged.get(&name).map_or(&[], Vec::as_slice), used)?;
-        Ok((name, sheet))
+fn open_document(mut archive: Archive, wanted: &[String]) -> Result<Named, OfficeFault> {
+    let mut part = |name| {
+        let mut text = String::new();
+        archive.open(name)?.take(1 << 20).read_to_string(&mut text).map(|_| text).map_err(damaged)
     };
-    names.into_iter().map(read).collect()
+    if !part("mimetype")?.contains("spreadsheet") {
+        return Err(OfficeFault::OtherKind);
+    } else if part("META-INF/manifest.xml").is_ok_and(|manifest| manifest.contains("encryption-data")) {
+        return Err(OfficeFault::Locked);
+    }
+    let (all, sheets): (Vec<_>, Vec<_>) = ods::sheets(archive.open("content.xml")?)?.into_iter().unzip();
+    let mut by_name: HashMap<_, _> = all.iter().map(|sheet| sheet.name.clone()).zip(sheets).collect();
+    Ok(chosen(&all, wanted)?.iter().filter_map(|name| by_name.remove_entry(name)).collect())
 }
 
 pub(super) fn sheets_of(
@@ -114,7 +112,7 @@ pub(super) fn sheets_of(
 ) -> Result<Vec<SheetRows>, OfficeFault> {
     let sheets = match archive {
         None if file.bytes.starts_with(b"\xd0\xcf\x11\xe0") => xls(&file.bytes, wanted),
-        Some(archive) if archive.has("content.xml") => open_document(&file.bytes, archive, wanted),
+        Some(archive) if archive.has("content.xml") => open_document(archive, wanted),
         Some(archive) if archive.has("xl/workbook.xml") => xlsx(&file.bytes, wanted),
         _ => Err(OfficeFault::OtherKind),
     };

@@ -88,6 +88,11 @@ fn mic_e_comment(bytes: &[u8]) -> String {
     String::from_utf8_lossy(if let [_, _, _, b'}', rest @ ..] = words { rest } else { words }).into()
 }
 
+/// What an APRS-IS server says between packets, with its own name and town.
+pub fn is_server_remark(line: &str) -> bool {
+    ["# aprsc ", "# javAPRSSrvr ", "# logresp "].iter().any(|opening| line.starts_with(opening))
+}
+
 /// False if the line is no packet.
 pub fn read(line: &str, record: &mut Record, found: &mut ItemList) -> bool {
     /// Of a packet that a gateway passes on inside its own.

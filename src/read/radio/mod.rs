@@ -11,7 +11,7 @@ use super::source::ItemList;
 use crate::record::pager::{self, Page};
 use crate::record::{Record, same, time};
 
-pub use notam::read as notam;
+pub use notam::{opens as opens_notam, read as notam};
 
 /// A line with no envelope stays as it is.
 pub fn add(mut record: Record, found: &mut ItemList) {
@@ -26,8 +26,8 @@ pub fn add(mut record: Record, found: &mut ItemList) {
     }
     if aprs::read(packet, &mut record, found) {
         record.time = record.time.or(local_time);
-    } else if matches!(packet.trim_end(), "NNNN" | "EAS: NNNN") {
-        // It ends an emergency broadcast.
+    } else if matches!(packet.trim_end(), "NNNN" | "EAS: NNNN") || aprs::is_server_remark(packet) {
+        // The first two end an emergency broadcast.
         return found.items.push(Item::PassedOver);
     } else {
         record.text = line;

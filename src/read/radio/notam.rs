@@ -49,6 +49,13 @@ fn instant(item: Option<&str>) -> Option<String> {
     Some(time::spelt(NaiveDateTime::parse_from_str(item?, "%y%m%d%H%M").ok()?.and_utc()))
 }
 
+/// Whether a line starts as `A0123/24 NOTAMN` does.
+pub fn opens(line: &str) -> bool {
+    let mut words = line.trim_start().trim_start_matches('(').split_whitespace();
+    words.next().is_some_and(|number| number.contains('/'))
+        && matches!(words.next(), Some("NOTAMN" | "NOTAMR" | "NOTAMC"))
+}
+
 /// Fills in a record whose text is one notice, or only its Q-line. Item E is then its text.
 pub fn read(record: &mut Record, found: &mut ItemList) {
     let text = &record.text;

@@ -144,7 +144,14 @@ impl Table {
                 let (header, used) = heading::header(row, width).ok()??;
                 likeliest.consider(&header);
                 if let Some(columns) = find_columns(&header) {
-                    let header_lines = ahead.drain(..used).next_back().map_or(0, |last| last.line);
+                    let mut header_lines = ahead.drain(..used).next_back().map_or(0, |last| last.line);
+                    // A heading that is merged downwards stands in the next row too.
+                    let repeats_a_heading = |row: &mut Row| {
+                        row.cells.texts.iter().zip(&header.names).any(|(cell, name)| !cell.is_empty() && cell == name)
+                    };
+                    if let Some(row) = ahead.pop_front_if(repeats_a_heading) {
+                        header_lines = row.line;
+                    }
                     let rows = Box::new(ahead.into_iter().chain(rows).map(Ok));
                     return Some((
                         Table { header: Arc::new(header), header_lines, name: file.into(), rows },

@@ -6,6 +6,7 @@ use super::{ENVELOPE, cap, georss};
 use crate::read::geometry::Shapes;
 use crate::read::source::{Input, ItemList};
 use crate::read::{Error, Item, Source};
+use crate::record::alert::CANCELLED;
 use crate::record::{Alert, Record, time};
 
 pub fn open(input: Input) -> Result<Source, Error> {
@@ -96,10 +97,14 @@ fn alert_in_index(item: &Element) -> Alert {
     };
     let field = |names: &[&str]| item.any_value(names).or_else(|| term(names)).map(str::to_owned);
     // Another vocabulary's "status" could mean anything.
-    let has_status = item.all("status").any(|status| status.name.starts_with("cap"));
+    let has = |name| item.all(name).any(|element| element.name.starts_with("cap"));
     match field(Alert::MSG_TYPE_FIELDS) {
-        None if !has_status => Alert::from_fields(|names| term(names).map(str::to_owned)),
-        _ => Alert::of(field),
+        None if has("status") => Alert::of(field),
+        None if has("identifier") || has("expires") => {
+            Alert { status: term(&["status"]).map(str::to_owned), msg_type: Some("Alert".into()), ..Alert::of(field) }
+        }
+        None => Alert::from_fields(|names| term(names).map(str::to_owned)),
+        Some(_) => Alert::of(field),
     }
 }
 
@@ -123,7 +128,11 @@ fn add_enveloped(envelope: &Element, mut records: Vec<Record>, found: &mut ItemL
         Some(status.descendants("value").first().unwrap_or(status).text.trim())
             .filter(|word| !word.is_empty() && !word.eq_ignore_ascii_case("Actual"))
     });
+    let is_cancellation = first("distributionType").is_some_and(|kind| kind.eq_ignore_ascii_case("Cancel"));
     for mut record in records {
+        if is_cancellation && record.caveat().is_none() {
+            record.alert.fate = Some(CANCELLED);
+        }
         if !record.alert.is_drill() {
             record.alert.status = status.map(str::to_owned).or(record.alert.status);
         }

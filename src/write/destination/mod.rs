@@ -95,7 +95,7 @@ impl Destination {
 
     /// Puts all since `start` in the place of the `old` bytes, as `fit` makes it of both, if the output is a file that
     /// has all up to `start`. Gives how far the bytes after them have moved.
-    pub fn move_back(&mut self, start: u64, old: Range<u64>, fit: &dyn Fn(&[u8], &[u8]) -> Vec<u8>) -> io::Result<i64> {
+    pub fn move_back(&mut self, start: u64, old: Range<u64>, fit: impl Fn(&[u8], &[u8]) -> Vec<u8>) -> io::Result<i64> {
         if start != self.sent || self.is_record_partly_sent {
             return Ok(0);
         }
