@@ -234,7 +234,7 @@ fn an_end_is_found_in_a_bare_index_entry_an_event_code_and_an_envelope() {
     assert_eq!(folder.run("parse a.atom c.cap").field("/caveat"), json!(["Cancelled", "Cancel"]));
 
     let mut expired = api_alert("b");
-    expired["properties"]["parameters"] = json!({"VTEC": ["/O.EXP.KEAX.SV.W.0031.000000T0000Z-680305T2345Z/"]});
+    expired["parameters"] = json!({"VTEC": ["/O.EXP.KEAX.SV.W.0031.000000T0000Z-680305T2345Z/"]});
     assert_eq!(folder.write("b.json", api_answer(&[expired])).json("parse b.json")["caveat"], "Expired");
 
     let inner = alert("d", &info("Sylhet", ""));

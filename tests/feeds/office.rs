@@ -174,7 +174,7 @@ fn what_expands_past_a_limit_is_refused() {
         "a.ods",
         ods(&format!("<table:table-row table:number-rows-repeated='6000'>{repeated}</table:table-row>")),
     );
-    folder.assert_refuses("parse a.ods", "over the limit of 1500000 cells");
+    folder.assert_refuses("parse a.ods", "over the limit of 3000000 cells");
     folder
         .write("a.docx", zipped(&[("word/document.xml", &" ".repeat(2 << 20))]))
         .assert_refuses("parse a.docx", "1 MiB in one text");

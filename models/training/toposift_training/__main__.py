@@ -21,6 +21,8 @@ ENGLISH_HEADS: list[Head] = [
     ({"humset": humset, "lgl": others, "geocorpora": others / 2, "idrisi": others / 2, "semeval": others / 2}, caution)
     for humset, others, caution in product((0.0, 0.2), (0.0, 0.1), (-0.2, 0.1, 0.4))
 ]
+# Points of F1 that the development slice cannot tell apart.
+TIE = 0.3
 MULTILINGUAL_HEADS: list[Head] = [({}, caution) for caution in (-0.2, 0.0, 0.2)]
 
 
@@ -32,7 +34,10 @@ def best_head(
         print(head, f"{overall(scores):.1f}", {name: round(score, 1) for name, score in scores.items()}, flush=True)
         return overall(scores)
 
-    return max(heads, key=merit)
+    merits = [merit(head) for head in heads]
+    # A place that is missed costs a user more than one too many, so a tie goes to the least cautious.
+    tied = [at for at, each in enumerate(merits) if each > max(merits) - TIE]
+    return heads[min(tied, key=lambda at: (heads[at][1], -merits[at]))]
 
 
 def train(shop: Workshop, out: Path) -> None:
