@@ -256,7 +256,7 @@ fn the_librarys_owned_result_is_the_binarys_line() {
     let engine = Engine::builder().places([camp]).build().unwrap();
     let mut parser = engine.parser();
 
-    let (home, extras) = (Options::default().near(Area::countries(["CA"]).unwrap()), Extras::default());
+    let (home, extras) = (Options::default().near(engine.survey(Area::countries(["CA"]).unwrap())), Extras::default());
     for flags in ["", " --country CA --alternatives 3 --explain"] {
         let parse = |(id, text): (usize, &Value)| match (id.to_string(), text.as_str().unwrap()) {
             (id, text) if flags.is_empty() => parser.parse_record(id, text),

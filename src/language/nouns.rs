@@ -36,6 +36,9 @@ const TURKISH: [(Generic, &str); 6] = [
     (Generic::Area, "bolgesi"),
 ];
 const TURKISH_SUFFIXES: &str = "ne na nde nda nden ndan ndeki ndaki nin nun ni nu dir dur";
+/// Those that follow a name's apostrophe, after a linking "y" or "n" if it ends in a vowel.
+const TURKISH_SUFFIXES_OF_NAMES: &str = "a e i u in un da de ta te dan den tan ten daki deki taki teki la le li lu dir dur \
+                                         tir tur di du ti tu dayiz deyiz tayiz teyiz dayim deyim tayim teyim";
 /// Between a noun and its name: "ciudad de", "mkoa wa".
 const LINKS: &str = "de del d du des do da wa la ya cha ng";
 const THAI: [(Generic, &str); 5] = [
@@ -112,7 +115,10 @@ pub fn address_parts(name: &str) -> impl Iterator<Item = &str> {
 /// Without the suffix that Turkish sets off with an apostrophe: "İzmir'de".
 pub fn strip_turkish_suffix(name: &str) -> Option<&str> {
     let (bare, suffix) = name.rsplit_once(['\'', '’'])?;
-    let is_suffix = !matches!(suffix, "" | "s" | "S") && suffix.chars().all(char::is_alphabetic);
+    let mut key = Key::new();
+    fold_letters(suffix, &mut key)?;
+    let unlinked = key.strip_prefix(b"y").or(key.strip_prefix(b"n")).unwrap_or(&key);
+    let is_suffix = is_any(unlinked, TURKISH_SUFFIXES_OF_NAMES);
     (is_suffix && bare.len() > 2).then_some(bare)
 }
 

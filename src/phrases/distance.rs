@@ -64,6 +64,18 @@ fn measure(cursor: &mut Cursor) -> Option<Estimate> {
         let margin = (high.value - low.value) / 2.0;
         Estimate { value: low.value + margin, margin }
     });
+    in_km(amount, cursor)
+}
+
+/// "1 200 km", as French writes it. In English the first figure would as likely be a road's number.
+pub fn with_spaced_thousands(cursor: &mut Cursor) -> Option<Estimate> {
+    let thousands = Some(cursor.take_digits()).filter(|digits| (1..=2).contains(&digits.len()))?;
+    let rest = cursor.eat(&[" "]).then(|| cursor.take_digits()).filter(|digits| digits.len() == 3)?;
+    in_km(Estimate::whole(value_of(thousands) * 1000.0 + value_of(rest)), cursor)
+}
+
+/// Takes the unit that follows `amount`.
+fn in_km(amount: Estimate, cursor: &mut Cursor) -> Option<Estimate> {
     cursor.eat(&["-"]);
     cursor.space();
     if let Some(km) = cursor.attempt(romance::unit_km) {

@@ -101,9 +101,14 @@ fn with_unit(cursor: &mut Cursor) -> Option<Offset> {
 /// "12 km al norte de", in French, Spanish or Portuguese.
 fn in_romance(cursor: &mut Cursor) -> Option<Offset> {
     // These languages set off thousands with a point.
-    let mut figures = *cursor;
-    let has_thousands = figures.number(b".").is_some_and(|number| number.decimals == 3 && number.value >= 1.0);
-    let km = distance::read(cursor)?.times(if has_thousands { 1000.0 } else { 1.0 });
+    let start = *cursor;
+    let has_three_after = |sign| { start }.number(sign).is_some_and(|it| it.decimals == 3 && it.value >= 1.0);
+    let km = cursor.attempt(distance::with_spaced_thousands).or_else(|| distance::read(cursor))?;
+    let km = km.times(if has_three_after(b".") { 1000.0 } else { 1.0 });
+    // "2,500 km" is two and a half in France, and thousands in Mexico.
+    if has_three_after(b",") && km.value >= 1000.0 {
+        return None;
+    }
     let (bearing, spread) = compass_point(&romance::bearing(cursor)?)?;
     (km.value <= MAX_KM).then_some(Offset { km, bearing, spread, connector: Connector::Of })
 }

@@ -92,7 +92,7 @@ impl Outsider<'_> {
 
 /// A message goes on the map by its one name, so there a wrong pin costs more than in an article.
 pub fn least_probability(length: f32) -> f32 {
-    const IN_A_MESSAGE: f32 = 0.7;
+    const IN_A_MESSAGE: f32 = 0.8;
     const IN_AN_ARTICLE: f32 = 0.3;
     IN_A_MESSAGE + (IN_AN_ARTICLE - IN_A_MESSAGE) * length
 }

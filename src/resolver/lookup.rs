@@ -1,6 +1,6 @@
 //! Finds a name in the gazetteer: its spelling goes in, and the places under it, or under looser forms of it, come out.
 
-use crate::gazetteer::{Gazetteer, Hit, Kind, inflected_keys, one_edit_away};
+use crate::gazetteer::{Entry, Gazetteer, Hit, Kind, inflected_keys, one_edit_away};
 use crate::language::nouns::{address_parts, strip_foreign_noun, strip_turkish_suffix};
 use crate::language::{Generic, ends_a_street, english, is_locality, strip_generic};
 use crate::text::{Key, Script, Token, Tokens, fold_name};
@@ -10,6 +10,8 @@ const MAX_LISTS: usize = 32;
 /// Shorter words are one edit from too much.
 const LEAST_FUZZY_LETTERS: usize = 6;
 const MAX_WORDS: usize = 8;
+/// How far from a city its wards and towns may lie.
+const CITY_REACH_KM: f64 = 60.0;
 
 /// How a name was changed to find a candidate. Models store these numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,6 +46,8 @@ pub struct Lookup {
     /// The common noun in the name itself.
     pub generic: Option<Generic>,
     pub key: Key,
+    /// What the larger parts of an address name. Only places in or around it count.
+    surroundings: Option<Entry>,
 }
 
 impl Lookup {
@@ -68,6 +72,14 @@ impl Lookup {
         if lookup.key.is_empty() {
             return lookup;
         }
+        // Folded whole, "Kars'ta" is Kårsta. A single vowel may belong to the name, as in "Sana'a".
+        if let Some(bare) = strip_turkish_suffix(name).filter(|bare| name[bare.len()..].chars().count() > 2) {
+            let mut trimmed = Lookup { key: lookup.key.clone(), ..Lookup::default() };
+            trimmed.add_name(gazetteer, Some(bare), Variant::Trimmed);
+            if !trimmed.lists.is_empty() {
+                return trimmed;
+            }
+        }
         let (bare, generic) = strip_generic(name).unzip();
         lookup.generic = generic;
         lookup.add_name(gazetteer, bare, Variant::Bare);
@@ -90,13 +102,24 @@ impl Lookup {
         if self.lists.is_empty() {
             self.add_without_foreign_noun(gazetteer, name, Variant::Bare);
         }
-        if matches!(Script::of(name), Script::Han | Script::Katakana) {
-            for (index, part) in address_parts(name).enumerate().filter(|(_, part)| *part != name) {
-                if self.lists.is_empty() {
-                    let variant = if index == 0 { Variant::Bare } else { Variant::Part };
-                    self.add_name(gazetteer, Some(part), variant);
-                    self.add_without_foreign_noun(gazetteer, part, variant);
-                }
+        if self.lists.is_empty() && matches!(Script::of(name), Script::Han | Script::Katakana) {
+            self.add_address(gazetteer, name);
+        }
+    }
+
+    /// The smallest part of a Chinese or Japanese address that has a place inside the larger ones.
+    fn add_address(&mut self, gazetteer: &Gazetteer, name: &str) {
+        let parts: heapless::Vec<&str, MAX_WORDS> = address_parts(name).take(MAX_WORDS).collect();
+        let mut surroundings = None;
+        for (index, &part) in parts.iter().enumerate().rev().filter(|&(_, &part)| part != name) {
+            let variant = if index == 0 { Variant::Bare } else { Variant::Part };
+            let mut lookup = Lookup { key: self.key.clone(), surroundings, ..Lookup::default() };
+            lookup.add_name(gazetteer, Some(part), variant);
+            lookup.add_without_foreign_noun(gazetteer, part, variant);
+            let noun = strip_foreign_noun(part).map(|(_, generic)| generic);
+            let hits = lookup.all(gazetteer).map(|(hit, _)| hit);
+            if let Some(best) = hits.max_by_key(|hit| (noun_fit(noun, hit.entry.feature.kind), hit.prior())) {
+                (*self, surroundings) = (lookup, Some(best.entry));
             }
         }
     }
@@ -224,8 +247,11 @@ impl Lookup {
         let listed = self.lists.iter().flat_map(move |&PlaceList { layer, value, variant }| {
             gazetteer.hits(layer.into(), value).take(each).map(move |hit| (hit, variant))
         });
+        let is_inside = move |entry: &Entry| {
+            self.surroundings.is_none_or(|area| area.contains(entry) || area.distance_km(entry) <= CITY_REACH_KM)
+        };
         // Jordan is not the River Jordan, though it may be where an unlisted Jordan Lake is.
-        listed.filter_map(move |(hit, variant)| match variant {
+        listed.filter(move |(hit, _)| is_inside(&hit.entry)).filter_map(move |(hit, variant)| match variant {
             Variant::Bare if noun_fit(self.generic, hit.entry.feature.kind) < 0 => {
                 (!has_exact).then_some((hit, Variant::Part))
             }

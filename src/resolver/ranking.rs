@@ -10,6 +10,8 @@ use crate::gazetteer::{Entry, Kind, NameKind, size_of_population};
 /// A place this close to the right one counts as right, as in the literature.
 const RIGHT_WITHIN_KM: f64 = 161.0;
 const LARGE_TOWN_POPULATION: f32 = 22_000.0;
+/// The same for an inflected, former or foreign name, of which the ranker has seen few.
+const CITY_POPULATION: f32 = 200_000.0;
 /// A candidate that is less likely than this adds nothing to the winner's certainty.
 const NEGLIGIBLE: f32 = 1e-3;
 
@@ -102,7 +104,13 @@ impl Ranking {
         let unlisted = 1.0 - self.ranked.iter().map(|ranked| ranked.probability).sum::<f32>();
         let stands = self.winner().zip(self.certainty).is_some_and(|(winner, certainty)| {
             let is_main_name = winner.variant == Variant::Exact && winner.hit.posting.kind == NameKind::Main;
-            let is_large = is_main_name && winner.hit.entry.record.size() >= size_of_population(LARGE_TOWN_POPULATION);
+            let is_other_name = matches!(winner.variant, Variant::Exact | Variant::Trimmed)
+                && matches!(
+                    winner.hit.posting.kind,
+                    NameKind::Main | NameKind::Preferred | NameKind::Former | NameKind::Alternate
+                );
+            let has = |population| winner.hit.entry.record.size() >= size_of_population(population);
+            let is_large = is_main_name && has(LARGE_TOWN_POPULATION) || is_other_name && has(CITY_POPULATION);
             // The Nepal Embassy is not in Nepal, and the University of California is not at the state's centre.
             let is_only_named_for = winner.variant == Variant::Part
                 && matches!(winner.hit.entry.feature.kind, Kind::Country | Kind::Admin1 | Kind::Water);

@@ -126,12 +126,14 @@ impl AnchorSearch<'_> {
         let next = self.view.block.words.get(name.end).filter(|next| next.token.gap <= Gap::Space);
         let following = next.map_or("", |_| word(name.end));
         let is_town = self.view.matched(name.clone()).is_some_and(|found| found.kind == Kind::Town);
-        let is_numbered_road = name.clone().any(|at| {
-            let number = at + 1 + usize::from(matches!(word(at + 1), "-" | "."));
-            word(number).starts_with(char::is_numeric)
-                && (is_street_word(word(at)) || is_any(word(at), english::ROAD_LETTERS))
-        });
-        is_street_word(following)
+        let is_numbered =
+            |at: usize| word(at + 1 + usize::from(matches!(word(at + 1), "-" | "."))).starts_with(char::is_numeric);
+        let is_numbered_road = name
+            .clone()
+            .any(|at| is_numbered(at) && (is_street_word(word(at)) || is_any(word(at), english::ROAD_LETTERS)));
+        // Some town has each letter for a name.
+        is_numbered_road && word(name.start).len() <= 2
+            || is_street_word(following)
             || is_any(following, english::LINES)
             || is_any(following, "state county") && is_any(word(name.end + 1), "line")
             || !is_town

@@ -16,21 +16,26 @@ fn is_site(noun: &str) -> bool {
     is_any(noun, english::SITES)
 }
 
+/// Whether the words from `at` on are "'s" and a noun for people.
+pub fn owns_people(view: &BlockView, at: usize) -> bool {
+    let is_possessive = matches!(view.spelling(at), "'" | "’")
+        && matches!(view.spelling(at + 1), "s" | "S")
+        && view.block.words[at..at + 2].iter().all(|word| word.token.gap == Gap::None);
+    if !is_possessive {
+        return false;
+    }
+    // One word may come first: "Sylhet's cricket team".
+    let is_in_phrase = |&noun: &usize| {
+        let next = view.block.words.get(noun);
+        next.is_some_and(|word| word.token.class == Class::Latin && !word.starts_sentence)
+    };
+    let head = (at + 2..at + 4).take_while(is_in_phrase).filter(|&noun| is_people(view.spelling(noun))).last();
+    head.is_some_and(|noun| !is_site(view.spelling(noun + 1)))
+}
+
 pub fn apply(view: &BlockView, spans: &mut Spans) {
-    for (at, pair) in view.block.words.windows(2).enumerate().skip(1) {
-        let is_possessive = pair.iter().all(|word| word.token.gap == Gap::None)
-            && matches!(view.spelling(at), "'" | "’")
-            && matches!(view.spelling(at + 1), "s" | "S");
-        let Some((words, mut span)) = spans.around(at - 1).filter(|(words, _)| is_possessive && words.end == at) else {
-            continue;
-        };
-        // One word may come first: "Sylhet's cricket team".
-        let is_in_phrase = |&noun: &usize| {
-            let next = view.block.words.get(noun);
-            next.is_some_and(|word| word.token.class == Class::Latin && !word.starts_sentence)
-        };
-        let head = (at + 2..at + 4).take_while(is_in_phrase).filter(|&noun| is_people(view.spelling(noun))).last();
-        if head.is_some_and(|noun| !is_site(view.spelling(noun + 1))) {
+    for at in (1..view.block.words.len()).filter(|&at| owns_people(view, at)) {
+        if let Some((words, mut span)) = spans.around(at - 1).filter(|(words, _)| words.end == at) {
             span.owns_people = true;
             spans.set(words, span);
         }

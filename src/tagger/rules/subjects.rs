@@ -1,6 +1,6 @@
 //! Finds a town that opens a sentence, where its capital says nothing, by what is said of it: "Oroville was flooded".
 
-use super::BlockView;
+use super::{BlockView, possessives};
 use crate::gazetteer::{Kind, NameKind, size_of_population};
 use crate::language::{english, is_any};
 use crate::tagger::spans::{Span, Spans};
@@ -29,7 +29,10 @@ pub fn apply(view: &BlockView, spans: &mut Spans) {
             || found.len == 1
                 && word.pieces.is_known_word()
                 && found.size < size_of_population(10.0 * LEAST_POPULATION);
-        if is_town && !is_noun && spans.is_free(found.words()) && is_said_of_a_place(view, found.words().end) {
+        // People have teams too, and their names are mostly words that the vocabulary has.
+        let is_owner = || !word.pieces.is_known_word() && possessives::owns_people(view, found.words().end);
+        let is_subject = || is_said_of_a_place(view, found.words().end) || is_owner();
+        if is_town && !is_noun && spans.is_free(found.words()) && is_subject() {
             spans.set(found.words(), Span::plain(PROBABILITY));
         }
     }
