@@ -61,6 +61,9 @@ pub const PEOPLE: &str = "team club squad coach player fan athlete runner mayor 
                           ambassador envoy delegation official spokesman spokeswoman spokesperson chief government \
                           council administration parliament army police troop soldier firefighter rescuer volunteer \
                           doctor resident citizen people voter";
+/// The nouns that a storm's name follows.
+pub const STORMS: &str = "hurricane cyclone typhoon storm superstorm";
+
 /// Nouns that make a site of those: "Sylhet's police station".
 pub const SITES: &str = "station building buildings office offices headquarters house hall base barracks camp \
                          hospital school schools district area";

@@ -39,7 +39,7 @@ const BENGALI: &[Rule] = &[("র ের য়ের এর তে ে য় �
 const LEAST_STEM_LETTERS: usize = 2;
 
 fn choices(list: &'static str) -> impl Iterator<Item = &'static str> + Clone {
-    list.split(' ').map(|letters| if letters == "-" { "" } else { letters })
+    list.split_ascii_whitespace().map(|letters| if letters == "-" { "" } else { letters })
 }
 
 fn is_stem(stem: &&str) -> bool {

@@ -56,7 +56,7 @@ const CHINESE_AND_JAPANESE: [(Generic, &str); 4] = [
 ];
 
 fn find(table: &[(Generic, &'static str)], is_it: impl Fn(&str) -> bool) -> Option<(Generic, &'static str)> {
-    table.iter().find_map(|&(generic, nouns)| Some((generic, nouns.split(' ').find(|noun| is_it(noun))?)))
+    table.iter().find_map(|&(generic, nouns)| Some((generic, nouns.split_ascii_whitespace().find(|noun| is_it(noun))?)))
 }
 
 /// What `word` stands for, in any of its forms.

@@ -34,7 +34,7 @@ pub enum Spelling {
 }
 
 fn words() -> impl Iterator<Item = &'static str> {
-    [NOUNS, ADJECTIVES, OTHERS, DIRECTIONS_AND_NEW].into_iter().flat_map(|list| list.split(' '))
+    [NOUNS, ADJECTIVES, OTHERS, DIRECTIONS_AND_NEW].into_iter().flat_map(|list| list.split_ascii_whitespace())
 }
 
 fn starts(word: &str, full: &str) -> bool {
@@ -63,7 +63,7 @@ pub fn is_noun(word: &str) -> bool {
 
 /// The words that this letter may stand for among initials.
 pub fn with_initial(letter: u8) -> impl Iterator<Item = &'static str> {
-    IN_INITIALS.split(' ').filter(move |full| full.as_bytes()[0] == letter.to_ascii_lowercase())
+    IN_INITIALS.split_ascii_whitespace().filter(move |full| full.as_bytes()[0] == letter.to_ascii_lowercase())
 }
 
 /// Whether `word` could be the initials of a kind of state, as "DPR" and "FS" are.

@@ -18,7 +18,13 @@ from .workshop import PLAIN_HEAD, Head, Workshop
 
 TRIAL_STEPS, SEEDS = 5000, 3
 TRIAL_HEAD: Head = ({"humset": 0.2, "lgl": 0.1, "geocorpora": 0.05, "idrisi": 0.05, "semeval": 0.05}, 0.2)
-TRIAL_SHARES = {"swapped_names": (0.04, 0.04), "sentences": (0.02, 0.03), "field": (0.04, 0.05)}
+TRIAL_SHARES = {
+    "teacher_recased": (0.11, 0.08),
+    "gold_recased": (0.09, 0.14),
+    "swapped_names": (0.04, 0.04),
+    "sentences": (0.02, 0.03),
+    "field": (0.04, 0.05),
+}
 FIVE_LAYERS = ((-1, 0, 1), (-2, 0, 2), (-4, 0, 4), (-2, 0, 2), (-1, 0, 1))
 RANKER_GROUPS = {
     "name similarity": ("name",),
@@ -35,7 +41,7 @@ def _without(recipe: Recipe, *ingredients: str) -> Recipe:
 
 
 def english_trials() -> Iterator[tuple[str, Recipe]]:
-    trial = Recipe(english.MIXTURE | TRIAL_SHARES, Shape(), TRIAL_STEPS)
+    trial = _without(Recipe(english.MIXTURE | TRIAL_SHARES, Shape(), TRIAL_STEPS), "namesakes")
     yield "Width 64, three layers", replace(trial, shape=Shape())
     yield "Width 80, three layers", replace(trial, shape=Shape(width=80))
     yield "Width 48, three layers", replace(trial, shape=Shape(width=48))

@@ -72,6 +72,18 @@ def swapped_storms(texts: Iterable[Text], people: list[str], rng: random.Random)
         yield rewrite(text, [(start, end, rng.choice(people).split()[0].encode()) for start, end in free])
 
 
+def people_named_as_towns(text: Text, people: list[tuple[int, int]], names: list[str], rng: random.Random) -> Text:
+    """With one word of each person's name swapped for one that is a town's too. Some lose their other words."""
+    edits = []
+    for start, end in people:
+        words = text.data[start:end].split()
+        if words and words[0][:1].isalpha() and all(mark.end <= start or end <= mark.start for mark in text.marks):
+            words = words[:1] if rng.random() < 0.5 else words
+            words[rng.randrange(len(words))] = rng.choice(names).encode()
+            edits.append((start, end, b" ".join(words)))
+    return rewrite(text, edits)
+
+
 def sentences(texts: Iterable[Text], rng: random.Random) -> Iterator[Text]:
     """Short sentences and clauses, each as a message of its own. Most of those without a name are left out."""
     for text in texts:

@@ -35,17 +35,18 @@ GOLD_MIXTURE = {
 }
 MIXTURE = {
     "teacher": (0.32, 0.14),
-    "teacher_recased": (0.11, 0.08),
+    "teacher_recased": (0.143, 0.104),
     "geowebnews": (0.02, 0.10),
     "lgl": (0.04, 0.09),
     "reports": (0.07, 0.11),
     "tweets": (0.10, 0.14),
     "outside": (0.15, 0.08),
-    "gold_recased": (0.09, 0.14),
+    "gold_recased": (0.117, 0.182),
     # More made-up text than this teaches the network to see places too readily.
     "swapped_names": (0.012, 0.012),
     "sentences": (0.006, 0.009),
     "field": (0.02, 0.025),
+    "namesakes": (0.05, 0.05),
 }
 RECIPE = Recipe(MIXTURE, Shape(width=48, hidden=128), steps=12_000, dropout=0.15)
 
@@ -54,7 +55,7 @@ class English(Course):
     name = "english"
     gold_ingredients, gate_recall = tuple(GOLD_INGREDIENTS), 0.99
     gate_ingredients = tuple(GOLD_MIXTURE)
-    without_gold = ("outside", "field", "teacher", "teacher_recased")
+    without_gold = ("outside", "namesakes", "field", "teacher", "teacher_recased")
 
     def make_pieces(self) -> pieces.Pieces:
         return pieces.english(text.data.decode() for text in self.unlabelled(PROSE))
@@ -91,6 +92,19 @@ class English(Course):
         docs = self.docs("ner/worldwide", False) + self.docs("ner/wikigold", False)
         return sorted({each["text"] for doc in docs for each in doc["entities"] if each["type"] in ("Person", "PER")})
 
+    def namesakes(self, rng: random.Random) -> Iterator[Text]:
+        """The outside corpora, with people who are called what a town is."""
+        known = {word for person in self.people() for word in person.split()}
+        towns = [town for town in self.shop.world.towns if town.population > 5000 and town.name in known]
+        # A large town's name is the likelier to be mistaken.
+        names = [town.name for town in towns for _ in range(1 + 4 * (town.population > 100_000))]
+        for name in GOLD_INGREDIENTS["outside"]:
+            docs = self.docs(name, False)
+            for doc, text in zip(docs, texts.from_gold(name, docs, {}), strict=True):
+                people = sorted((it["start"], it["end"]) for it in doc["entities"] if it["type"].lower()[:3] == "per")
+                if people:
+                    yield augment.people_named_as_towns(text, people, names, rng)
+
     def texts(self, ingredient: str, with_dev: bool, rng: random.Random) -> Iterable[Text]:
         return homes.with_homes(self._texts(ingredient, with_dev, rng), self.shop.world, rng)
 
@@ -115,6 +129,9 @@ class English(Course):
                 short = list(augment.sentences(some(1, "geowebnews") * 3 + some(1, "lgl", "reports", "tweets"), rng))
                 renamed = list(augment.swapped_names(short, world, rng))
                 return short + renamed + list(augment.recased(rng.sample(renamed, len(renamed) // 2), rng))
+            case "namesakes":
+                short = list(augment.sentences([*self.namesakes(rng), *self.namesakes(rng)], rng))
+                return [*self.namesakes(rng), *short, *augment.recased(rng.sample(short, len(short) // 3), rng)]
             case "field":
                 phrases = field.phrases(self.gold(False, "tweets", "geowebnews", "lgl", "reports"))
                 return field.messages("en", field.Filler(world, self.people(), phrases, rng), 40_000)

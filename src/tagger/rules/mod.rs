@@ -12,6 +12,7 @@ mod home;
 mod offsets;
 mod own_places;
 mod possessives;
+mod storms;
 mod subjects;
 mod tables;
 
@@ -68,6 +69,7 @@ impl BlockView<'_> {
         if let Some(home) = home {
             home::apply(self, home, spans);
         }
+        storms::apply(self, spans);
         corrections::extend_by_locality(self, spans);
         countries::apply(self, spans);
         country_initials::apply(self, spans);
