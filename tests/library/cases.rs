@@ -53,24 +53,13 @@ fn assert_only_these_fail(file: &str, known_failures: &[&str]) {
 
 #[test]
 fn reported_cases() {
-    assert_only_these_fail("cases.jsonl", &["storm-name", "demonym", "code-as-place", "non-latin-script"]);
+    assert_only_these_fail("cases.jsonl", &["demonym", "code-as-place", "non-latin-script"]);
 }
 
 #[test]
 fn more_cases_of_each_kind() {
     assert_only_these_fail(
         "more-cases.jsonl",
-        &[
-            "document-context-2",
-            "fragment-2",
-            "person-name-2",
-            "person-name-3",
-            "demonym-2",
-            "code-as-place-3",
-            "punctuation-2",
-            "city-or-region-1",
-            "misspelling-1",
-            "misspelling-2",
-        ],
+        &["document-context-2", "fragment-2", "demonym-2", "city-or-region-1", "misspelling-1"],
     );
 }

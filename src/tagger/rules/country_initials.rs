@@ -27,13 +27,13 @@ pub fn apply(view: &BlockView, spans: &mut Spans) {
             continue;
         }
         let words = at..at + 1;
-        // Among other capitals, their own say nothing.
-        if word.style == Style::Upper {
+        // Their capitals say nothing among others, or where the text has the word in small letters too.
+        if word.style == Style::Upper || word.lower_elsewhere {
             let is_tagged = spans.around(at).is_some_and(|(tagged, _)| tagged == words);
             if is_tagged && spells_a_word(view, at) && company(view, spans, at) == 0 {
                 spans.clear(words);
             }
-        } else if spans.is_free(words.clone()) && !word.lower_elsewhere && stands_as_a_place(view, spans, at) {
+        } else if spans.is_free(words.clone()) && stands_as_a_place(view, spans, at) {
             spans.set(words, Span::plain(PROBABILITY));
         }
     }
