@@ -5,15 +5,12 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use bytes::Bytes;
 use toposift_packs::place_lists::{self, Room};
 use toposift_packs::{Gazetteer, Layer, OwnPlaces, Pack, PackFile, Writer};
 
 use crate::input::Format;
 use crate::progress::warn;
 
-/// Own places take their country and divisions from its towns, as they do in toposift.
-static WORLD: &[u8] = include_bytes!("../../models/world.pack");
 /// How far into a file the header of another kind of table is looked for.
 const HEAD_BYTES: u64 = 16 << 10;
 
@@ -38,7 +35,7 @@ fn opens_as_other_input(path: &Path) -> bool {
     })
 }
 
-/// The towns of `packs` count beside the world pack's.
+/// The places take their country and divisions from the towns of `packs`. The world pack is too large to be in this tool.
 pub fn compile(lists: &[PathBuf], packs: &[PathBuf]) -> Result<Compiled> {
     let gazetteer = stack(packs)?;
     let (mut places, mut faults) = (OwnPlaces::default(), 0);
@@ -55,7 +52,7 @@ pub fn compile(lists: &[PathBuf], packs: &[PathBuf]) -> Result<Compiled> {
 }
 
 fn stack(packs: &[PathBuf]) -> Result<Gazetteer> {
-    let mut layers = vec![Layer::new(&Pack::open(Bytes::from_static(WORLD))?)?];
+    let mut layers = Vec::new();
     for path in packs {
         let layer = Pack::open(PackFile::open(path)?.map()?).and_then(|pack| {
             pack.verify()?;
@@ -64,7 +61,7 @@ fn stack(packs: &[PathBuf]) -> Result<Gazetteer> {
         layers.push(layer.with_context(|| path.display().to_string())?);
     }
     let mut gazetteer =
-        Gazetteer { layers, has_world: true, most_namesakes: Gazetteer::MAX_NAMESAKES, translations: Vec::new() };
+        Gazetteer { layers, has_world: false, most_namesakes: Gazetteer::MAX_NAMESAKES, translations: Vec::new() };
     gazetteer.locate_extracts();
     Ok(gazetteer)
 }

@@ -67,7 +67,7 @@ struct Build {
     /// What the pack says that it covers, in `toposift info` and in evaluation reports [default: its filters]
     #[arg(long, value_name = "TEXT")]
     scope: Option<String>,
-    /// For lists of your own places: a pack whose towns tell their country and divisions, beside the world pack's; may be repeated
+    /// For lists of your own places: a pack whose towns tell their country and divisions; may be repeated
     #[arg(long, value_name = "PACK")]
     gazetteer: Vec<PathBuf>,
     #[command(flatten)]
@@ -163,6 +163,11 @@ impl Build {
                  Lists make a pack by themselves",
                 list.display(),
                 other.display()
+            );
+        }
+        if self.gazetteer.is_empty() {
+            progress::warn(
+                "hint: the places get no country or divisions; for those, give a pack of their area with --gazetteer",
             );
         }
         let lists::Compiled { writer, places, faults } = lists::compile(&self.files, &self.gazetteer)?;

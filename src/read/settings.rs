@@ -18,6 +18,7 @@ pub struct InputSettings {
     /// Of input with no byte-order mark.
     pub encoding: Option<&'static Encoding>,
     /// The names or numbers of the sheets that may be read of a spreadsheet. Any visible one, if there are none.
+    #[cfg_attr(not(feature = "office"), allow(dead_code))]
     pub sheets: Vec<String>,
     /// Whether each record's text is HTML.
     pub strip_html: bool,

@@ -21,7 +21,9 @@ fn a_pack_of_a_list_behaves_as_the_list_does_wherever_it_is_stacked() {
     let towns = Folder::new().with("towns.txt", rows(&["7;Paris;;10;10;P.PPL;KE.02;900000"]));
     towns.build("towns.txt");
     let folder = Folder::new().with("camps.csv", CAMPS);
-    assert!(folder.build("camps.csv").report.contains("2 of your own places"));
+    let world = concat!(env!("CARGO_MANIFEST_DIR"), "/../models/world.pack");
+    let folder = folder.with("world.pack", std::fs::read(world).unwrap());
+    assert!(folder.build("camps.csv --gazetteer world.pack").report.contains("2 of your own places"));
 
     let camp = OwnPlace::new("Paris", Point::new(39.7311, -121.8412).unwrap()).unwrap().kind("camp").code("US-17");
     let camp = camp.alias("the blue school").unwrap().alias("C4X").unwrap().radius_km(0.3).unwrap();

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 
 use zip::ZipArchive;
 
+use super::sheet::MAX_CELLS;
 use super::{OfficeFault, damaged};
 use crate::read::chat::whatsapp;
 
@@ -13,6 +14,8 @@ const MAX_TEXT_MIB: u64 = 1;
 /// All but the sheets and a document's body is held in memory, and takes several times its size there.
 const MAX_HELD_MIB: u64 = 48;
 const MAX_SHARED_TAGS: u64 = 8_000_000;
+/// How a cell that is not empty ends, in XLSX and in ODS.
+const CELL_ENDS: [&str; 2] = ["</c>", "</table:table-cell>"];
 
 pub struct Archive<'a>(ZipArchive<Cursor<&'a [u8]>>);
 
@@ -23,7 +26,7 @@ fn over(limit: u64, of: &str) -> OfficeFault {
 impl<'a> Archive<'a> {
     pub fn checked(bytes: &'a [u8]) -> Result<Archive<'a>, OfficeFault> {
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        let (mut all, mut held, mut held_tags) = (0, 0, 0);
+        let (mut all, mut held, mut held_tags, mut cells) = (0, 0, 0, 0);
         for index in 0..zip.len() {
             let name = zip.by_index_raw(index).map_err(damaged)?.name().map_err(damaged)?.to_lowercase();
             // Pictures are never unzipped.
@@ -47,7 +50,11 @@ impl<'a> Archive<'a> {
                 if !is_streamed {
                     (held, held_tags) = (held + length, held_tags + memchr::memchr_iter(b'<', chunk).count() as u64);
                 }
-                if all > MAX_UNZIPPED_MIB << 20 {
+                // Parsing would find too many as well, but several times later.
+                cells += CELL_ENDS.iter().map(|end| memchr::memmem::find_iter(chunk, end).count()).sum::<usize>();
+                if cells > MAX_CELLS {
+                    return Err(over(MAX_CELLS as u64, "cells"));
+                } else if all > MAX_UNZIPPED_MIB << 20 {
                     return Err(over(MAX_UNZIPPED_MIB, "MiB"));
                 } else if since_tag > MAX_TEXT_MIB << 20 && !name.ends_with(".txt") {
                     return Err(over(MAX_TEXT_MIB, "MiB in one text"));
