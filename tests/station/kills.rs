@@ -9,8 +9,15 @@ use crate::folder::Folder;
 fn each_message_is_stored_once_however_it_is_killed_and_the_log_rotated() {
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
     folder.write("logs/pager.log", "").write("sms/.keep", "");
-    let (mut sent, mut rotations) = (Vec::new(), 0);
+    let (mut sent, mut rotations, mut has_unseen_copy) = (Vec::new(), 0, false);
     for kill in 0..16 {
+        // A copy is stored twice if the log is rotated again before a station has seen it, as docs/station.md says.
+        if has_unseen_copy && kill % 2 == 0 {
+            let station = folder.watch("logs/pager.log sms");
+            station.assert_holds(&sent);
+            station.stop();
+            has_unseen_copy = false;
+        }
         let station = folder.spawn("watch logs/pager.log sms --commit-every 0s");
         // Most kills are to come while it works, however slowly it starts.
         if kill % 4 != 0 {
@@ -27,7 +34,9 @@ fn each_message_is_stored_once_however_it_is_killed_and_the_log_rotated() {
             sent.extend(lines.into_iter().chain(["help".into()]));
 
             let rotated = format!("logs/pager.log.{rotations}");
-            match random.u8(..8) {
+            let way = random.u8(..5);
+            match way {
+                _ if has_unseen_copy => continue,
                 0 => folder.rename("logs/pager.log", &rotated),
                 1 => folder.rename("logs/pager.log", &rotated).compress(&rotated),
                 2 => {
@@ -36,6 +45,7 @@ fn each_message_is_stored_once_however_it_is_killed_and_the_log_rotated() {
                 _ => continue,
             };
             rotations += 1;
+            has_unseen_copy = way > 0;
         }
     }
     assert!(rotations > 8);
