@@ -321,6 +321,12 @@ fn play(seed: u64) -> Result<(usize, Vec<Doubt>), String> {
     Ok((run.sent.iter().filter(|message| !message.may_be_missing).count(), doubts))
 }
 
+/// This run rotates an unseen log away, and then copies the next, which opens with the same line.
+#[test]
+fn an_earlier_log_is_not_taken_for_a_later_ones_copy() {
+    play(1966).unwrap();
+}
+
 #[test]
 fn nothing_is_lost_and_every_duplicate_is_one_that_the_docs_name() {
     let setting = |name, usual: u64| env::var(name).map_or(usual, |value| value.parse().unwrap());

@@ -126,7 +126,10 @@ pub enum Original {
 
 /// Of a file with one of its rotated names.
 pub fn copy_kinship(reading: &Reading, original: Original, stamp: Stamp, is_compressed: bool) -> Kinship {
-    let was_made_in_time = reading.ended.is_none_or(|ended| stamp.file.born.unwrap_or(stamp.modified) <= ended);
+    let made = stamp.file.born.unwrap_or(stamp.modified);
+    // One that was finished before the log began is an earlier log, which may open with the same words.
+    let is_earlier_log = reading.stamp.file.born.is_some_and(|born| made.max(stamp.modified) <= born);
+    let was_made_in_time = !is_earlier_log && reading.ended.is_none_or(|ended| made <= ended);
     let has_ended_as_rotated = original == Original::Emptied || original == Original::Gone && is_compressed;
     match (was_made_in_time, has_ended_as_rotated && !reading.has_heir) {
         (false, _) => Kinship::Stranger,
