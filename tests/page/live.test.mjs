@@ -162,7 +162,7 @@ describe("the live page", { timeout: 1_200_000 }, () => {
     await start("0");
     await comesTo(async () => (await (await fetch(`${address}health`)).json()).records.refused, 1);
     await browser.open(address, PHONE);
-    await shows("#last-refusal", ["1 problem: in/scan&amp;.pdf: this is a PDF; extract its text first, as with pdftotext"]);
+    await shows("#last-refusal", ["1 problem: in/scan&amp;.pdf: this is a PDF; read its text with: pdftotext 'in/scan&amp;.pdf' - | toposift parse --input-format text"]);
     await browser.clickText("#last-refusal", "");
     assert.match((await browser.textsOf("#refusal-list li"))[0], /20\d\d.*: in\/scan&amp;.pdf: this is a PDF/);
     assert.ok(await browser.run(() => [...document.querySelectorAll("header *")].every((each) => each.getBoundingClientRect().right <= innerWidth)));
