@@ -78,7 +78,7 @@ fn flex(line: &str) -> Option<(Envelope, Option<String>, &str)> {
     const KINDS: [&str; 10] = ["ALN", "NUM", "TON", "UNK", "GPN", "BIN", "SEC", "SNM", "NNM", "SMS"];
     const MOST_FIELDS: usize = 8;
     let rest = line.strip_prefix("FLEX_NEXT").or_else(|| line.strip_prefix("FLEX"))?;
-    let separator = if rest.starts_with('|') { '|' } else { ' ' };
+    let separator: &[char] = if rest.starts_with('|') { &['|'] } else { &[' ', '\u{a0}'] };
     let rest = rest.strip_prefix(['|', ':'])?.trim_start();
     let (time, rest) = after_time(rest).map_or((None, rest), |(time, rest)| (Some(time + "Z"), rest));
     let (mut rest, mut address) = (rest.trim_start_matches(separator), None);

@@ -166,3 +166,9 @@ fn gzip_is_read_from_a_file_or_a_pipe_and_a_cut_keeps_what_came_before() {
     let cut = folder.write("cut.csv.gz", &bytes[..bytes.len() - 12]).run("parse cut.csv.gz");
     assert_eq!((cut.status, cut.field("/id")), (1, json!(["1"])), "{}", cut.err);
 }
+
+#[test]
+fn a_flex_line_may_have_been_copied_with_no_break_spaces() {
+    let line = "FLEX: 2024-03-05 10:00:00 1600/2/K/A 07.094 [001420999] ALN ".replace(' ', "\u{a0}") + "Fire in Ede";
+    assert_eq!(Folder::new().pipe(line, "parse").field("/text"), json!(["Fire in Ede"]));
+}
