@@ -71,10 +71,10 @@ pub use engine::{
     Summary,
 };
 pub use gazetteer::streets::Line;
-pub use gazetteer::{OsmId, OwnPlace, Place, PointSource};
+pub use gazetteer::{AdminArea, OsmId, OwnPlace, Place, PointSource};
 pub use geo::Point;
 pub use language::streets::HouseNumber;
 pub use pack::{Defect, Error};
-pub use record::parsed::{Alternative, Evidence, Extras, ParsedMention, ParsedPlace, ParsedRecord};
+pub use record::parsed::{Alternative, Evidence, Extras, ParsedArea, ParsedMention, ParsedPlace, ParsedRecord};
 pub use resolver::{Area, Options, Reason, Resolver};
 pub use tagger::{ToponymType, Usage};

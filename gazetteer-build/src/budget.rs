@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 use toposift_packs::Row;
+use toposift_packs::plane::GridPoint;
 
 use crate::areas::scramble;
 use crate::compile::{Compiler, Draft};
 use crate::names::Names;
-use crate::osm::Street;
 use crate::report::grouped;
 
 /// Equally useful places are taken in an order that scatters them over the map, in this many bits.
@@ -37,7 +37,10 @@ pub fn write(compiler: &Compiler, budget: u64) -> Result<Draft> {
     for street in &compiler.dump.extract.streets {
         let parts =
             3 * street.lines.iter().map(Vec::len).sum::<usize>() + 6 * street.junctions.len() + 4 * street.houses.len();
-        estimates[street_rank(street) + 1] += (50 + 2 * street.name.len() + parts) as u64;
+        estimates[line_rank(street.length_metres, street.point) + 1] += (50 + 2 * street.name.len() + parts) as u64;
+    }
+    for line in &compiler.dump.extract.map_lines {
+        estimates[line_rank(line.worth_in_metres(), line.points[0]) + 1] += 40 + 3 * line.points.len() as u64;
     }
     (1..=RANKS).for_each(|rank| estimates[rank] += estimates[rank - 1]);
     if estimates[RANKS] == 0 {
@@ -52,7 +55,7 @@ pub fn write(compiler: &Compiler, budget: u64) -> Result<Draft> {
             }
             place < cut
         };
-        compiler.write(keeps, |street| street_rank(street) < cut)
+        compiler.write(keeps, |metres, point| line_rank(metres, point) < cut)
     };
 
     // The search narrows between a cut that fits, and an estimate that does not.
@@ -104,8 +107,8 @@ fn ranks(row: &Row) -> (usize, usize) {
 }
 
 /// A street of a kilometre is as useful as a village.
-fn street_rank(street: &Street) -> usize {
-    rank((street.length_metres + 10.0).log10() - 1.0 + FOREIGN_NAME_PENALTY, street.point.lat as u32)
+fn line_rank(metres: f64, point: GridPoint) -> usize {
+    rank((metres + 10.0).log10() - 1.0 + FOREIGN_NAME_PENALTY, point.lat as u32)
 }
 
 /// `identity` is any number that differs between places, and breaks ties.

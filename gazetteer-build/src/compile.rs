@@ -6,12 +6,13 @@ use std::path::Path;
 
 use anyhow::Result;
 use tempfile::NamedTempFile;
+use toposift_packs::plane::GridPoint;
 use toposift_packs::{About, NameKind, Posting, Row, Writer};
 
 use crate::areas::levels;
 use crate::dump::Dump;
 use crate::names::Names;
-use crate::osm::{self, Street};
+use crate::osm::{self, Street, map_lines};
 use crate::output;
 use crate::progress::Progress;
 use crate::report::Report;
@@ -39,14 +40,15 @@ pub struct Draft {
 
 impl Compiler<'_> {
     pub fn write_all(&self) -> Result<Draft> {
-        self.write(|_, _| true, |_| true)
+        self.write(|_, _| true, |_, _| true)
     }
 
-    /// Writes a pack of the places that `keeps` accepts, with the names that it leaves them, and of some streets.
+    /// Writes a pack of the places that `keeps` accepts, with the names that it leaves them, and of the streets and
+    /// lines that `keeps_line` accepts by their length in metres and a point. Areas always keep their shapes.
     pub fn write(
         &self,
         keeps: impl Fn(&Row, &mut Names) -> bool,
-        keeps_street: impl Fn(&Street) -> bool,
+        keeps_line: impl Fn(f64, GridPoint) -> bool,
     ) -> Result<Draft> {
         let (mut writer, mut sorter) = (Writer::default(), Sorter::new(self.scratch));
         let mut regions = HashSet::new();
@@ -68,7 +70,11 @@ impl Compiler<'_> {
             }
         }
         push_keys(&mut writer, &sorter.finish()?, report.names_kept.total())?;
+        let keeps_street = |street: &Street| keeps_line(street.length_metres, street.point);
         writer.push_sections(osm::sections(&self.dump.extract.streets, keeps_street, &mut report)?);
+        let lines = self.dump.extract.map_lines.iter();
+        writer.push_sections(map_lines::sections(lines.filter(|line| keeps_line(line.worth_in_metres(), line.points[0])))?);
+        writer.push_sections(self.dump.boundaries.sections()?);
         // Made only now, so that a build that is killed earlier leaves nothing behind.
         let file = output::temporary_file(self.scratch)?;
         writer.finish(self.about.clone(), file.as_file())?;

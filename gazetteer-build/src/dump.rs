@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use toposift_packs::{PointSource, Row};
 
+use crate::boundaries::Boundaries;
 use crate::filter::{Filter, REASONS};
 use crate::input::{AlternateRow, Feature, Format, PlaceRow, Source};
 use crate::names::{NOT_A_NAME, Names};
@@ -26,6 +27,7 @@ const ALTERNATE: u8 = 255;
 pub struct Dump<'a> {
     pub tables: Tables,
     pub extract: Extract,
+    pub boundaries: Boundaries,
     filter: &'a Filter,
     namesakes: Namesakes,
     records: Sorted,
@@ -45,11 +47,16 @@ struct Group {
 }
 
 impl<'a> Dump<'a> {
-    pub fn read(sources: &[Source], mut extract: Extract, filter: &'a Filter, scratch: &Path) -> Result<Dump<'a>> {
+    pub fn read(sources: &[Source], mut extract: Extract, mut boundaries: Boundaries, filter: &'a Filter, scratch: &Path) -> Result<Dump<'a>> {
         let (large, small): (Vec<_>, Vec<_>) =
             sources.iter().partition(|source| matches!(source.format, Format::Places | Format::AlternateNames));
         let (mut tables, mut report) = (Tables::default(), Report::default());
         report.places_dropped = std::mem::take(&mut extract.dropped);
+        report.places_dropped.extend(std::mem::take(&mut boundaries.dropped));
+        report.bad_rows = boundaries.faults;
+        for area in &boundaries.areas {
+            *report.areas.entry(area.unit.level).or_default() += 1;
+        }
         for source in small {
             report.bad_rows += source.rows(|line| Ok(tables.add(source.format, line)))?;
         }
@@ -98,7 +105,7 @@ impl<'a> Dump<'a> {
                 },
             })?;
         }
-        Ok(Dump { tables, extract, filter, namesakes, records: sorter.finish()?, record_count, report })
+        Ok(Dump { tables, extract, boundaries, filter, namesakes, records: sorter.finish()?, record_count, report })
     }
 
     /// Visits the places that pass the filters. `visit` says whether the size budget has room for each.
@@ -118,6 +125,10 @@ impl<'a> Dump<'a> {
         };
         for feature in self.tables.features.values().filter(|feature| self.tables.id_of(feature).is_none()) {
             self.visit_feature(feature, 0, &mut names, &mut report, &mut visit_place)?;
+        }
+        for area in &self.boundaries.areas {
+            names.gather_area(area);
+            visit_place(&area.row(), &mut names, &mut report)?;
         }
         for landmark in &self.extract.landmarks.all {
             if landmark.twin.is_some() {

@@ -2,7 +2,8 @@
 //! any.
 
 use clap::Args;
-use toposift_packs::Point;
+use toposift_packs::plane::{GridPoint, STEPS_A_DEGREE};
+use toposift_packs::{Bounds, Point};
 use toposift_packs::profile::{Profile, size};
 
 #[derive(Args)]
@@ -76,6 +77,21 @@ impl Filter {
             class != 'P' || self.min_population.is_none_or(|least| population >= least),
         ];
         passes.iter().position(|passes| !passes).map(|index| index as u8 + 1)
+    }
+
+    /// The same for an area, which passes --bbox if their boxes meet. `country` may be empty.
+    pub fn reason_to_drop_shape(&self, country: &str, bounds: Bounds, class: char) -> Option<u8> {
+        let meets = |[west, south, east, north]: [f64; 4]| {
+            let corner = |lat: f64, lon: f64| GridPoint { lat: (lat * STEPS_A_DEGREE) as i32, lon: (lon * STEPS_A_DEGREE) as i32 };
+            let east = if west <= east { east } else { east + 360.0 };
+            bounds.meets(Bounds { south_west: corner(south, west), north_east: corner(north, east) })
+        };
+        let passes = [
+            !self.selects_countries() || country.is_empty() || self.countries.iter().any(|wanted| wanted == country),
+            self.bbox.is_none_or(meets),
+            self.classes.is_empty() || self.classes.contains(&class),
+        ];
+        passes.iter().position(|passes| !passes).map(|index| index as u8)
     }
 
     pub fn selects_countries(&self) -> bool {

@@ -1,11 +1,13 @@
-//! `toposift-gazetteer`: GeoNames dump files and OpenStreetMap extracts in, a gazetteer pack out.
+//! `toposift-gazetteer`: GeoNames dump files, OpenStreetMap extracts and boundaries in, a gazetteer pack out.
 //!
 //! `input` reads rows, which `download` may have fetched. `dump` sorts them by id and hands out each place with its
 //! `names`. `compile` feeds those to the library's writer, several times over if `budget` has a size to meet.
-//! `translate` then adds the names to show in each language. `osm` reads extracts into streets and further places.
+//! `translate` then adds the names to show in each language. `osm` reads extracts into streets and further places,
+//! and `boundaries` reads administrative areas.
 //! `lists` compiles the user's own places, which make a pack by themselves.
 
 mod areas;
+mod boundaries;
 mod budget;
 mod compile;
 mod download;
@@ -33,6 +35,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser};
 use toposift_packs::About;
 
+use boundaries::{Boundaries, FieldFlags};
 use compile::{Compiler, Draft};
 use download::Download;
 use dump::Dump;
@@ -45,7 +48,7 @@ use translate::Languages;
 
 const GEONAMES_CREDIT: &str = "GeoNames (https://www.geonames.org), CC BY 4.0";
 
-/// Compiles GeoNames dump files, OpenStreetMap extracts and lists of your own places into gazetteer packs for toposift.
+/// Compiles GeoNames dump files, OpenStreetMap extracts, administrative boundaries and lists of your own places into gazetteer packs for toposift.
 #[derive(Parser)]
 #[command(version)]
 enum Command {
@@ -55,7 +58,7 @@ enum Command {
 
 #[derive(Args)]
 struct Build {
-    /// GeoNames files, zipped or not, and OpenStreetMap extracts (.osm.pbf), in any order; of two rows with one id, the later wins. Or lists of your own places, as `toposift parse --places` takes them
+    /// GeoNames files, zipped or not, OpenStreetMap extracts (.osm.pbf) and boundaries (Shapefiles or GeoJSON, zipped or not), in any order; of two rows with one id, the later wins. Or lists of your own places, as `toposift parse --places` takes them
     #[arg(value_name = "FILE", required_unless_present = "download")]
     files: Vec<PathBuf>,
     /// The pack to write; temporary files go beside it
@@ -76,6 +79,8 @@ struct Build {
     filter: Filter,
     #[command(flatten)]
     download: Download,
+    #[command(flatten)]
+    fields: FieldFlags,
 }
 
 fn main() -> ExitCode {
@@ -93,23 +98,28 @@ impl Build {
         let own_files =
             self.files.iter().chain(&self.gazetteer).map(PathBuf::as_path).chain(self.filter.profile_file());
         output::check_inputs(&pack, own_files).with_context(cannot_write)?;
-        if let Some(list) = self.files.iter().find(|file| lists::is_list(file)) {
+        let mut files = self.files.clone();
+        let boundary_files = boundaries::take_from(&mut files, self.fields.are_given());
+        ensure!(!self.fields.are_given() || !boundary_files.is_empty(), "--name-field serves only boundaries, and no file has any");
+        if let Some(list) = files.iter().find(|file| lists::is_list(file)) {
             return self.compile_lists(list, &pack);
         }
         ensure!(self.gazetteer.is_empty(), "--gazetteer serves only lists of your own places, and no file is one");
         // The user's own files are checked before a long download, and win over it.
         let (mut extracts, mut tables) = (Vec::new(), Vec::new());
-        for file in &self.files {
+        for file in &files {
             if osm::is_extract(file)? { &mut extracts } else { &mut tables }.push(file.clone());
         }
         let given = input::sources(&tables)?;
+        let from_files =
+            (!boundary_files.is_empty()).then(|| boundaries::read(&boundary_files, &self.fields, &self.filter)).transpose()?;
         let downloads = self.download.files()?;
         output::check_inputs(&pack, downloads.iter().map(PathBuf::as_path)).with_context(cannot_write)?;
         let mut sources = input::sources(&downloads)?;
         sources.extend(given);
         let has = |format| sources.iter().any(|source| source.format == format);
         ensure!(
-            has(Format::Places) || has(Format::Features) || !extracts.is_empty(),
+            has(Format::Places) || has(Format::Features) || !extracts.is_empty() || from_files.is_some(),
             "no file holds places; add allCountries.zip, a country's file such as NP.zip, or a cities file"
         );
         for (flag, is_given) in [
@@ -127,9 +137,12 @@ impl Build {
         }
 
         let scratch = output::folder_of(&pack);
-        let extract = Extract::read(&extracts, &self.filter, scratch)?;
-        let dump = Dump::read(&sources, extract, &self.filter, scratch)?;
-        let compiler = Compiler { dump: &dump, about: self.about(&sources, &extracts), scratch };
+        let mut extract = Extract::read(&extracts, &self.filter, scratch)?;
+        // The levels of the two do not mean the same.
+        let mapped = std::mem::take(&mut extract.units);
+        let boundaries = from_files.unwrap_or_else(|| Boundaries::of(mapped, Default::default(), &self.filter));
+        let dump = Dump::read(&sources, extract, boundaries, &self.filter, scratch)?;
+        let compiler = Compiler { dump: &dump, about: self.about(&sources, &extracts, &boundary_files), scratch };
         let mut draft = match self.filter.budget() {
             Some(budget) => budget::write(&compiler, self.languages.leave_of(budget)),
             None => compiler.write_all(),
@@ -165,6 +178,9 @@ impl Build {
                 other.display()
             );
         }
+        if self.files.iter().any(|file| boundaries::has_polygons(file)) {
+            warn("hint: its polygons are taken for places of your own; for administrative areas, give --name-field");
+        }
         if self.gazetteer.is_empty() {
             progress::warn(
                 "hint: the places get no country or divisions; for those, give a pack of their area with --gazetteer",
@@ -191,9 +207,9 @@ impl Build {
         Ok(ExitCode::from(u8::from(faults > 0)))
     }
 
-    fn about(&self, tables: &[Source], extracts: &[PathBuf]) -> About {
-        let extract_names = extracts.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into());
-        let mut sources: Vec<_> = tables.iter().map(Source::file_name).chain(extract_names).collect();
+    fn about(&self, tables: &[Source], extracts: &[PathBuf], boundary_files: &[PathBuf]) -> About {
+        let other_names = extracts.iter().chain(boundary_files).map(|path| path.file_name().unwrap_or_default().to_string_lossy().into());
+        let mut sources: Vec<_> = tables.iter().map(Source::file_name).chain(other_names).collect();
         sources.sort();
         sources.dedup();
         let owed = [(!tables.is_empty()).then_some(GEONAMES_CREDIT), (!extracts.is_empty()).then_some(osm::CREDIT)];

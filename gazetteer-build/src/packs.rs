@@ -53,6 +53,8 @@ mod record {
 }
 
 use capacities::Capacities;
+pub use gazetteer::areas::{AreaWriter, LEVELS, OwnedOutline, Polygon, StoredArea};
+pub use gazetteer::map_lines::{LineKind, MapLineWriter};
 pub use gazetteer::streets::writer::{StreetRow, StreetWriter};
 pub use gazetteer::streets::{House, Junction, KeyKind, StreetPosting};
 pub use gazetteer::translation_writer::TranslationWriter;
@@ -61,7 +63,7 @@ pub use gazetteer::{
     About, Feature as FeatureKind, Gazetteer, Kind, Layer, NameKind, OsmId, OwnPlaces, PointSource, Posting, Region,
     Row, Writer, are_twins,
 };
-pub use geo::{Point, plane};
+pub use geo::{Bounds, Point, plane};
 pub use language::streets as street_words;
 pub use language::{Generic, strip_generic};
 pub use pack::{Pack, PackFile, write as write_pack};

@@ -14,6 +14,10 @@ impl Tally {
         }
     }
 
+    pub fn extend(&mut self, other: Tally) {
+        other.0.into_iter().for_each(|(label, count)| self.add(label, count as usize));
+    }
+
     pub fn total(&self) -> u64 {
         self.0.values().sum()
     }
@@ -33,6 +37,8 @@ pub struct Report {
     pub house_numbers: u64,
     /// Those that a budget left out.
     pub streets_dropped: u64,
+    /// How many there are of each level.
+    pub areas: BTreeMap<u8, u64>,
     pub bad_rows: u64,
 }
 
@@ -55,6 +61,9 @@ impl fmt::Display for Report {
         if self.streets > 0 {
             let [streets, junctions, numbers] = [self.streets, self.junctions, self.house_numbers].map(grouped);
             writeln!(f, "Streets kept: {streets}, with {junctions} junctions and {numbers} house numbers")?;
+        }
+        for (level, &count) in &self.areas {
+            writeln!(f, "Areas of level {level}: {}", grouped(count))?;
         }
         if self.streets_dropped > 0 {
             writeln!(f, "Streets left out, to fit --max-size: {}", grouped(self.streets_dropped))?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::record::Detail;
-use crate::write::{OutputFormat, OutputSettings, separator};
+use crate::write::{OutputFormat, OutputSettings, counts, separator};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -29,8 +29,16 @@ impl OutputArguments {
             format: self.output_format,
             csv_delimiter: self.csv_delimiter,
             csv_bom: self.csv_bom,
+            ..OutputSettings::default()
         }
     }
+}
+
+#[derive(clap::Args)]
+pub struct CountArgument {
+    /// Count the live records in each area of this level: 0 for countries, 1 for provinces, 2 for districts, and so on
+    #[arg(long, value_name = "LEVEL", value_parser = counts::level, help_heading = "Output")]
+    pub count_by: Option<u8>,
 }
 
 /// What is said of each mention, beyond the usual.

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::engine::EngineArguments;
 use super::input::InputArguments;
-use super::output::{DetailArguments, OutputArguments};
+use super::output::{CountArgument, DetailArguments, OutputArguments};
 use super::profile::ThreadsArgument;
 use super::progress::Progress;
 use super::search::SearchArguments;
@@ -16,9 +16,9 @@ use crate::record::Record;
 use crate::record::endings::Withdrawals;
 use crate::record::home::Scout;
 use crate::record::job::{Job, probability};
-use crate::write::OutputFormat;
 use crate::write::destination::Pace;
 use crate::write::writer::Writer;
+use crate::write::{OutputFormat, OutputSettings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,6 +31,8 @@ pub struct Arguments {
     input: InputArguments,
     #[command(flatten)]
     output: OutputArguments,
+    #[command(flatten)]
+    counting: CountArgument,
     /// Keep only the places where something is, not "Sylhet's team"
     #[arg(long)]
     literal_only: bool,
@@ -62,6 +64,8 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         detail: arguments.detail.settings(),
     };
     let paths = Paths::new(&arguments.files);
+    let (count_by, area_levels) = (arguments.counting.count_by, engine.gazetteer.area_levels());
+    let output = OutputSettings { count_by, area_levels, is_stream: paths.size().is_none(), ..output };
     let protected: Vec<_> = paths.real().collect();
     let out = output.open(format, &protected, Pace::for_input_size(paths.size()))?;
     let mut inputs = Inputs::open(&paths, &input, warn)?;
@@ -79,7 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome> {
         Some(scout) => Box::new(scout.guide(records, warn)),
         None => Box::new(records),
     };
-    let is_live_map = paths.size().is_none() && format.draws_markers();
+    let is_live_map = output.is_stream && count_by.is_none() && format.draws_markers();
     let records = if is_live_map { Box::new(Withdrawals::new(records)) } else { records };
     let writer = Writer::new(format.writer(&engine, job.detail, &output), out);
     writer.run(&job, records, arguments.threads.count(arguments.engine.profile()))?;

@@ -44,6 +44,8 @@ pub struct GazetteerInfo {
     pub junctions: u64,
     /// How many house numbers the map gave them.
     pub house_numbers: u64,
+    /// Each level that it has the boundaries of, with the number of its areas.
+    pub areas: Vec<(u8, u64)>,
     /// The ISO codes of the countries that it knows, in order.
     pub countries: Vec<String>,
     /// The languages that it has [names to show](crate::EngineBuilder::names) in, in order.
@@ -77,12 +79,13 @@ impl FileInfo {
                 let layer = Layer::new(pack)?;
                 let (places, names) = (layer.records().len() as u64, layer.keys.count() as u64);
                 let (countries, languages) = (layer.countries(), layer.translations.languages()?);
+                let areas = layer.areas.as_ref().map(|areas| areas.summary.levels.clone()).unwrap_or_default();
                 let streets = layer.streets.as_ref().map_or(0, |streets| streets.count().into());
                 let StreetSummary { junctions, house_numbers, .. } =
                     layer.streets.as_ref().map(|streets| streets.summary).unwrap_or_default();
                 (
                     layer.meta.about.clone(),
-                    Some(GazetteerInfo { places, names, streets, junctions, house_numbers, countries, languages }),
+                    Some(GazetteerInfo { places, names, streets, junctions, house_numbers, areas, countries, languages }),
                 )
             }
             Content::Model => {

@@ -177,7 +177,8 @@ impl<'a> Mention<'a> {
     pub fn place(&self) -> Option<Place<'a>> {
         let gazetteer = &self.engine.gazetteer;
         let of_site = || self.sites.as_ref().map(|sites| gazetteer.place_of_site(sites.best()));
-        self.point().or_else(of_site).or_else(|| self.ranking.entry().map(|entry| gazetteer.place(entry)))
+        let written = self.point().map(|point| point.among(gazetteer.boundaries()));
+        written.or_else(of_site).or_else(|| self.ranking.entry().map(|entry| gazetteer.place(entry)))
     }
 
     /// The place of an offset or a coordinate.
@@ -214,6 +215,7 @@ impl<'a> Mention<'a> {
 
     /// The few best candidates that were not chosen, likeliest first, each with the probability that it is the one meant.
     pub fn alternatives(&self) -> impl Iterator<Item = (Place<'a>, f32)> {
+        let boundaries = self.engine.gazetteer.boundaries();
         let others = self.ranking.ranked.iter().skip(self.ranking.certainty.is_some().into());
         let allowed = others.filter(|ranked| !ranked.candidate.is_walled_out);
         let place = |entry| self.displaced(entry).unwrap_or_else(|| self.engine.gazetteer.place(entry));
@@ -224,7 +226,7 @@ impl<'a> Mention<'a> {
             .iter()
             .flat_map(|sites| &sites.ranked[1..])
             .map(move |(site, share)| (place_of_site(site), *share));
-        allowed.map(move |ranked| (place(&ranked.candidate.hit.entry), ranked.probability)).chain(sites)
+        allowed.map(move |ranked| (place(&ranked.candidate.hit.entry), ranked.probability)).chain(sites).map(move |(place, share)| (place.among(boundaries), share))
     }
 
     /// Why its place won: the log-odds that each kind of evidence gave it over the runner-up, strongest first.

@@ -28,7 +28,7 @@ use parser::{Held, Scratch};
 pub use parser::{Parser, Summary};
 
 use crate::gazetteer::streets::Site;
-use crate::gazetteer::{Entry, Gazetteer, Place, PointSource, Region};
+use crate::gazetteer::{AdminArea, Entry, Gazetteer, Place, PointSource, Region};
 use crate::geo::{Kernel, Point};
 use crate::pack::Error;
 use crate::resolver::{Area, Lookup, Ranker, Variant, addresses, prior};
@@ -129,7 +129,7 @@ impl Engine {
         for qualifier in parts.map(str::trim).filter(|qualifier| !qualifier.is_empty()) {
             let areas: Vec<_> =
                 Lookup::new(gazetteer, qualifier, false).all(gazetteer).map(|(area, _)| area.entry).collect();
-            hits.retain(|(hit, _)| areas.iter().any(|area| area.contains(&hit.entry)));
+            hits.retain(|(hit, _)| areas.iter().any(|area| gazetteer.encloses(area, &hit.entry)));
         }
         let rank =
             |&(hit, variant): &(_, Variant)| prior(&hit, variant) + 100.0 * f32::from(gazetteer.is_own(&hit.entry));
@@ -182,7 +182,12 @@ impl Engine {
         places
     }
 
-    /// The same without streets.
+    /// The administrative areas that hold `point`, widest first. Only a pack with boundaries gives any.
+    pub fn areas_at(&self, point: Point) -> impl Iterator<Item = AdminArea<'_>> {
+        self.gazetteer.areas_at(point).iter()
+    }
+
+    /// As [`near`](Self::near), without streets.
     pub(crate) fn places_near(
         &self,
         point: Point,

@@ -175,7 +175,7 @@ impl<'a: 'r, 'r> Reporter<'a, 'r> {
 
     /// The one place that the mentions so far are most about.
     pub fn focus<'e>(&self, gazetteer: &'e Gazetteer) -> Option<Place<'e>> {
-        self.points.best(self.focus.best(), gazetteer)
+        self.points.best(self.focus.best(), gazetteer).map(|place| place.among(gazetteer.boundaries()))
     }
 
     /// Visits the coordinates that start before `end`. If the last phrase there is an offset's, it is returned.

@@ -2,9 +2,11 @@
 
 use bytes::Bytes;
 
+use super::areas::Areas;
 use super::keys::Keys;
 use super::kind::Feature;
 use super::layout::*;
+use super::map_lines::MapLines;
 use super::osm::{OSM_ID_LEN, OSM_IDS, OsmId, Surroundings};
 use super::streets::Streets;
 use super::translations::Translations;
@@ -19,6 +21,9 @@ pub struct Layer {
     pub circles: Bytes,
     pub translations: Translations,
     pub streets: Option<Streets>,
+    pub areas: Option<Areas>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub map_lines: MapLines,
     /// The region of its streets, and of its places that have none.
     pub surroundings: Surroundings,
     osm_ids: Bytes,
@@ -48,6 +53,8 @@ impl Layer {
             circles: table(CIRCLES, CIRCLE_LEN)?,
             translations: Translations::of(pack),
             streets: Streets::of(pack)?,
+            areas: Areas::of(pack)?,
+            map_lines: MapLines::of(pack),
             surroundings: Surroundings::default(),
             osm_ids: pack.section(OSM_IDS).unwrap_or_default(),
             postings: pack.section(POSTINGS)?,

@@ -1,8 +1,9 @@
 //! Places and their names: a key or a point goes in, and entries come out, which `place` turns into what users see.
 //!
 //! `layout` says how a pack is stored, `writer` writes one, and `layer` reads one where it lies. A `Gazetteer` stacks
-//! layers. A pack from OpenStreetMap also has `streets`.
+//! layers. A pack from OpenStreetMap also has `streets` and `map_lines`, and one with boundaries has `areas`.
 
+pub mod areas;
 mod countries;
 mod fuzzy;
 mod inflected;
@@ -10,6 +11,7 @@ mod keys;
 mod kind;
 mod layer;
 mod layout;
+pub mod map_lines;
 mod near;
 mod osm;
 mod own;
@@ -18,9 +20,11 @@ pub mod streets;
 #[allow(dead_code, reason = "toposift-gazetteer calls it")]
 pub mod translation_writer;
 pub mod translations;
+mod tree;
 mod vicinity;
 mod writer;
 
+pub use areas::AdminArea;
 pub use fuzzy::{cursors_one_edit_away, one_edit_away};
 pub use inflected::inflected_keys;
 pub use keys::{Cursor, Keys, Position, WALKS, Walks, walk_together};
@@ -30,6 +34,8 @@ pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STE
 pub use osm::OsmId;
 #[allow(unused_imports, reason = "toposift-gazetteer calls it")]
 pub use osm::are_twins;
+#[cfg_attr(not(feature = "cli"), allow(unused_imports))]
+pub use own::Locator;
 pub use own::{OwnPlace, OwnPlaces};
 pub use place::Place;
 use translations::Translation;
@@ -156,6 +162,11 @@ impl Gazetteer {
         self.layers[usize::from(entry.layer)].is_own
     }
 
+    /// Whether the name is the P-code of an area, which can mean nothing else.
+    pub fn is_area_code(&self, hit: &Hit) -> bool {
+        hit.posting.kind == NameKind::Code && self.is_area(&hit.entry)
+    }
+
     /// Its main name, whatever language is shown.
     pub fn name(&self, entry: &Entry) -> &str {
         self.layers[usize::from(entry.layer)].text(entry.record).0
@@ -165,6 +176,12 @@ impl Gazetteer {
     fn region_name(&self, region: Region) -> Option<&str> {
         let translated = self.translations.iter().find_map(|names| names.of_region(region));
         translated.or_else(|| self.layers.iter().rev().find_map(|layer| layer.region_name(region)))
+    }
+
+    /// By its ISO code.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub fn country_name(&self, code: &str) -> Option<&str> {
+        self.region_name(Region::new(code, "", ""))
     }
 
     /// The country or the division that has these codes.
@@ -215,6 +232,7 @@ impl Gazetteer {
             house_number: None,
             line: None,
             area: entry.feature.kind.area_levels().map(|levels| (region, levels)),
+            boundaries: self.boundaries(),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! A place as users get it.
 
+use super::areas::{Boundaries, FoundAreas, Spot};
 use super::streets::Line;
-use super::{OsmId, PointSource, Region};
+use super::{AdminArea, OsmId, PointSource, Region};
 use crate::geo::Point;
 use crate::language::streets::HouseNumber;
 
@@ -29,7 +30,7 @@ pub struct Place<'a> {
     pub admin2: Option<&'a str>,
     /// Zero if unknown.
     pub population: u64,
-    /// The code that you gave an own place.
+    /// The code that you gave an own place, or the P-code of an area.
     pub code: Option<&'a str>,
     /// Its object in OpenStreetMap, if its pack was built from that. A street, junction or address has the street's longest way.
     pub osm_id: Option<OsmId>,
@@ -41,9 +42,38 @@ pub struct Place<'a> {
     pub line: Option<Line<'a>>,
     /// For a country or a division: its region, and how many levels a place inside it shares.
     pub(crate) area: Option<(Region, u8)>,
+    pub(crate) boundaries: Boundaries<'a>,
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    /// The administrative areas that it lies in, widest first. Only a pack with boundaries gives any.
+    ///
+    /// A country, a division or another wide place has only those that hold it whole. Each call searches the packs, and
+    /// allocates nothing.
+    pub fn areas(&self) -> impl Iterator<Item = AdminArea<'a>> + use<'a> {
+        self.found_areas().into_iter().flat_map(FoundAreas::iter)
+    }
+
+    /// `None` if no pack has boundaries.
+    pub(crate) fn found_areas(&self) -> Option<FoundAreas<'a>> {
+        self.boundaries.areas_of(self.spot())
+    }
+
+    pub(crate) fn spot(&self) -> Spot<'a> {
+        let Place { name, feature_code, code, point, radius_km, .. } = *self;
+        // A street is no wider for being long.
+        let radius_km = if self.line.is_some() { 0.0 } else { radius_km };
+        Spot { name, feature_code, code, point, radius_km, has_parents_point: self.point_source == PointSource::Parent }
+    }
+
+    /// A bare point, as one that knows the boundaries of the engine that found it.
+    pub(crate) fn among<'b>(self, boundaries: Boundaries<'b>) -> Place<'b>
+    where
+        'a: 'b,
+    {
+        Place { boundaries, ..self }
+    }
+
     /// A point that is no gazetteer's.
     pub(crate) fn bare(point: Point, radius_km: f64, point_source: PointSource) -> Place<'static> {
         // More digits would claim more than is known.
@@ -65,6 +95,7 @@ impl Place<'_> {
             house_number: None,
             line: None,
             area: None,
+            boundaries: Boundaries::default(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Points on the sphere, distances between them, and grid references.
 
+mod bounds;
 mod maidenhead;
 mod mgrs;
 pub mod plane;
@@ -8,6 +9,7 @@ mod point;
 mod simd;
 mod utm;
 
+pub use bounds::Bounds;
 pub use maidenhead::maidenhead;
 pub use mgrs::GridReference;
 pub use plus_code::PlusCode;

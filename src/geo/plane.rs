@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{EARTH_RADIUS_KM, Point};
 
-const STEPS_A_DEGREE: f64 = 1e5;
+pub const STEPS_A_DEGREE: f64 = 1e5;
 const HALF_TURN: i64 = 180 * STEPS_A_DEGREE as i64;
+pub const FULL_TURN: i32 = 2 * HALF_TURN as i32;
 pub const METRES_A_STEP: f64 = EARTH_RADIUS_KM * 1000.0 * std::f64::consts::PI / HALF_TURN as f64;
 
 /// A position, or the way from one to another, in steps of 0.00001°.
@@ -30,7 +31,6 @@ impl GridPoint {
         GridPoint { lat: self.lat.wrapping_add(step.lat), lon: self.lon.wrapping_add(step.lon) }
     }
 
-    #[allow(dead_code, reason = "toposift-gazetteer calls it")]
     pub fn minus(self, other: GridPoint) -> GridPoint {
         GridPoint { lat: self.lat.wrapping_sub(other.lat), lon: self.lon.wrapping_sub(other.lon) }
     }

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::parsed::rounded;
+use super::parsed::{ParsedArea, rounded};
 use crate::engine::{Mention, NameMatch};
+use crate::gazetteer::areas::{FoundAreas, Spot};
 use crate::gazetteer::streets::Line;
-use crate::gazetteer::{OsmId, Place};
+use crate::gazetteer::{AdminArea, OsmId, Place};
+use crate::geo::Point;
 use crate::language::streets::HouseNumber;
 use crate::resolver::Reason;
 
@@ -34,6 +36,32 @@ impl Detail {
     }
 }
 
+/// The administrative areas that a place lies in. It serialises as a list.
+#[derive(Clone, Copy)]
+pub enum AreaList<'a> {
+    Found(FoundAreas<'a>),
+    #[cfg_attr(not(feature = "station"), allow(dead_code))]
+    Stored(&'a [ParsedArea]),
+}
+
+impl<'a> AreaList<'a> {
+    /// Widest first.
+    pub fn iter(self) -> impl Iterator<Item = AdminArea<'a>> {
+        let (found, stored) = match self {
+            AreaList::Found(found) => (Some(found), &[][..]),
+            AreaList::Stored(stored) => (None, stored),
+        };
+        let borrowed = |ParsedArea { level, name, code }: &'a ParsedArea| AdminArea { level: *level, name, code };
+        found.into_iter().flat_map(FoundAreas::iter).chain(stored.iter().map(borrowed))
+    }
+}
+
+impl Serialize for AreaList<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
 /// A place as the output has it. Unlike a [`Place`], it can be made from a stored row or a frame.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct PlaceJson<'a> {
@@ -56,12 +84,27 @@ pub struct PlaceJson<'a> {
     pub cross_street: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub house_number: Option<HouseNumber>,
+    /// `None` if no pack had boundaries.
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub areas: Option<AreaList<'a>>,
     /// Only maps show it.
     #[serde(skip)]
     pub line: Option<Line<'a>>,
 }
 
-impl PlaceJson<'_> {
+impl<'a> PlaceJson<'a> {
+    pub fn area_at(&self, level: u8) -> Option<AdminArea<'a>> {
+        self.areas?.iter().find(|area| area.level == level)
+    }
+
+    /// As [`Place::spot`], for one that was stored.
+    pub fn spot(&self) -> Option<Spot<'a>> {
+        let PlaceJson { name, feature_code, code, .. } = *self;
+        let (point, has_parents_point) = (Point::new(self.lat, self.lon).ok()?, self.point_source == "parent");
+        let radius_km = if self.line.is_some() { 0.0 } else { self.radius_km };
+        Some(Spot { name, feature_code, code, point, radius_km, has_parents_point })
+    }
+
     /// Its point, in a form that can be hashed.
     pub fn key(&self) -> [u64; 2] {
         [self.lat, self.lon].map(f64::to_bits)
@@ -100,6 +143,7 @@ impl<'a> From<Place<'a>> for PlaceJson<'a> {
             osm_id: place.osm_id,
             cross_street: place.cross_street,
             house_number: place.house_number,
+            areas: place.found_areas().map(AreaList::Found),
             line: place.line,
         }
     }

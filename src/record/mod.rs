@@ -30,7 +30,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use alert::Alert;
 use endings::Revision;
-pub use found::{Detail, Found, PlaceJson};
+pub use found::{AreaList, Detail, Found, PlaceJson};
 use geometry::Geometry;
 use header::{Cells, Header};
 

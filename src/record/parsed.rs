@@ -2,10 +2,10 @@
 //!
 //! It serialises as the command line's JSON Lines record. It is built on the visitor, which allocates nothing.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::engine::{Mention, MentionKind, NameMatch, Parser};
-use crate::gazetteer::{OsmId, Place, PointSource};
+use crate::gazetteer::{AdminArea, OsmId, Place, PointSource};
 use crate::geo::Point;
 use crate::resolver::{Options, Reason};
 use crate::tagger::{ToponymType, Usage};
@@ -93,7 +93,7 @@ pub struct ParsedPlace {
     pub radius_km: f64,
     /// Whether the point is really its own.
     pub point_source: PointSource,
-    /// The code that you gave an own place.
+    /// The code that you gave an own place, or the P-code of an area.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
     /// See [`Place::osm_id`].
@@ -105,9 +105,30 @@ pub struct ParsedPlace {
     /// For an address, its number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub house_number: Option<String>,
+    /// See [`Place::areas`]. `None` if no pack has boundaries.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub areas: Option<Vec<ParsedArea>>,
     /// For a whole street, the points of each of its lines. It is not serialised.
     #[serde(skip)]
     pub line: Vec<Vec<Point>>,
+}
+
+/// An [`AdminArea`] that borrows nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ParsedArea {
+    /// See [`AdminArea::level`].
+    pub level: u8,
+    /// Its main name.
+    pub name: String,
+    /// Its P-code, or the code that its source has in place of one.
+    pub code: String,
+}
+
+impl From<AdminArea<'_>> for ParsedArea {
+    fn from(AdminArea { level, name, code }: AdminArea) -> ParsedArea {
+        ParsedArea { level, name: name.into(), code: code.into() }
+    }
 }
 
 /// A place that a name could also mean.
@@ -224,6 +245,7 @@ impl From<Place<'_>> for ParsedPlace {
             osm_id: place.osm_id,
             cross_street: place.cross_street.map(String::from),
             house_number: place.house_number.map(|number| number.to_string()),
+            areas: place.found_areas().map(|found| found.iter().map(ParsedArea::from).collect()),
             line: place.line.map(|line| line.parts()).unwrap_or_default(),
         }
     }

@@ -8,6 +8,7 @@ use super::choices::choices;
 use super::words::describe;
 use super::{Record, countries};
 use crate::engine::{Engine, NameMatch};
+use crate::gazetteer::Place;
 use crate::geo::Point;
 use crate::pack::Error;
 use crate::resolver::{Area, Options, Resolver};
@@ -224,7 +225,8 @@ fn area(
     if purpose == Purpose::Wall && !spelling.eq_ignore_ascii_case("UK") && parts.iter().copied().all(is_code) {
         return listed_countries(engine, &parts, notify);
     }
-    let place = match engine.lookup(spelling).first() {
+    let namesakes = engine.lookup(spelling);
+    let place = match namesakes.first() {
         Some(&(place, NameMatch::Exact)) => place,
         _ if Path::new(spelling).is_file() => return Err(AreaError::File),
         _ if purpose == Purpose::Wall && countries::codes(engine, &parts, &mut |_| {}).is_ok() => {
@@ -236,6 +238,11 @@ fn area(
     if purpose == Purpose::Wall && matches!(place.feature_code, "CONT" | "RGN") {
         return Err(AreaError::NoBorders);
     }
+    // A town has no border, but the district of its name has. As a home, the town's surroundings serve better.
+    let is_around = |other: &Place| other.code.is_some() && place.areas().any(|area| Some(area.code) == other.code);
+    let mut exact = namesakes.iter().filter(|(_, fit)| *fit == NameMatch::Exact).map(|&(other, _)| other);
+    let is_town = place.feature_code.starts_with("PPL");
+    let place = exact.find(is_around).filter(|_| purpose == Purpose::Wall && is_town).unwrap_or(place);
     notify(NameTaken { spelling, place: describe(&place) });
     Ok(Area::of(&place))
 }

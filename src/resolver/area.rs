@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::gazetteer::areas::SharedArea;
 use crate::gazetteer::{Entry, Gazetteer, Place, Region, Vicinity};
 use crate::geo::Point;
+use crate::geo::plane::GridPoint;
 use crate::pack::Error;
 
 const WIDEST_DISTRICT_KM: f32 = 300.0;
@@ -17,6 +19,8 @@ pub struct Area {
     circle: Option<(Point, f32)>,
     /// Each region with the levels that a place must share with it. Empty for a circle.
     regions: Vec<(Region, u8)>,
+    /// Its real border, which then stands in place of its regions. The circle holds it.
+    shape: Option<SharedArea>,
     /// Its places' names, once an engine has surveyed it.
     vicinity: Option<Arc<Vicinity>>,
 }
@@ -45,7 +49,7 @@ impl Area {
         if !(radius_km > 0.0 && radius_km.is_finite()) {
             return Err(Error::Argument { value: radius_km.to_string(), expected: "a radius above 0 km" });
         }
-        Ok(Area { circle: Some((centre, radius_km as f32)), regions: Vec::new(), vicinity: None })
+        Ok(Area { circle: Some((centre, radius_km as f32)), regions: Vec::new(), shape: None, vicinity: None })
     }
 
     /// The countries with these ISO 3166-1 alpha-2 codes, in either case.
@@ -56,15 +60,24 @@ impl Area {
             false => Err(refused(code)),
         };
         let regions: Vec<_> = codes.into_iter().map(|code| region(code.as_ref())).collect::<Result<_, _>>()?;
-        if regions.is_empty() { Err(refused("")) } else { Ok(Area { circle: None, regions, vicinity: None }) }
+        if regions.is_empty() { Err(refused("")) } else { Ok(Area { circle: None, regions, shape: None, vicinity: None }) }
     }
 
     /// A country or a division itself, or the surroundings of any other place.
+    ///
+    /// Where a pack has its boundaries, it has its real shape.
     pub fn of(place: &Place) -> Area {
+        let Some((area, shape)) = place.boundaries.shape_of(place.spot()) else { return Area::without_shape(place) };
+        let circle = Some((area.point.point(), area.radius_km));
+        Area { circle, regions: Vec::new(), shape: Some(shape), vicinity: None }
+    }
+
+    fn without_shape(place: &Place) -> Area {
         let least_km = if place.area.is_some() { 0.0 } else { Area::DEFAULT_RADIUS_KM as f32 };
         Area {
             circle: Some((place.point, place.radius_km.max(least_km))),
             regions: place.area.into_iter().collect(),
+            shape: None,
             vicinity: None,
         }
     }
@@ -72,7 +85,7 @@ impl Area {
     /// As far as a place's addresses reach.
     pub(crate) fn around(place: &Place) -> Area {
         const OUTSKIRTS_KM: f32 = 3.0;
-        Area { circle: Some((place.point, place.radius_km + OUTSKIRTS_KM)), ..Area::of(place) }
+        Area { circle: Some((place.point, place.radius_km + OUTSKIRTS_KM)), ..Area::without_shape(place) }
     }
 
     pub(crate) fn surveyed(self, gazetteer: &Gazetteer) -> Area {
@@ -122,6 +135,10 @@ impl Area {
     /// How far beyond it a point in `region` is, as far as that can be told. It is negative inside a circle.
     pub(crate) fn km_outside(&self, point: Point, region: Region) -> f64 {
         let beyond_circle = self.circle.map(|(centre, km)| centre.distance_km(point) - f64::from(km));
+        if let Some(shape) = self.shape.as_ref().filter(|_| beyond_circle <= Some(0.0)) {
+            let (outline, point) = (shape.outline(), GridPoint::of(point));
+            return if outline.holds(point) { 0.0 } else { outline.metres_from(point) / 1000.0 };
+        }
         let is_inside = self.regions.iter().any(|&(own, levels)| own.shared_levels(region) >= levels);
         if is_inside {
             0.0
@@ -138,7 +155,9 @@ impl Area {
     pub(crate) fn proximity(&self, entry: &Entry) -> Proximity {
         let circle = self.circle.map(|(centre, radius_km)| Circle::measure(centre, radius_km, entry));
         // Seas, rivers and own places have no country to go by.
-        let is_inside = if self.regions.is_empty() || entry.region == Region::default() {
+        let is_inside = if let Some(shape) = &self.shape {
+ shape.outline().holds(GridPoint::of(entry.record.point()))
+ } else if self.regions.is_empty() || entry.region == Region::default() {
             circle.is_some_and(Circle::holds_place)
         } else {
             self.has_region_of(entry)

@@ -28,7 +28,7 @@ pub struct Candidate {
     pub variant: Variant,
     /// How well it suits the common noun by the name, from -1 to 1.
     pub noun_fit: i8,
-    /// Whether it is the user's own place of just this name.
+    /// Whether it is the user's own place of just this name, or the area of just this P-code.
     pub is_own: bool,
     pub is_in_qualifier: bool,
     /// Whether it lies outside `Options::within`.
@@ -70,7 +70,7 @@ impl Candidates<'_> {
             return None;
         }
         let is_own = self.gazetteer.is_own(entry);
-        let is_in_qualifier = self.groups.is_in_qualifier(group, entry);
+        let is_in_qualifier = self.groups.is_in_qualifier(group, entry, self.gazetteer);
         let wall = self.options.within.as_ref();
         let is_walled_out = !is_own && wall.is_some_and(|wall| !wall.proximity(entry).is_inside);
         // These stay in the running, so that their names go unresolved rather than to a namesake inside.
@@ -82,7 +82,7 @@ impl Candidates<'_> {
             hit,
             variant,
             noun_fit: noun_fit(group.sense.noun, entry.feature.kind),
-            is_own: is_own && variant == Variant::Exact,
+            is_own: (is_own || self.gazetteer.is_area_code(&hit)) && variant == Variant::Exact,
             is_in_qualifier,
             is_walled_out,
             home: proximity_to_home(entry, self.options, group.written_near),

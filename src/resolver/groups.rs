@@ -73,6 +73,10 @@ pub struct Groups {
     links: [Link; BATCH],
 }
 
+fn can_enclose(entry: &Entry, gazetteer: &Gazetteer) -> bool {
+    entry.feature.kind.area_levels().is_some() || gazetteer.is_area(entry)
+}
+
 impl Groups {
     pub fn new() -> Groups {
         Groups {
@@ -100,18 +104,18 @@ impl Groups {
     }
 
     /// Whether the name that follows the group's could be an area that holds `entry`.
-    pub fn is_in_qualifier(&self, group: &Group, entry: &Entry) -> bool {
+    pub fn is_in_qualifier(&self, group: &Group, entry: &Entry, gazetteer: &Gazetteer) -> bool {
         group
             .sense
             .qualifier
-            .is_some_and(|spelling| self.spellings[spelling].areas.iter().any(|area| area.contains(entry)))
+            .is_some_and(|spelling| self.spellings[spelling].areas.iter().any(|area| gazetteer.encloses(area, entry)))
     }
 
     /// Whether `entry` holds a place that the name before the group's could mean. `None` if it qualifies no name.
     pub fn holds_qualified(&self, group: &Group, entry: &Entry, gazetteer: &Gazetteer) -> Option<bool> {
         let qualified = &self.spellings[group.qualifies?].lookup;
-        let is_area = entry.feature.kind.area_levels().is_some();
-        Some(is_area && qualified.all(gazetteer).any(|(hit, _)| entry.contains(&hit.entry)))
+        let is_area = can_enclose(entry, gazetteer);
+        Some(is_area && qualified.all(gazetteer).any(|(hit, _)| gazetteer.encloses(entry, &hit.entry)))
     }
 
     pub fn spelling_of(&self, group: &Group) -> &Spelling {
@@ -132,7 +136,7 @@ impl Groups {
             Resolver::Population => Lookup::exact(gazetteer, name),
         };
         let entries = lookup.likeliest(gazetteer, AREA_SEARCH).map(|(hit, _)| hit.entry);
-        let areas = entries.filter(|entry| entry.feature.kind.area_levels().is_some()).take(MAX_AREAS).collect();
+        let areas = entries.filter(|entry| can_enclose(entry, gazetteer)).take(MAX_AREAS).collect();
         // There are no more spellings than names.
         let _fits = self.spellings.push(Spelling { key_hash, lookup, areas });
         self.spellings.len() - 1
@@ -154,7 +158,7 @@ impl Groups {
             let (inner, outer) = (self.senses[at - 1].spelling, self.senses[at].spelling);
             let areas = &self.spellings[outer].areas;
             let mut candidates = self.spellings[inner].lookup.all(gazetteer);
-            if !areas.is_empty() && candidates.any(|(hit, _)| areas.iter().any(|area| area.contains(&hit.entry))) {
+            if !areas.is_empty() && candidates.any(|(hit, _)| areas.iter().any(|area| gazetteer.encloses(area, &hit.entry))) {
                 self.senses[at - 1].qualifier = Some(outer);
                 self.senses[at].qualifies_itself = inner == outer;
             }

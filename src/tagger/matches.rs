@@ -56,7 +56,7 @@ pub struct Matches {
     /// As `starting` and `covering`, among the places of the home area.
     pub local_starting: Option<Match>,
     pub local_covering: Option<Match>,
-    /// The tokens of the longest name of an own place that starts here.
+    /// The tokens of the longest name of an own place, or P-code, that starts here.
     pub own_len: u8,
 }
 
@@ -66,6 +66,10 @@ impl Matches {
         let (len, is_well_spaced) = (words.len() as u8, place.several_words || is_one_word(words, text));
         if is_own {
             self.own_len = if is_well_spaced || is_titled(words) { len.max(self.own_len) } else { self.own_len };
+            return;
+        }
+        if place.is_area_code {
+            self.own_len = if is_well_spaced { len.max(self.own_len) } else { self.own_len };
             return;
         }
         // Among a country's hamlets and streams, nearly every ordinary word is some place's name.
@@ -87,19 +91,21 @@ struct Likeliest {
     kind: Kind,
     name_kind: NameKind,
     several_words: bool,
+    is_area_code: bool,
     prior: i16,
 }
 
 impl Likeliest {
     fn at(cursor: &Cursor, gazetteer: &Gazetteer, layer: usize) -> Option<Likeliest> {
-        gazetteer.likeliest(layer, cursor.value()?).as_ref().map(Likeliest::of)
+        let hit = gazetteer.likeliest(layer, cursor.value()?)?;
+        Some(Likeliest { is_area_code: gazetteer.is_area_code(&hit), ..Likeliest::of(&hit) })
     }
 
     #[inline(always)]
     fn of(hit: &Hit) -> Likeliest {
         let Posting { kind: name_kind, several_words, .. } = hit.posting;
         let (size, kind, prior) = (hit.entry.record.size(), hit.entry.feature.kind, hit.prior() as i16);
-        Likeliest { size, kind, name_kind, several_words, prior }
+        Likeliest { size, kind, name_kind, several_words, is_area_code: false, prior }
     }
 
     fn matching(self, start: usize, len: u8) -> Match {

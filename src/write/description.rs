@@ -23,6 +23,12 @@ struct StreetCounts {
 }
 
 #[derive(Serialize)]
+struct AreaCount {
+    level: u8,
+    count: u64,
+}
+
+#[derive(Serialize)]
 pub struct Description {
     file: String,
     kind: &'static str,
@@ -32,6 +38,8 @@ pub struct Description {
     names: Option<u64>,
     #[serde(flatten)]
     streets: Option<StreetCounts>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    areas: Vec<AreaCount>,
     countries: Option<Vec<String>>,
     languages: Option<Vec<String>>,
     sources: Vec<String>,
@@ -62,6 +70,9 @@ impl Description {
                 junctions: contents.junctions,
                 house_numbers: contents.house_numbers,
             }),
+            areas: Vec::from_iter(
+ info.gazetteer.iter().flat_map(|contents| &contents.areas).map(|&(level, count)| AreaCount { level, count }),
+),
             languages: info.gazetteer.as_ref().map(|contents| contents.languages.clone()),
             countries: info.gazetteer.map(|contents| contents.countries),
             sources: info.sources,
@@ -83,6 +94,7 @@ impl Description {
             ("Places", self.places.iter().map(u64::to_string).collect()),
             ("Names", self.names.iter().map(u64::to_string).collect()),
             ("Streets", self.streets.iter().map(streets).collect()),
+            ("Areas", self.areas.iter().map(|AreaCount { level, count }| format!("level {level}: {count}")).collect()),
             ("Countries", countries.collect()),
             ("Languages", languages.collect()),
             ("Sources", self.sources.clone()),

@@ -1,13 +1,15 @@
 //! The table of output formats. A new one is a file beside this one, and a row here.
 
+use super::area_columns::AreaColumns;
+use super::counts::{Counter, Counts};
 use super::map::{Drawn, Map};
-use super::rows::Rows;
+use super::rows::{Grid, Rows};
 use super::{Output, OutputSettings, cot, csv, geojson, html, jsonl, kml, postcard, table};
 use crate::engine::Engine;
 use crate::record::Detail;
 use crate::record::choices::choices;
 
-type NewOutput = for<'e> fn(&'e Engine, Detail) -> Box<dyn Output + 'e>;
+type NewOutput = for<'e> fn(&'e Engine, Detail, &OutputSettings) -> Box<dyn Output + 'e>;
 type NewMap = fn(&OutputSettings) -> Box<dyn Map>;
 
 /// What a format is written from.
@@ -38,13 +40,21 @@ impl Row {
 }
 
 #[cfg(feature = "office")]
-fn new_xlsx(_: &OutputSettings) -> Box<dyn Map> {
-    Box::new(Rows::new(super::xlsx::Xlsx::new()))
+fn new_xlsx() -> Box<dyn Grid> {
+    Box::new(super::xlsx::Xlsx::new())
 }
 
 #[cfg(not(feature = "office"))]
-fn new_xlsx(_: &OutputSettings) -> Box<dyn Map> {
+fn new_xlsx() -> Box<dyn Grid> {
     unreachable!("OutputSettings::format refuses it")
+}
+
+fn new_csv(settings: &OutputSettings) -> Box<dyn Grid> {
+    Box::new(csv::Csv::new(settings.csv_delimiter(), settings.csv_bom))
+}
+
+fn columns(settings: &OutputSettings) -> AreaColumns {
+    AreaColumns::of(&settings.area_levels)
 }
 
 choices! {
@@ -53,29 +63,29 @@ choices! {
             "table",
             &["txt"],
             "A row for each mention, for people",
-            Writes::Mentions(|_, _| Box::<table::Table>::default()),
+            Writes::Mentions(|_, _, _| Box::<table::Table>::default()),
         ),
         Jsonl => Row::new(
             "jsonl",
             &["ndjson"],
             "A JSON object for each record, for programs",
-            Writes::Either(|_, _| Box::<jsonl::JsonLines>::default(), |_| Box::<jsonl::DecodedLines>::default()),
+            Writes::Either(|_, _, _| Box::<jsonl::JsonLines>::default(), |_| Box::<jsonl::DecodedLines>::default()),
         ),
         Geojson => Row::new(
             "geojson",
             &["json"],
             "A point for each mention, for QGIS and web maps",
-            Writes::Markers(|_| Box::<geojson::GeoJson>::default()),
+            Writes::Markers(|settings| Box::new(geojson::GeoJson::new(columns(settings)))),
         ),
         Csv => Row::new(
             "csv",
             &["tsv"],
             "A row for each mention; for CSV input, the input's rows with their main place",
-            Writes::Markers(|settings| Box::new(Rows::new(csv::Csv::new(settings.csv_delimiter(), settings.csv_bom)))),
+            Writes::Markers(|settings| Box::new(Rows::new(new_csv(settings), columns(settings)))),
         ),
         Xlsx => Row {
             is_binary: true,
-            ..Row::new("xlsx", &[], "The same as csv, as an Excel workbook", Writes::Markers(new_xlsx))
+            ..Row::new("xlsx", &[], "The same as csv, as an Excel workbook", Writes::Markers(|settings| Box::new(Rows::new(new_xlsx(), columns(settings)))))
         },
         Kml => Row::new(
             "kml",
@@ -102,7 +112,7 @@ choices! {
             "html",
             &["htm"],
             "One page with a map, which needs no network",
-            Writes::Mentions(|engine, detail| Box::new(html::Html::new(engine, detail))),
+            Writes::Mentions(|engine, detail, settings| Box::new(html::Html::new(engine, detail, settings))),
         ),
     }
 }
@@ -115,9 +125,28 @@ impl OutputFormat {
     }
 
     pub fn writer<'e>(self, engine: &'e Engine, detail: Detail, settings: &OutputSettings) -> Box<dyn Output + 'e> {
+        if let Some(counts) = Counter::new(engine, settings).and_then(|counter| self.counts(counter, settings)) {
+            return Box::new(counts);
+        }
         match self.row().writes {
-            Writes::Mentions(output) | Writes::Either(output, _) => output(engine, detail),
+            Writes::Mentions(output) | Writes::Either(output, _) => output(engine, detail, settings),
             Writes::Markers(map) => Box::new(Drawn(map(settings), detail)),
+        }
+    }
+
+    pub fn holds_counts(self) -> bool {
+        !matches!(self, OutputFormat::Kml | OutputFormat::Cot | OutputFormat::Postcard)
+    }
+
+    /// `None` for the map page too, which has the counts beside the records.
+    fn counts<'e>(self, counter: Counter<'e>, settings: &OutputSettings) -> Option<Counts<'e>> {
+        match self {
+            OutputFormat::Table => Some(Counts::Table(counter)),
+            OutputFormat::Jsonl => Some(Counts::JsonLines(counter)),
+            OutputFormat::Geojson => Some(Counts::GeoJson(counter)),
+            OutputFormat::Csv => Some(Counts::Cells(counter, new_csv(settings))),
+            OutputFormat::Xlsx => Some(Counts::Cells(counter, new_xlsx())),
+            _ => None,
         }
     }
 

@@ -5,17 +5,27 @@ use std::io::{self, Write};
 use serde::Serializer;
 use serde_json::Value;
 
+use super::area_columns::AreaColumns;
 use super::map::{Map, PROPERTIES};
 use crate::record::geometry::{Coordinates, Shape};
 use crate::record::marker::Marker;
 use crate::record::{PlaceJson, Record};
 
-#[derive(Default)]
 pub struct GeoJson {
     separator: &'static str,
+    areas: AreaColumns,
+    names: Vec<String>,
 }
 
 impl GeoJson {
+    pub fn new(areas: AreaColumns) -> GeoJson {
+        GeoJson { separator: "", names: PROPERTIES.map(String::from).into_iter().chain(areas.names()).collect(), areas }
+    }
+
+    fn properties(&self, record: &Record, marker: &Marker) -> Vec<Value> {
+        marker.properties(record).into_iter().chain(self.areas.values(Some(&marker.place))).collect()
+    }
+
     fn feature(
         &mut self,
         properties: &[Value],
@@ -25,13 +35,13 @@ impl GeoJson {
         write!(out, "{}\n{{\"type\":\"Feature\",\"geometry\":", std::mem::replace(&mut self.separator, ","))?;
         geometry(out)?;
         out.write_all(br#","properties":"#)?;
-        serde_json::Serializer::new(&mut *out).collect_map(PROPERTIES.iter().zip(properties))?;
+        serde_json::Serializer::new(&mut *out).collect_map(self.names.iter().zip(properties))?;
         out.write_all(b"}")
     }
 }
 
 /// Shapes of one type, as one geometry.
-fn write_shapes(shapes: &[&Shape], out: &mut dyn Write) -> io::Result<()> {
+pub fn write_shapes(shapes: &[&Shape], out: &mut dyn Write) -> io::Result<()> {
     if let [only] = shapes {
         return Ok(serde_json::to_writer(out, only)?);
     }
@@ -46,7 +56,7 @@ impl Map for GeoJson {
     }
 
     fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
-        let properties = marker.properties(record);
+        let properties = self.properties(record, marker);
         let Some(geometry) = record.geometry.as_ref().filter(|_| marker.kind == Marker::GEOMETRY) else {
             let PlaceJson { lat, lon, .. } = marker.place;
             self.feature(&properties, out, |out| write!(out, r#"{{"type":"Point","coordinates":[{lon:?},{lat:?}]}}"#))?;
@@ -54,7 +64,7 @@ impl Map for GeoJson {
             if lines.is_empty() {
                 return Ok(());
             }
-            let properties = Marker { kind: Marker::LINE, ..marker.clone() }.properties(record);
+            let properties = self.properties(record, &Marker { kind: Marker::LINE, ..marker.clone() });
             return self.feature(&properties, out, |out| write_shapes(&Vec::from_iter(&lines), out));
         };
         // QGIS does not draw a GeometryCollection, so each type gets a feature, and each circle one for its radius.

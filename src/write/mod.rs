@@ -4,7 +4,9 @@
 //! mention at a time, so that memory does not grow with a record. [`writer`] drives it, [`destination`] is the file or
 //! pipe that it writes to, and [`overwrite`] keeps that off the run's inputs.
 
+mod area_columns;
 mod cot;
+pub mod counts;
 mod csv;
 pub mod description;
 pub mod destination;
@@ -42,6 +44,10 @@ pub enum Error {
     BinaryOnTerminal(OutputFormat),
     #[error("this toposift was built without the feature \"office\"; write CSV")]
     OfficeLeftOut,
+    #[error("--count-by writes table, csv, xlsx, jsonl, geojson or html, and not {}", .0.row().name)]
+    NotForCounts(OutputFormat),
+    #[error("--count-by {level}: the levels are {}; for others, give a pack of boundaries with --gazetteer", known.join(", "))]
+    UnknownLevel { level: u8, known: Vec<String> },
     #[error("{file}: is an input too, and writing would destroy it")]
     IsInput { file: String },
     #[error("{file}: writing it would overwrite another file of this run")]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::area_columns::AreaColumns;
 use super::map::{Map, PROPERTIES, opening, spelt};
 use crate::record::header::{CellKind, Header, plain_name};
 use crate::record::marker::Marker;
@@ -56,8 +57,9 @@ enum Layout {
     Table(Arc<Header>),
 }
 
-pub struct Rows<G> {
-    grid: G,
+pub struct Rows {
+    grid: Box<dyn Grid>,
+    areas: AreaColumns,
     layout: Layout,
     has_marker: bool,
     /// The added cells that each point of a table's row would give, with the point's confidence and order.
@@ -73,9 +75,17 @@ fn cell(value: Value) -> Cell {
     (spelt(value), kind)
 }
 
-impl<G: Grid> Rows<G> {
-    pub fn new(grid: G) -> Self {
-        Rows { grid, layout: Layout::Undecided, has_marker: false, candidates: HashMap::new() }
+impl Rows {
+    pub fn new(grid: Box<dyn Grid>, areas: AreaColumns) -> Self {
+        Rows { grid, areas, layout: Layout::Undecided, has_marker: false, candidates: HashMap::new() }
+    }
+
+    fn marker_header(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.grid.heading(texts(PROPERTIES.map(String::from).into_iter().chain(self.areas.names())), out)
+    }
+
+    fn cells(&self, values: impl IntoIterator<Item = Value>, place: Option<&PlaceJson>) -> Vec<Cell> {
+        values.into_iter().chain(self.areas.values(place)).map(cell).collect()
     }
 
     fn table_header(&mut self, header: &Header, out: &mut dyn Write) -> io::Result<()> {
@@ -84,22 +94,21 @@ impl<G: Grid> Rows<G> {
         if taken.contains("lat") || taken.contains("lon") {
             taken.extend(["lat".into(), "lon".into()]);
         }
-        let added = ADDED.map(|(name, ..)| {
-            let mut name = name.to_owned();
+        let added = ADDED.map(|(name, ..)| name.to_owned()).into_iter().chain(self.areas.names()).map(|mut name| {
             while !taken.insert(plain_name(&name)) {
                 name.insert_str(0, "place_");
             }
             name
         });
-        self.grid.heading(texts(header.names.iter().chain(&added)), out)?;
+        self.grid.heading(texts(header.names.iter().cloned().chain(added)), out)?;
         if header.tags.is_empty() {
             return Ok(());
         }
-        self.grid.heading(texts(header.tags.iter().map(String::as_str).chain(ADDED.map(|(.., tag)| tag))), out)
+        self.grid.heading(texts(header.tags.iter().cloned().chain(ADDED.map(|(.., tag)| tag.into())).chain(self.areas.tags())), out)
     }
 }
 
-impl<G: Grid> Map for Rows<G> {
+impl Map for Rows {
     fn header(&mut self, out: &mut dyn Write) -> io::Result<()> {
         self.grid.header(out)
     }
@@ -116,7 +125,7 @@ impl<G: Grid> Map for Rows<G> {
             }
             (Layout::Undecided, None) => {
                 self.layout = Layout::Markers;
-                self.grid.heading(texts(PROPERTIES), out)?;
+                self.marker_header(out)?;
             }
             (Layout::Markers, None) => {}
             _ => {
@@ -130,14 +139,14 @@ impl<G: Grid> Map for Rows<G> {
     fn marker(&mut self, record: &Record, marker: &Marker, out: &mut dyn Write) -> io::Result<()> {
         self.has_marker = true;
         if record.row.is_none() {
-            return self.grid.row(marker.properties(record).map(cell).into(), out);
+            return self.grid.row(self.cells(marker.properties(record), Some(&marker.place)), out);
         }
         let (confidence, known) = (marker.confidence.unwrap_or_default(), self.candidates.get(&marker.place.key()));
         let order = known.map_or(self.candidates.len(), |&(_, order, _)| order);
         if order < MAX_CANDIDATES && known.is_none_or(|&(best, ..)| confidence > best) {
             let mut properties: HashMap<_, _> = PROPERTIES.into_iter().zip(marker.properties(record)).collect();
-            let cells = ADDED.map(|(_, property, _)| cell(properties.remove(property).unwrap_or_default()));
-            self.candidates.insert(marker.place.key(), (confidence, order, cells.into()));
+            let values = ADDED.map(|(_, property, _)| properties.remove(property).unwrap_or_default());
+            self.candidates.insert(marker.place.key(), (confidence, order, self.cells(values, Some(&marker.place))));
         }
         Ok(())
     }
@@ -149,7 +158,7 @@ impl<G: Grid> Map for Rows<G> {
             let surest = || candidates.values().max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
             let main = focus.and_then(|focus| candidates.get(&focus.key())).or_else(surest);
             let kinds = cells.kinds.iter().copied().chain(std::iter::repeat(CellKind::Text));
-            let added = main.map_or_else(|| texts([""; ADDED.len()]), |(.., added)| added.clone());
+            let added = main.map_or_else(|| self.cells(ADDED.map(|_| Value::Null), None), |(.., added)| added.clone());
             return self.grid.row(cells.texts.iter().cloned().zip(kinds).chain(added).collect(), out);
         }
         if self.has_marker {
@@ -158,7 +167,7 @@ impl<G: Grid> Map for Rows<G> {
         // A message that could not be placed still needs someone to read it.
         let of_record =
             |property| if property == "excerpt" { opening(record).into() } else { record.property(property) };
-        self.grid.row(PROPERTIES.map(|property| cell(of_record(property))).into(), out)
+        self.grid.row(self.cells(PROPERTIES.map(of_record), None), out)
     }
 
     fn in_place_of(&self, old: &[u8], new: &[u8]) -> Vec<u8> {
@@ -167,7 +176,7 @@ impl<G: Grid> Map for Rows<G> {
 
     fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {
         if matches!(self.layout, Layout::Undecided) {
-            self.grid.heading(texts(PROPERTIES), out)?;
+            self.marker_header(out)?;
         }
         self.grid.footer(out)
     }

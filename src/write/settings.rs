@@ -1,8 +1,10 @@
 //! Where results go, and in which format.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use super::counts::DEEPEST_DIVISION;
 use super::destination::{Destination, Pace};
 use super::{Error, OutputFormat, overwrite};
 
@@ -14,6 +16,12 @@ pub struct OutputSettings {
     pub format: Option<OutputFormat>,
     pub csv_delimiter: Option<u8>,
     pub csv_bom: bool,
+    /// The level whose areas are counted, in place of writing the records.
+    pub count_by: Option<u8>,
+    /// The levels that places may have areas of, in order.
+    pub area_levels: Vec<u8>,
+    /// Whether the input may never end.
+    pub is_stream: bool,
 }
 
 /// Reads the separator of CSV output.
@@ -52,11 +60,23 @@ impl OutputSettings {
         }
     }
 
+    fn check_counting(&self, format: OutputFormat) -> Result<(), Error> {
+        let known: BTreeSet<u8> = (0..=DEEPEST_DIVISION).chain(self.area_levels.iter().copied()).collect();
+        match self.count_by {
+            Some(_) if !format.holds_counts() => Err(Error::NotForCounts(format)),
+            Some(level) if !known.contains(&level) => {
+                Err(Error::UnknownLevel { level, known: known.iter().map(u8::to_string).collect() })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses to write over any of `protected`, which are the files that the command reads or must keep.
     pub fn open(&self, format: OutputFormat, protected: &[PathBuf], pace: Pace) -> Result<Destination, Error> {
+        self.check_counting(format)?;
         overwrite::check_redirections(protected)?;
-        // A workbook is written at the end.
-        let pace = if format == OutputFormat::Xlsx { Pace::Batch } else { pace };
+        // A workbook is written at the end, and so are counts.
+        let pace = if format == OutputFormat::Xlsx || self.count_by.is_some() { Pace::Batch } else { pace };
         match self.file() {
             Some(path) => overwrite::check_output(path, protected).and_then(|()| Destination::file(path, pace)),
             None if format.row().is_binary && io::stdout().is_terminal() => Err(Error::BinaryOnTerminal(format)),

@@ -4,6 +4,7 @@ mod english;
 
 use toposift_packs::{Key, NameKind, OsmId, Region, Tokens, fold_name};
 
+use crate::boundaries::Area;
 use crate::filter::Filter;
 use crate::input::{AlternateRow, Feature, PlaceRow};
 use crate::osm::Landmark;
@@ -158,6 +159,19 @@ impl<'a> Names<'a> {
     pub fn gather_landmark(&mut self, landmark: &Landmark) {
         self.start(Region::default(), None);
         self.add_landmark(landmark);
+    }
+
+    pub fn gather_area(&mut self, area: &Area) {
+        self.start(Region::default(), (area.unit.level > 0).then_some('A'));
+        self.osm_id = area.unit.osm_id;
+        self.add(&area.unit.name, NameKind::Main);
+        for (name, kind) in &area.unit.other_names {
+            self.add(name, *kind);
+        }
+        // As one word, so that it is not found across spaces.
+        let code = area.code_to_find().and_then(fold_name);
+        self.kept.extend(code.map(|key| Name { key, kind: NameKind::Code, several_words: false }));
+        self.deduplicate();
     }
 
     /// Adds to the names that were gathered last.

@@ -1,8 +1,9 @@
 //! Reads the extracts three times, for their relations, their ways and their nodes, since each needs the next.
 //!
-//! Ways wait on disk for their nodes' positions. Out come pieces of roads and rivers, addresses and landmarks.
+//! Ways wait on disk for their nodes' positions. Out come pieces of roads and rivers, addresses, landmarks,
+//! boundaries and the lines of the base map.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -10,10 +11,12 @@ use osmpbf::{Element, RelMemberType};
 use serde::{Deserialize, Serialize};
 use toposift_packs::plane::GridPoint;
 use toposift_packs::street_words::WrittenNumber;
-use toposift_packs::{OsmId, Point};
+use toposift_packs::{LineKind, OsmId, Point};
 
+use super::boundaries::Boundary;
 use super::houses::Addresses;
 use super::landmarks::Landmark;
+use super::map_lines::{self, MapLine};
 use super::nodes::{Positions, WantedNodes};
 use super::pbf;
 use super::pieces::Pieces;
@@ -33,16 +36,20 @@ pub struct Gathered {
     pub rivers: Pieces,
     pub addresses: Addresses,
     pub landmarks: Vec<Landmark>,
+    pub boundaries: Vec<Boundary>,
+    pub map_lines: Vec<MapLine>,
     pub dropped: Tally,
 }
 
-/// What a way is kept for. The numbers are indexes of namings, streets' names and landmarks.
+/// What a way is kept for. The numbers are indexes of namings, streets' names, landmarks and boundaries.
 #[derive(Serialize, Deserialize)]
 enum Purpose {
     Road(u32),
     River(u32),
     House(u32, WrittenNumber),
     Outline(u32),
+    Border { boundary: u32, is_inner: bool },
+    MapLine(LineKind, String),
 }
 
 /// The kinds of object that a block has.
@@ -59,14 +66,18 @@ struct Gatherer<'f> {
     wanted_nodes: WantedNodes,
     /// The landmarks that each way is a part of, by way of a relation.
     outlines: HashMap<i64, Vec<u32>>,
+    /// The boundaries that each way is a part of, and whether as a hole.
+    borders: HashMap<i64, Vec<(u32, bool)>>,
+    /// Extracts that overlap have some boundaries twice.
+    boundary_ids: HashSet<OsmId>,
     /// The street of each house that has it only from a relation or an interpolation line.
     streets_of_houses: HashMap<OsmId, u32>,
 }
 
 pub fn read(files: &[PathBuf], filter: &Filter, scratch: &Path) -> Result<Gathered> {
-    let (gathered, wanted_nodes, outlines, streets_of_houses) = Default::default();
+    let (gathered, wanted_nodes, outlines, borders, boundary_ids, streets_of_houses) = Default::default();
     let mut gatherer =
-        Gatherer { filter, gathered, ways: Sorter::new(scratch), wanted_nodes, outlines, streets_of_houses };
+        Gatherer { filter, gathered, ways: Sorter::new(scratch), wanted_nodes, outlines, borders, boundary_ids, streets_of_houses };
     let mut contents = vec![HashMap::<usize, Contents>::new(); files.len()];
     for (file, contents) in files.iter().zip(&mut contents) {
         pbf::blocks(
@@ -125,8 +136,26 @@ impl Gatherer<'_> {
         self.gathered.landmarks.len() as u32 - 1
     }
 
+    /// `ways` are ids, each with whether it is a hole's.
+    fn add_boundary(&mut self, id: OsmId, mut boundary: Boundary, ways: HashSet<(i64, bool)>) {
+        if self.boundary_ids.insert(id) {
+            boundary.missing_ways = ways.len();
+            for (way, is_inner) in ways {
+                self.borders.entry(way).or_default().push((self.gathered.boundaries.len() as u32, is_inner));
+            }
+            self.gathered.boundaries.push(boundary);
+        }
+    }
+
     fn add_relation(&mut self, relation: &osmpbf::Relation) -> Result<()> {
-        let tags = Tags::of(relation.tags());
+        let (tags, id) = (Tags::of(relation.tags()), OsmId::Relation(relation.id() as u64));
+        if let Some(boundary) = Boundary::of(id, &tags, self.filter) {
+            let members = pbf::members(relation)?;
+            let ways = members.iter().filter(|member| {
+                member.member_type == RelMemberType::Way && matches!(member.role(), Ok("outer" | "inner" | ""))
+            });
+            self.add_boundary(id, boundary, ways.map(|way| (way.member_id, matches!(way.role(), Ok("inner")))).collect());
+        }
         if tags.is_any("type", &["associatedStreet", "street"])
             && let Some(street) = tags.get("name").and_then(|name| self.gathered.addresses.street_named(name))
         {
@@ -136,7 +165,7 @@ impl Gatherer<'_> {
                 let id = if member.member_type == RelMemberType::Node { OsmId::Node } else { OsmId::Way };
                 self.streets_of_houses.insert(id(member.member_id as u64), street);
             }
-        } else if let Some(landmark) = Landmark::of(OsmId::Relation(relation.id() as u64), &tags, self.filter) {
+        } else if let Some(landmark) = Landmark::of(id, &tags, self.filter) {
             let landmark = self.add_landmark(landmark);
             for member in pbf::members(relation)?.iter().filter(|member| member.member_type == RelMemberType::Way) {
                 self.outlines.entry(member.member_id).or_default().push(landmark);
@@ -158,6 +187,17 @@ impl Gatherer<'_> {
         let (tags, id) = (Tags::of(way.tags()), OsmId::Way(way.id() as u64));
         let mut purposes = Vec::new();
         purposes.extend(tags.road(self.filter).map(|naming| Purpose::Road(self.gathered.roads.naming(naming))));
+        let name = || tags.get("name").or(tags.get("ref")).unwrap_or_default().into();
+        purposes.extend(map_lines::kind_of(&tags, !purposes.is_empty()).map(|kind| Purpose::MapLine(kind, name())));
+        // A stretch of a relation's border may have the same tags, and a name such as "Kenya - Uganda".
+        if !self.borders.contains_key(&way.id())
+            && let Some(boundary) = Boundary::of(id, &tags, self.filter)
+            && way.refs().next() == way.refs().last()
+        {
+            self.add_boundary(id, boundary, [(way.id(), false)].into());
+        }
+        let borders = self.borders.get(&way.id()).into_iter().flatten();
+        purposes.extend(borders.map(|&(boundary, is_inner)| Purpose::Border { boundary, is_inner }));
         purposes.extend(tags.river(self.filter).map(|naming| Purpose::River(self.gathered.rivers.naming(naming))));
         purposes
             .extend(Landmark::of(id, &tags, self.filter).map(|landmark| Purpose::Outline(self.add_landmark(landmark))));
@@ -174,7 +214,7 @@ impl Gatherer<'_> {
         for purpose in purposes {
             let all: Vec<i64> = way.refs().collect();
             let nodes = match purpose {
-                Purpose::Road(_) | Purpose::River(_) => all,
+                Purpose::Road(_) | Purpose::River(_) | Purpose::Border { .. } | Purpose::MapLine(..) => all,
                 Purpose::House(..) => some_of(&all, NODES_OF_A_HOUSE),
                 Purpose::Outline(_) => some_of(&all, NODES_OF_AN_OUTLINE),
             };
@@ -227,6 +267,13 @@ impl Gathered {
                     }
                 }
                 Purpose::River(naming) => self.rivers.add(way, naming, &points),
+                Purpose::Border { boundary, is_inner } => self.boundaries[boundary as usize].add_way(&points, is_inner),
+                Purpose::MapLine(kind, name) => {
+                    let class = if matches!(kind, LineKind::MainRoad | LineKind::Road) { 'R' } else { 'H' };
+                    if known().any(|point| filter.reason_to_drop_mapped(point.point(), class, 0).is_none()) {
+                        self.map_lines.extend(MapLine::of_way(kind, &name, &points));
+                    }
+                }
                 Purpose::House(street, number) => {
                     if let Some(bounds) = Bounds::of(known()) {
                         self.add_house(street, number, bounds.centre(), filter);

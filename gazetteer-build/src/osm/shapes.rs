@@ -4,52 +4,11 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use static_aabb2d_index::{StaticAABB2DIndex, StaticAABB2DIndexBuilder, hilbert_xy_to_index};
+pub use toposift_packs::Bounds;
 use toposift_packs::plane::{GridPoint, Plane, difference, length, nearest_on};
 
 /// How far a simplified line may be from the mapped one.
 const TOLERANCE_METRES: f64 = 3.0;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    south_west: GridPoint,
-    north_east: GridPoint,
-}
-
-impl Bounds {
-    pub fn at(point: GridPoint) -> Bounds {
-        Bounds { south_west: point, north_east: point }
-    }
-
-    pub fn of(points: impl IntoIterator<Item = GridPoint>) -> Option<Bounds> {
-        points.into_iter().map(Bounds::at).reduce(Bounds::with)
-    }
-
-    pub fn with(self, other: Bounds) -> Bounds {
-        let corner = |a: GridPoint, b: GridPoint, pick: fn(i32, i32) -> i32| GridPoint {
-            lat: pick(a.lat, b.lat),
-            lon: pick(a.lon, b.lon),
-        };
-        Bounds {
-            south_west: corner(self.south_west, other.south_west, i32::min),
-            north_east: corner(self.north_east, other.north_east, i32::max),
-        }
-    }
-
-    pub fn centre(self) -> GridPoint {
-        let Bounds { south_west, north_east } = self;
-        GridPoint { lat: south_west.lat.midpoint(north_east.lat), lon: south_west.lon.midpoint(north_east.lon) }
-    }
-
-    /// From its centre to a corner.
-    pub fn radius_metres(self) -> f64 {
-        Plane::at(self.centre()).metres_to(self.north_east)
-    }
-
-    fn widened(self, metres: f64) -> Bounds {
-        let margin = Plane::at(self.centre()).point([metres; 2]).minus(self.centre());
-        Bounds { south_west: self.south_west.minus(margin), north_east: self.north_east.plus(margin) }
-    }
-}
 
 /// An R-tree of boxes, which are known by their numbers.
 pub struct BoundsIndex(StaticAABB2DIndex<i32>);

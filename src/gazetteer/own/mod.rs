@@ -2,6 +2,7 @@
 
 mod keys;
 mod list;
+mod locator;
 mod radius;
 mod region;
 mod towns;
@@ -17,6 +18,7 @@ use crate::pack::Error;
 use crate::text::{Tokens, fold_name};
 use keys::KeySorter;
 pub use list::OwnPlaces;
+pub use locator::Locator;
 use region::{REACH_KM, region_among};
 use towns::Towns;
 

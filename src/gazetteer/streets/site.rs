@@ -144,6 +144,7 @@ impl Gazetteer {
             cross_street,
             house_number,
             line: mapped.filter(|_| site.kind == SiteKind::Street).map(|main| main.line()),
+            boundaries: self.boundaries(),
             ..Place::bare(site.point.point(), f64::from(site.radius_metres) / 1000.0, point_source)
         }
     }

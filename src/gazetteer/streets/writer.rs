@@ -3,7 +3,7 @@
 use std::io;
 
 use super::layout::*;
-use super::{House, Junction};
+use super::{House, Junction, Line};
 use crate::geo::plane::GridPoint;
 use crate::pack;
 
@@ -45,6 +45,17 @@ fn list<T: serde::Serialize>(mut values: impl Iterator<Item = T>) -> io::Result<
     values.try_fold(Vec::new(), |bytes, value| postcard::to_extend(&value, bytes)).map_err(io::Error::other)
 }
 
+impl Line<'_> {
+    /// The bytes that a `Line` of these parts would have.
+    pub(crate) fn encode<'p>(parts: impl IntoIterator<Item = &'p [GridPoint]>) -> io::Result<Vec<u8>> {
+        let mut vertex_before = GridPoint::default();
+        list(parts.into_iter().flat_map(|part| part.iter().enumerate()).map(|(at, &vertex)| {
+            let step = vertex.minus(std::mem::replace(&mut vertex_before, vertex));
+            StoredVertex { step: GridPoint { lat: step.lat << 1 | i32::from(at == 0), lon: step.lon } }
+        }))
+    }
+}
+
 impl StreetWriter {
     pub fn push_street(&mut self, row: &StreetRow) -> io::Result<()> {
         let index = self.records.len() / StreetRecord::LEN;
@@ -54,11 +65,6 @@ impl StreetWriter {
             [row.radius_metres, row.length_metres].map(|metres| units(metres).try_into().unwrap_or(u16::MAX));
         self.records.extend(StreetRecord { point: row.point, radius_units, length_units, details_offset }.encode());
 
-        let mut vertex_before = GridPoint::default();
-        let vertices = row.lines.iter().flat_map(|line| line.iter().enumerate()).map(|(at, &vertex)| {
-            let step = vertex.minus(std::mem::replace(&mut vertex_before, vertex));
-            StoredVertex { step: GridPoint { lat: step.lat << 1 | i32::from(at == 0), lon: step.lon } }
-        });
         let junctions = row.junctions.iter().map(|junction| StoredJunction {
             index_step: junction.other as i32 - index as i32,
             step: junction.point.minus(row.point),
@@ -74,7 +80,7 @@ impl StreetWriter {
             name: row.name,
             way: row.way,
             is_hyphenated: row.is_hyphenated,
-            lines: &list(vertices)?,
+            lines: &Line::encode(row.lines.iter().map(Vec::as_slice))?,
             junctions: &list(junctions)?,
             houses: &list(houses)?,
         })?);

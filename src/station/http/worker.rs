@@ -109,7 +109,7 @@ impl Writers<'_> {
                     .get_or_insert_with(|| PageRecords::new(&self.parsing.engine, Detail::default()))
                     .for_a_new_reader();
             }
-            OutputFormat::Geojson => Box::new(Drawn(Box::<GeoJson>::default(), Detail::default())),
+            OutputFormat::Geojson => Box::new(Drawn(Box::new(GeoJson::new(Default::default())), Detail::default())),
             _ => Box::<JsonLines>::default(),
         };
         &mut *self.other

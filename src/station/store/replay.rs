@@ -100,6 +100,7 @@ fn place(row: &[Value], lat: f64) -> Result<PlaceJson<'_>> {
         osm_id: any_text(&row[24])?.and_then(|id| id.parse().ok()),
         cross_street: any_text(&row[25])?,
         house_number: any_text(&row[26])?.map(HouseNumber::new),
+        areas: None,
         line: ValueRef::from(&row[27]).as_blob_or_null()?.map(Line),
     })
 }

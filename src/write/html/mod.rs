@@ -3,15 +3,35 @@
 //! The page draws whatever its `toposift.add` is given. Here the records follow it in the file, so a run that is cut
 //! short still leaves a page that opens.
 
+pub mod base;
+mod polyline;
 mod records;
+mod shading;
 mod towns;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::Output;
+use serde_json::json;
+
+use super::counts::Counter;
+use super::{Output, OutputSettings};
 use crate::engine::Engine;
+use crate::gazetteer::{About, Layer};
+use crate::geo::Point;
+use crate::geo::plane::GridPoint;
 use crate::record::{Detail, Found, PlaceJson, Record};
+use base::Cartographer;
 pub use records::PageRecords;
+use shading::Shading;
+
+/// The most that a page's roads, rivers and borders take.
+const MAX_BASE_BYTES: usize = 1_100_000;
+/// A stream's page draws around each new neighbourhood as it comes, with this share of the room that is left.
+const SHARES_OF_A_STREAM: usize = 8;
+/// Pins in one cell of about 300 m count as one.
+const PIN_CELL_BITS: u32 = 8;
+const MOST_PINS: usize = 100_000;
 
 /// All of the page but its records and the script that hands them to `toposift.add`.
 const PAGE: &str = concat!(
@@ -53,11 +73,58 @@ pub fn live_page() -> &'static str {
     &WHOLE
 }
 
-pub struct Html<'e>(PageRecords<'e>);
+/// Each line after the page is a record, or an object with only `credits`, `base` or `counts`.
+pub struct Html<'e> {
+    records: PageRecords<'e>,
+    detail: Detail,
+    counter: Option<Counter<'e>>,
+    cartographer: Cartographer<'e>,
+    is_stream: bool,
+    pins: BTreeSet<GridPoint>,
+    new_pins: BTreeSet<GridPoint>,
+    room: usize,
+    credits: Vec<String>,
+}
+
+/// Whom the packs' shapes must be credited to. A pack of boundaries that was given no credit names its files.
+pub fn credits(engine: &Engine) -> Vec<String> {
+    let with_files = |layer: &&Layer| layer.areas.as_ref().is_some_and(|areas| !areas.summary.is_from_openstreetmap);
+    let abouts = engine.gazetteer.layers.iter().filter(with_files).map(|layer| &layer.meta.about);
+    let credit = |about: &About| format!("Boundaries: {}", if about.credits.is_empty() { &about.sources } else { &about.credits }.join(", "));
+    abouts.map(credit).collect()
+}
 
 impl<'e> Html<'e> {
-    pub fn new(engine: &'e Engine, detail: Detail) -> Self {
-        Html(PageRecords::new(engine, detail))
+    pub fn new(engine: &'e Engine, detail: Detail, settings: &OutputSettings) -> Self {
+        Html {
+            records: PageRecords::new(engine, detail),
+            detail,
+            counter: Counter::new(engine, settings),
+            cartographer: Cartographer::new(&engine.gazetteer),
+            is_stream: settings.is_stream,
+            pins: BTreeSet::new(),
+            new_pins: BTreeSet::new(),
+            room: MAX_BASE_BYTES,
+            credits: credits(engine),
+        }
+    }
+
+    fn add_pin(&mut self, point: Point) {
+        let in_cell = |steps: i32| steps >> PIN_CELL_BITS << PIN_CELL_BITS;
+        let GridPoint { lat, lon } = GridPoint::of(point);
+        let pin = GridPoint { lat: in_cell(lat), lon: in_cell(lon) };
+        if self.pins.len() < MOST_PINS && self.pins.insert(pin) && self.is_stream {
+            self.new_pins.insert(pin);
+        }
+    }
+
+    fn write_base(&mut self, pins: &BTreeSet<GridPoint>, bytes: usize, out: &mut dyn Write) -> io::Result<()> {
+        /// Less is not worth a search.
+        const LEAST_BYTES: usize = 10_000;
+        let Some(base) = (bytes >= LEAST_BYTES).then(|| self.cartographer.around(pins, bytes)).flatten() else { return Ok(()) };
+        let line = format!("{{\"base\":{}}}\n", serde_json::to_string(&base)?);
+        self.room = self.room.saturating_sub(line.len());
+        InScript(out).write_all(line.as_bytes())
     }
 }
 
@@ -81,19 +148,38 @@ impl Write for InScript<'_> {
 impl Output for Html<'_> {
     fn header(&mut self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(PAGE.as_bytes())?;
-        out.write_all(BEFORE_RECORDS.as_bytes())
+        out.write_all(BEFORE_RECORDS.as_bytes())?;
+        writeln!(InScript(out), "{}", json!({ "credits": self.credits }))
     }
 
     fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
-        self.0.begin(record, &mut InScript(out))
+        record.geometry.iter().for_each(|geometry| self.add_pin(geometry.extent().0));
+        self.records.begin(record, &mut InScript(out))
     }
 
     fn mention(&mut self, record: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
-        self.0.mention(record, mention, &mut InScript(out))
+        self.counter.iter_mut().for_each(|counter| counter.mention(mention));
+        if let Some(spot) = mention.place.filter(|_| self.detail.draws(mention)).and_then(|place| place.spot()) {
+            self.add_pin(spot.point);
+        }
+        self.records.mention(record, mention, &mut InScript(out))
     }
 
     fn end(&mut self, record: &Record, focus: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
-        self.0.end(record, focus, &mut InScript(out))
+        self.counter.iter_mut().for_each(|counter| counter.end(record, focus));
+        self.records.end(record, focus, &mut InScript(out))?;
+        let pins = std::mem::take(&mut self.new_pins);
+        self.write_base(&pins, self.room / SHARES_OF_A_STREAM, out)
+    }
+
+    fn footer(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let pins = std::mem::take(&mut self.pins);
+        self.write_base(&pins, self.room, out)?;
+        if let Some(counter) = &mut self.counter {
+            let rows = counter.finish();
+            writeln!(InScript(out), "{}", json!({ "counts": Shading::new(counter.level(), &rows) }))?;
+        }
+        out.write_all(self.closing().as_bytes())
     }
 
     fn closing(&self) -> &'static str {

@@ -12,13 +12,16 @@ use crate::record::{Detail, Found, PlaceJson, Record};
 use crate::write::Output;
 
 #[derive(Serialize)]
-struct PagePlace {
+pub struct PagePlace {
     name: String,
     lat: f64,
     lon: f64,
     km: f32,
     /// Its divisions and country, as one line.
     within: String,
+    /// The names and codes of its areas, the narrowest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    areas: Vec<[String; 2]>,
     is_wide: bool,
     /// A street's course.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -28,20 +31,25 @@ struct PagePlace {
 /// Whether its point only stands for somewhere larger, so that nothing need be there.
 fn is_wide(place: &PlaceJson) -> bool {
     const WIDE_KM: f32 = 40.0;
-    let is_division = ["ADM1", "ADM2", "PCL"].iter().any(|code| place.feature_code.starts_with(code));
+    let is_division = ["ADM", "PCL"].iter().any(|code| place.feature_code.starts_with(code));
     let is_named_area = !place.name.is_empty() && !place.feature_code.starts_with("PPL") && place.line.is_none();
     is_division || place.point_source == "parent" || is_named_area && place.radius_km >= WIDE_KM
 }
 
-impl From<PlaceJson<'_>> for PagePlace {
-    fn from(place: PlaceJson) -> Self {
-        let areas = [place.admin1.filter(|&admin1| admin1 != place.name), place.country];
+impl PagePlace {
+    pub fn new(place: PlaceJson, engine: &Engine) -> Self {
+        let country = place.country.map(|code| engine.gazetteer.country_name(code).unwrap_or(code));
+        let within = [place.admin1, country].into_iter().flatten().filter(|&name| name != place.name);
+        let areas = place.areas.iter().flat_map(|areas| areas.iter()).filter(|area| area.level > 0);
+        let mut areas: Vec<_> = areas.map(|area| [area.name, area.code].map(String::from)).collect();
+        areas.reverse();
         PagePlace {
             name: place.full_name().into(),
             lat: place.lat,
             lon: place.lon,
             km: place.radius_km,
-            within: areas.into_iter().flatten().collect::<Vec<_>>().join(", "),
+            within: within.collect::<Vec<_>>().join(", "),
+            areas,
             is_wide: is_wide(&place),
             lines: place.line.iter().flat_map(|line| line.parts()).map(Shape::Line).collect(),
         }
@@ -55,6 +63,7 @@ struct PageMention<'a> {
     start: usize,
     end: usize,
     confidence: f32,
+    local_confidence: Option<f32>,
     is_drawn: bool,
     /// Why to read its place with care.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,6 +85,7 @@ fn note(mention: &Found) -> Option<&'static str> {
 }
 
 pub struct PageRecords<'e> {
+    engine: &'e Engine,
     detail: Detail,
     towns: Towns<'e>,
     separator: &'static str,
@@ -87,7 +97,7 @@ impl<'e> PageRecords<'e> {
     pub fn new(engine: &'e Engine, detail: Detail) -> Self {
         let shows_openstreetmap =
             engine.gazetteer.layers.iter().any(|layer| layer.streets.is_some() || layer.osm_id_count() > 0);
-        PageRecords { detail, towns: Towns::new(engine), separator: "", shows_openstreetmap }
+        PageRecords { engine, detail, towns: Towns::new(engine), separator: "", shows_openstreetmap }
     }
 
     /// Starts again for a page that has none of the towns so far.
@@ -147,14 +157,16 @@ impl Output for PageRecords<'_> {
         {
             self.towns.gather(point, is_wide(&place));
         }
+        let in_hundredths = |probability: f32| (probability * 100.0).round() / 100.0;
         let json = PageMention {
             kind: mention.kind,
             start: mention.char_start,
             end: mention.char_end,
-            confidence: (mention.confidence * 100.0).round() / 100.0,
+            confidence: in_hundredths(mention.confidence),
+            local_confidence: mention.local_confidence.map(in_hundredths),
             is_drawn,
             note: note(mention),
-            place: mention.place.map(PagePlace::from),
+            place: mention.place.map(|place| PagePlace::new(place, self.engine)),
         };
         out.write_all(std::mem::replace(&mut self.separator, ",").as_bytes())?;
         Ok(serde_json::to_writer(out, &json)?)

@@ -1,0 +1,130 @@
+//! Layers go in, and one unit for each area comes out. A parent that is only a column gets the shape of its children.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use toposift_packs::NameKind;
+
+use super::fields::{FieldFlags, Naming, Scheme, filled_fields};
+use super::files::{Feature, Layer};
+use super::{Unit, rings};
+use crate::progress::warn;
+use crate::report::Tally;
+
+/// What tells an area from the others: its level, and its code, or else its name after its parents'.
+type Identity = (u8, String);
+
+struct Gathered {
+    unit: Unit,
+    /// The level and the number of the layer that gives its shape. The least wins.
+    source: (u8, usize),
+    /// How many features it was put together from.
+    features: usize,
+}
+
+pub struct Gatherer<'f> {
+    flags: &'f FieldFlags,
+    all: BTreeMap<Identity, Gathered>,
+    layers: usize,
+    /// What to say of the layers of polygons whose fields are not known.
+    unknown: Vec<String>,
+    dropped: Tally,
+    faults: u64,
+}
+
+/// Its code is empty if it has none.
+fn unit(feature: &Feature, level: u8, naming: &Naming) -> Option<Unit> {
+    let code = naming.code.as_ref().and_then(|field| feature.get(field));
+    let mut names = naming.names.iter().filter_map(|field| feature.get(field));
+    Some(Unit {
+        level,
+        name: names.next().or(code)?.into(),
+        other_names: names.map(|name| (name.into(), NameKind::Preferred)).collect(),
+        code: code.unwrap_or_default().into(),
+        country: feature.country().into(),
+        osm_id: None,
+        polygons: Vec::new(),
+    })
+}
+
+impl<'f> Gatherer<'f> {
+    pub fn new(flags: &'f FieldFlags) -> Result<Gatherer<'f>> {
+        flags.check()?;
+        let (all, layers, unknown, dropped, faults) = Default::default();
+        Ok(Gatherer { flags, all, layers, unknown, dropped, faults })
+    }
+
+    pub fn add(&mut self, Layer { label, features }: Layer) -> Result<()> {
+        if features.iter().all(|feature| feature.polygons.as_ref().is_ok_and(Vec::is_empty)) {
+            warn(format_args!("{label}: passed over, as it has no polygons"));
+            return Ok(());
+        }
+        let scheme = self.flags.scheme(&features).with_context(|| label.clone())?;
+        if scheme.is_empty() {
+            let fields = Vec::from_iter(filled_fields(&features)).join(", ");
+            self.unknown.push(format!("{label}: no field is known to hold the areas' names; it has {fields}"));
+            return Ok(());
+        }
+        self.layers += 1;
+        for (number, feature) in (1..).zip(&features) {
+            if let Err(cause) = self.add_feature(feature, &scheme) {
+                warn(format_args!("{label}: feature {number}: {cause}"));
+                self.faults += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_feature(&mut self, feature: &Feature, scheme: &Scheme) -> Result<(), String> {
+        let polygons = feature.polygons.as_ref()?;
+        if polygons.is_empty() {
+            return Err("it has no polygon".into());
+        }
+        let own_level = scheme.keys().copied().max().unwrap_or_default();
+        let (source, mut lineage) = ((own_level, self.layers), String::new());
+        for (&level, naming) in scheme {
+            let Some(unit) = unit(feature, level, naming) else {
+                self.dropped.add("areas with no name and no code", usize::from(level == own_level));
+                continue;
+            };
+            lineage = format!("{lineage}/{}", unit.name);
+            let mut identity = (level, if unit.code.is_empty() { lineage.clone() } else { unit.code.clone() });
+            let rival = self.all.get(&identity).filter(|known| known.source == source && known.unit.name != unit.name);
+            if let Some(Gathered { unit: rival, .. }) = rival.filter(|_| level == own_level) {
+                warn(format_args!("warning: {} and {} both have the code {}", rival.name, unit.name, unit.code));
+                identity.1 += &lineage;
+            }
+            if self.all.get(&identity).is_some_and(|known| known.source > source) {
+                self.all.remove(&identity);
+            }
+            let known = self.all.entry(identity).or_insert(Gathered { unit, source, features: 0 });
+            if known.source == source {
+                known.unit.polygons.extend(polygons.iter().cloned());
+                known.features += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// With what was left out, and the number of features that were reported.
+    pub fn finish(self) -> Result<(Vec<Unit>, Tally, u64)> {
+        if let Some(unknown) = self.unknown.first().filter(|_| self.layers == 0) {
+            bail!("{unknown}. Give --name-field, and if you like --code-field and --level");
+        }
+        self.unknown.iter().for_each(|unknown| warn(format_args!("{unknown}; it is passed over")));
+        let (mut units, mut namesakes) = (Vec::new(), BTreeMap::<Identity, u32>::new());
+        for Gathered { mut unit, features, .. } in self.all.into_values() {
+            rings::take_the_short_way(&mut unit.polygons);
+            if features > 1 {
+                unit.polygons = rings::dissolved(&unit.polygons);
+            }
+            if unit.code.is_empty() {
+                let count = namesakes.entry((unit.level, unit.name.clone())).or_default();
+                *count += 1;
+                unit.code = if *count == 1 { unit.name.clone() } else { format!("{} {count}", unit.name) };
+            }
+            units.push(unit);
+        }
+        Ok((units, self.dropped, self.faults))
+    }
+}
