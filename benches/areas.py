@@ -22,6 +22,7 @@ from typing import Any
 from osgeo import ogr
 
 NEAR_METRES = 30
+MOST_SHOWN = 5
 METRES_A_DEGREE = 111_195
 Areas = dict[int, tuple[str, str]]
 
@@ -30,8 +31,9 @@ def areas_of(feature: Any) -> Areas:
     fields = {name.lower(): value for name, value in feature.items().items() if value}
     if "shapename" in fields:
         return {int(fields["shapetype"][3:]): (fields["shapename"], fields["shapeiso"])}
-    levels = [int(found[1]) for name in fields if (found := re.fullmatch(r"adm(\d)_pcode", name))]
-    return {n: ((fields.get(f"adm{n}_name") or fields[f"adm{n}_en"]).strip(), fields[f"adm{n}_pcode"]) for n in levels}
+    levels = [int(found[1]) for name in fields if (found := re.fullmatch(r"adm(\d)_(name|en)", name))]
+    names = {level: fields.get(f"adm{level}_name") or fields[f"adm{level}_en"] for level in levels}
+    return {level: (name.strip(), fields.get(f"adm{level}_pcode", "")) for level, name in names.items()}
 
 
 def layers_of(path: Path) -> list[Any]:
@@ -65,7 +67,7 @@ def compare(layer: Any, parse: list[str], count: int) -> int:
             degrees = min(shape.Boundary().Distance(point) for shape, _ in features)
             is_near = degrees * METRES_A_DEGREE <= NEAR_METRES * math.cos(math.radians(lat))
             near, far = near + is_near, far + (not is_near)
-            if not is_near:
+            if not is_near and far <= MOST_SHOWN:
                 print(f"  {lat}, {lon}: GDAL has {expected}, and the pack {found}")
     print(f"{layer.GetName()}: {inside} of {count} points in an area; {near} differ near a border, and {far} elsewhere")
     return far

@@ -73,7 +73,9 @@ impl Compiler<'_> {
         let keeps_street = |street: &Street| keeps_line(street.length_metres, street.point);
         writer.push_sections(osm::sections(&self.dump.extract.streets, keeps_street, &mut report)?);
         let lines = self.dump.extract.map_lines.iter();
-        writer.push_sections(map_lines::sections(lines.filter(|line| keeps_line(line.worth_in_metres(), line.points[0])))?);
+        writer.push_sections(map_lines::sections(
+            lines.filter(|line| keeps_line(line.worth_in_metres(), line.points[0])),
+        )?);
         writer.push_sections(self.dump.boundaries.sections()?);
         // Made only now, so that a build that is killed earlier leaves nothing behind.
         let file = output::temporary_file(self.scratch)?;

@@ -47,7 +47,13 @@ struct Group {
 }
 
 impl<'a> Dump<'a> {
-    pub fn read(sources: &[Source], mut extract: Extract, mut boundaries: Boundaries, filter: &'a Filter, scratch: &Path) -> Result<Dump<'a>> {
+    pub fn read(
+        sources: &[Source],
+        mut extract: Extract,
+        mut boundaries: Boundaries,
+        filter: &'a Filter,
+        scratch: &Path,
+    ) -> Result<Dump<'a>> {
         let (large, small): (Vec<_>, Vec<_>) =
             sources.iter().partition(|source| matches!(source.format, Format::Places | Format::AlternateNames));
         let (mut tables, mut report) = (Tables::default(), Report::default());

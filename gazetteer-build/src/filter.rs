@@ -3,8 +3,8 @@
 
 use clap::Args;
 use toposift_packs::plane::{GridPoint, STEPS_A_DEGREE};
-use toposift_packs::{Bounds, Point};
 use toposift_packs::profile::{Profile, size};
+use toposift_packs::{Bounds, Point};
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
@@ -82,7 +82,10 @@ impl Filter {
     /// The same for an area, which passes --bbox if their boxes meet. `country` may be empty.
     pub fn reason_to_drop_shape(&self, country: &str, bounds: Bounds, class: char) -> Option<u8> {
         let meets = |[west, south, east, north]: [f64; 4]| {
-            let corner = |lat: f64, lon: f64| GridPoint { lat: (lat * STEPS_A_DEGREE) as i32, lon: (lon * STEPS_A_DEGREE) as i32 };
+            let corner = |lat: f64, lon: f64| GridPoint {
+                lat: (lat * STEPS_A_DEGREE) as i32,
+                lon: (lon * STEPS_A_DEGREE) as i32,
+            };
             let east = if west <= east { east } else { east + 360.0 };
             bounds.meets(Bounds { south_west: corner(south, west), north_east: corner(north, east) })
         };

@@ -100,7 +100,10 @@ impl Build {
         output::check_inputs(&pack, own_files).with_context(cannot_write)?;
         let mut files = self.files.clone();
         let boundary_files = boundaries::take_from(&mut files, self.fields.are_given());
-        ensure!(!self.fields.are_given() || !boundary_files.is_empty(), "--name-field serves only boundaries, and no file has any");
+        ensure!(
+            !self.fields.are_given() || !boundary_files.is_empty(),
+            "--name-field serves only boundaries, and no file has any"
+        );
         if let Some(list) = files.iter().find(|file| lists::is_list(file)) {
             return self.compile_lists(list, &pack);
         }
@@ -111,8 +114,9 @@ impl Build {
             if osm::is_extract(file)? { &mut extracts } else { &mut tables }.push(file.clone());
         }
         let given = input::sources(&tables)?;
-        let from_files =
-            (!boundary_files.is_empty()).then(|| boundaries::read(&boundary_files, &self.fields, &self.filter)).transpose()?;
+        let from_files = (!boundary_files.is_empty())
+            .then(|| boundaries::read(&boundary_files, &self.fields, &self.filter))
+            .transpose()?;
         let downloads = self.download.files()?;
         output::check_inputs(&pack, downloads.iter().map(PathBuf::as_path)).with_context(cannot_write)?;
         let mut sources = input::sources(&downloads)?;
@@ -208,7 +212,10 @@ impl Build {
     }
 
     fn about(&self, tables: &[Source], extracts: &[PathBuf], boundary_files: &[PathBuf]) -> About {
-        let other_names = extracts.iter().chain(boundary_files).map(|path| path.file_name().unwrap_or_default().to_string_lossy().into());
+        let other_names = extracts
+            .iter()
+            .chain(boundary_files)
+            .map(|path| path.file_name().unwrap_or_default().to_string_lossy().into());
         let mut sources: Vec<_> = tables.iter().map(Source::file_name).chain(other_names).collect();
         sources.sort();
         sources.dedup();

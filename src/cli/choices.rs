@@ -23,3 +23,5 @@ macro_rules! value_enums {
 }
 
 value_enums!(InputFormat, OutputFormat, ResolverName);
+#[cfg(feature = "station")]
+value_enums!(crate::station::lessons::LessonList);

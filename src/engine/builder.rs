@@ -147,7 +147,13 @@ impl EngineBuilder {
             None => MODEL.open(Checksums::Skip, load)?,
         };
         self.ignored.sort_unstable();
-        Ok(Engine { gazetteer, tagger, ranker, ignored: self.ignored, capacities: self.capacities })
+        Ok(Engine {
+            gazetteer,
+            tagger: tagger.into(),
+            ranker: ranker.into(),
+            ignored: self.ignored,
+            capacities: self.capacities,
+        })
     }
 
     /// What the packs have in `language`, the last pack's first.

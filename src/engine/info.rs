@@ -85,7 +85,16 @@ impl FileInfo {
                     layer.streets.as_ref().map(|streets| streets.summary).unwrap_or_default();
                 (
                     layer.meta.about.clone(),
-                    Some(GazetteerInfo { places, names, streets, junctions, house_numbers, areas, countries, languages }),
+                    Some(GazetteerInfo {
+                        places,
+                        names,
+                        streets,
+                        junctions,
+                        house_numbers,
+                        areas,
+                        countries,
+                        languages,
+                    }),
                 )
             }
             Content::Model => {

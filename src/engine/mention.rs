@@ -226,7 +226,10 @@ impl<'a> Mention<'a> {
             .iter()
             .flat_map(|sites| &sites.ranked[1..])
             .map(move |(site, share)| (place_of_site(site), *share));
-        allowed.map(move |ranked| (place(&ranked.candidate.hit.entry), ranked.probability)).chain(sites).map(move |(place, share)| (place.among(boundaries), share))
+        allowed
+            .map(move |ranked| (place(&ranked.candidate.hit.entry), ranked.probability))
+            .chain(sites)
+            .map(move |(place, share)| (place.among(boundaries), share))
     }
 
     /// Why its place won: the log-odds that each kind of evidence gave it over the runner-up, strongest first.

@@ -16,6 +16,7 @@ pub mod verify;
 
 use std::collections::HashSet;
 use std::fmt;
+use std::sync::Arc;
 
 pub use builder::EngineBuilder;
 pub use capacities::Capacities;
@@ -40,8 +41,8 @@ const _: () = assert!(Capacities::MAX_BLOCK_TOKENS == BLOCK);
 /// A gazetteer and a model, ready for use. It is read-only: share it between threads, and give each a [`Parser`].
 pub struct Engine {
     pub(crate) gazetteer: Gazetteer,
-    pub(crate) tagger: Weights,
-    pub(crate) ranker: Ranker,
+    pub(crate) tagger: Arc<Weights>,
+    pub(crate) ranker: Arc<Ranker>,
     /// Sorted.
     pub(crate) ignored: Vec<Key>,
     pub(crate) capacities: Capacities,
@@ -61,6 +62,27 @@ impl Engine {
     /// A parser for the calling thread. This allocates about a megabyte, once.
     pub fn parser(&self) -> Parser<'_> {
         Parser::new(self, Held::Owned(Scratch::new(self)))
+    }
+
+    /// They change with the built-in pack and model.
+    #[cfg(feature = "station")]
+    pub(crate) fn built_in_checksums() -> [u32; 2] {
+        [&source::WORLD, &source::MODEL]
+            .map(|built_in| built_in.open(source::Checksums::Skip, |pack| Ok(pack.checksum())).unwrap_or(0))
+    }
+
+    /// Another, with more places of the user's own and more names to ignore. It shares the packs and the model.
+    #[cfg(feature = "station")]
+    pub(crate) fn with_more(&self, places: Vec<crate::OwnPlace>, ignored: Vec<Key>) -> std::io::Result<Engine> {
+        let mut gazetteer = self.gazetteer.clone();
+        if !places.is_empty() {
+            let mut list = crate::gazetteer::OwnPlaces::default();
+            list.extend(places);
+            gazetteer.push_own(list)?;
+        }
+        let mut ignored = [&self.ignored[..], &ignored].concat();
+        ignored.sort_unstable();
+        Ok(Engine { gazetteer, tagger: self.tagger.clone(), ranker: self.ranker.clone(), ignored, ..*self })
     }
 
     pub(crate) fn tagger(&self) -> Tagger<'_> {

@@ -23,6 +23,7 @@ const MOST_UNINDEXED: usize = 32;
 const LEAF: usize = 0;
 
 /// A map from keys to numbers.
+#[derive(Clone)]
 pub struct Keys {
     bytes: Bytes,
     root: usize,

@@ -13,6 +13,7 @@ use super::translations::Translations;
 use crate::pack::{Content, Defect, Pack};
 use crate::text::FOLDING;
 
+#[derive(Clone)]
 pub struct Layer {
     pub meta: Meta,
     /// Whether its places are the user's own.

@@ -37,7 +37,7 @@ pub struct About {
     pub credits: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Meta {
     pub folding: u32,
     /// Each feature class and code that a record refers to.

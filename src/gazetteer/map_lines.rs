@@ -32,7 +32,7 @@ struct StoredLine<'a> {
     vertices: &'a [u8],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MapLines {
     tree: Bytes,
     data: Bytes,
@@ -40,7 +40,10 @@ pub struct MapLines {
 
 impl MapLines {
     pub fn of(pack: &Pack) -> MapLines {
-        MapLines { tree: pack.section(LINE_TREE).unwrap_or_default(), data: pack.section(LINE_DATA).unwrap_or_default() }
+        MapLines {
+            tree: pack.section(LINE_TREE).unwrap_or_default(),
+            data: pack.section(LINE_DATA).unwrap_or_default(),
+        }
     }
 
     /// Those whose boxes meet `bounds`, each with a number that tells it from the others.

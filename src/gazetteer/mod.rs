@@ -43,6 +43,7 @@ pub use vicinity::{Slip, Vicinity};
 pub use writer::{Row, Writer};
 
 /// A stack of packs, of which the later wins an id.
+#[derive(Clone)]
 pub struct Gazetteer {
     pub layers: Vec<Layer>,
     /// Whether the first layer is the built-in world pack.

@@ -85,7 +85,7 @@ impl<'de> Deserialize<'de> for OsmId {
 }
 
 /// The country and divisions that a whole extract lies in. OpenStreetMap's objects do not say.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Surroundings {
     pub region: Region,
 }

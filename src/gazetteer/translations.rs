@@ -31,10 +31,11 @@ pub struct StoredLanguage<'a> {
 }
 
 /// A pack's names in all its languages. A pack without the section has none.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Translations(Bytes);
 
 /// A pack's names in one language.
+#[derive(Clone)]
 pub struct Translation {
     areas: Bytes,
     entries: Bytes,

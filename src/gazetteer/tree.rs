@@ -41,7 +41,10 @@ impl TreeWriter {
     /// `offset` is where the thing in the box lies in its section.
     pub fn push(&mut self, bounds: Bounds, offset: usize) -> io::Result<()> {
         let offset = u32::try_from(offset).ok().filter(|&offset| offset < BRANCH);
-        self.0.push((bounds, offset.ok_or_else(|| io::Error::other("a pack holds at most 2 GiB of each kind of shape"))?));
+        self.0.push((
+            bounds,
+            offset.ok_or_else(|| io::Error::other("a pack holds at most 2 GiB of each kind of shape"))?,
+        ));
         Ok(())
     }
 

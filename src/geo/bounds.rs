@@ -47,7 +47,10 @@ impl Bounds {
         let Bounds { south_west, north_east } = self;
         let turn = if self.centre().lon.saturating_sub(point.lon) > FULL_TURN / 2 { FULL_TURN } else { 0 };
         let within = |steps: i32, least: i32, most: i32| steps.max(least).min(most);
-        GridPoint { lat: within(point.lat, south_west.lat, north_east.lat), lon: within(point.lon + turn, south_west.lon, north_east.lon) }
+        GridPoint {
+            lat: within(point.lat, south_west.lat, north_east.lat),
+            lon: within(point.lon + turn, south_west.lon, north_east.lon),
+        }
     }
 
     /// From its centre to a corner.
@@ -66,9 +69,8 @@ impl Bounds {
     #[inline]
     pub fn meets(self, other: Bounds) -> bool {
         let [west, east] = [other.south_west.lon, other.north_east.lon].map(i64::from);
-        let meets_in = |turn: i64| {
-            i64::from(self.south_west.lon) <= east + turn && west + turn <= i64::from(self.north_east.lon)
-        };
+        let meets_in =
+            |turn: i64| i64::from(self.south_west.lon) <= east + turn && west + turn <= i64::from(self.north_east.lon);
         self.south_west.lat <= other.north_east.lat
             && other.south_west.lat <= self.north_east.lat
             && [0, FULL_TURN.into(), (-FULL_TURN).into()].into_iter().any(meets_in)

@@ -122,6 +122,12 @@ impl Pack {
         Err(Defect::WrongKind { expected: content.name(), found: self.content.name() })
     }
 
+    /// Of all its sections, without reading them.
+    #[cfg_attr(not(feature = "station"), allow(dead_code))]
+    pub fn checksum(&self) -> u32 {
+        self.sections.iter().fold(0, |all, section| all.rotate_left(1) ^ section.checksum)
+    }
+
     /// Checks every section against its checksum.
     pub fn verify(&self) -> Result<(), Defect> {
         self.sections.iter().try_for_each(|s| compare(&s.name, s.checksum, crc32fast::hash(&s.bytes)))

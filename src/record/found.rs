@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
 use super::parsed::{ParsedArea, rounded};
 use crate::engine::{Mention, NameMatch};
@@ -12,6 +12,9 @@ use crate::gazetteer::{AdminArea, OsmId, Place};
 use crate::geo::Point;
 use crate::language::streets::HouseNumber;
 use crate::resolver::Reason;
+
+/// The value of `set_by`.
+pub const BY_A_PERSON: &str = "person";
 
 /// What is said of each mention, beyond the usual.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,7 +66,7 @@ impl Serialize for AreaList<'_> {
 }
 
 /// A place as the output has it. Unlike a [`Place`], it can be made from a stored row or a frame.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub struct PlaceJson<'a> {
     pub geonameid: Option<u32>,
     pub name: &'a str,
@@ -85,7 +88,7 @@ pub struct PlaceJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub house_number: Option<HouseNumber>,
     /// `None` if no pack had boundaries.
-    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub areas: Option<AreaList<'a>>,
     /// Only maps show it.
     #[serde(skip)]
@@ -162,7 +165,7 @@ pub struct Weight {
 }
 
 /// It serialises as the output contract's mention, as [`ParsedMention`](super::parsed::ParsedMention) must too.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Found<'a> {
     pub kind: &'a str,
     pub text: &'a str,
@@ -180,6 +183,12 @@ pub struct Found<'a> {
     pub alternatives: Option<Vec<Alternative<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Vec<Weight>>,
+    /// Absent for the machine's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set_by: Option<&'a str>,
+    /// Beside what a person has set: what the machine had found in the same words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<Vec<Found<'a>>>,
     /// The runner-up that the explanation weighs it against.
     #[serde(skip)]
     pub rival: Option<PlaceJson<'a>>,
@@ -212,6 +221,7 @@ impl<'a> Found<'a> {
             explanation: detail.explain.then(|| mention.reasons().map(weight).collect()),
             rival: detail.explain.then(|| alternatives().next()).flatten().map(|rival| rival.place),
             is_anchor: mention.is_anchor(),
+            ..Found::default()
         }
     }
 

@@ -135,6 +135,7 @@ fn unpack(packed: &[u8]) -> Marker<'static> {
         usage: Some(if is_associative == 1 { "associative" } else { "literal" }),
         confidence: Some(rounded(confidence as f32 / 15.0)),
         local_confidence: None,
+        set_by: None,
         place,
     }
 }
@@ -217,8 +218,15 @@ mod tests {
         for _ in 0..2000 {
             let place =
                 PlaceJson::bare(random.f64() * 180.0 - 90.0, random.f64() * 360.0 - 180.0, random.f32() * 3000.0);
-            let sent =
-                Marker { kind: "offset", range: None, usage: None, confidence: None, local_confidence: None, place };
+            let sent = Marker {
+                kind: "offset",
+                range: None,
+                usage: None,
+                confidence: None,
+                local_confidence: None,
+                set_by: None,
+                place,
+            };
             let received = unpack(&pack(&sent));
             assert!(received.point().unwrap().distance_km(sent.point().unwrap()) < PRECISION_KM);
             assert!(received.kind == "offset" && received.place.radius_km >= place.radius_km);

@@ -15,6 +15,7 @@ pub struct Marker<'a> {
     pub usage: Option<&'a str>,
     pub confidence: Option<f32>,
     pub local_confidence: Option<f32>,
+    pub set_by: Option<&'a str>,
     pub place: PlaceJson<'a>,
 }
 
@@ -39,6 +40,7 @@ impl Marker<'_> {
             usage: None,
             confidence: None,
             local_confidence: None,
+            set_by: None,
             place,
         })
     }

@@ -30,7 +30,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use alert::Alert;
 use endings::Revision;
-pub use found::{AreaList, Detail, Found, PlaceJson};
+pub use found::{AreaList, BY_A_PERSON, Detail, Found, PlaceJson};
 use geometry::Geometry;
 use header::{Cells, Header};
 
@@ -72,13 +72,21 @@ pub struct Record {
 }
 
 /// What a station knows of a record that it has stored.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize)]
 #[cfg_attr(not(feature = "station"), allow(dead_code))]
 pub struct Receipt {
     pub number: i64,
     /// Its own time, or else when its file was written.
     pub at: String,
     pub received: String,
+    /// When a person said that it is right.
+    pub checked: Option<String>,
+    /// Whether a person has set any of its mentions.
+    pub is_corrected: bool,
+    pub can_be_undone: bool,
+    pub needs_a_look: bool,
+    /// The names of those that it lies in.
+    pub watch_areas: Vec<String>,
 }
 
 /// The fields of the radio line that a message came in, with its `format` among them.

@@ -88,10 +88,7 @@ impl Header {
                 local_confidence: place.map(|_| 1.0),
                 r#match: place.map(|(_, fit)| fit),
                 place: place.map(|(place, _)| place),
-                alternatives: None,
-                explanation: None,
-                rival: None,
-                is_anchor: false,
+                ..Found::default()
             }
         })
     }

@@ -84,6 +84,18 @@ pub enum SearchError {
     TwoHomes,
 }
 
+impl SearchError {
+    /// For a home that a client has named, who is not to learn which files there are.
+    #[cfg(feature = "station")]
+    pub fn without_files(&self) -> String {
+        match self {
+            SearchError::Near { cause: AreaError::File, .. } => format!("near: {}", AreaError::UnknownPlace),
+            SearchError::Near { cause, .. } => format!("near: {cause}"),
+            other => other.to_string(),
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum AreaError {
     #[error(transparent)]

@@ -60,7 +60,11 @@ impl Area {
             false => Err(refused(code)),
         };
         let regions: Vec<_> = codes.into_iter().map(|code| region(code.as_ref())).collect::<Result<_, _>>()?;
-        if regions.is_empty() { Err(refused("")) } else { Ok(Area { circle: None, regions, shape: None, vicinity: None }) }
+        if regions.is_empty() {
+            Err(refused(""))
+        } else {
+            Ok(Area { circle: None, regions, shape: None, vicinity: None })
+        }
     }
 
     /// A country or a division itself, or the surroundings of any other place.
@@ -97,7 +101,7 @@ impl Area {
     }
 
     /// Its centre and its radius in kilometres. A list of countries has none.
-    pub(super) fn extent(&self) -> Option<(Point, f32)> {
+    pub(crate) fn extent(&self) -> Option<(Point, f32)> {
         self.circle
     }
 
@@ -156,8 +160,8 @@ impl Area {
         let circle = self.circle.map(|(centre, radius_km)| Circle::measure(centre, radius_km, entry));
         // Seas, rivers and own places have no country to go by.
         let is_inside = if let Some(shape) = &self.shape {
- shape.outline().holds(GridPoint::of(entry.record.point()))
- } else if self.regions.is_empty() || entry.region == Region::default() {
+            shape.outline().holds(GridPoint::of(entry.record.point()))
+        } else if self.regions.is_empty() || entry.region == Region::default() {
             circle.is_some_and(Circle::holds_place)
         } else {
             self.has_region_of(entry)

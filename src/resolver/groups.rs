@@ -158,7 +158,9 @@ impl Groups {
             let (inner, outer) = (self.senses[at - 1].spelling, self.senses[at].spelling);
             let areas = &self.spellings[outer].areas;
             let mut candidates = self.spellings[inner].lookup.all(gazetteer);
-            if !areas.is_empty() && candidates.any(|(hit, _)| areas.iter().any(|area| gazetteer.encloses(area, &hit.entry))) {
+            if !areas.is_empty()
+                && candidates.any(|(hit, _)| areas.iter().any(|area| gazetteer.encloses(area, &hit.entry)))
+            {
                 self.senses[at - 1].qualifier = Some(outer);
                 self.senses[at].qualifies_itself = inner == outer;
             }

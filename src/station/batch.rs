@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::rc::Rc;
 
+use super::follow::Backlog;
 use super::health::{Health, Report};
 use super::reading::{Edition, Reading, hash};
 use crate::record::{Alert, Record};
@@ -81,6 +82,8 @@ pub struct Arrival {
     /// When its file last changed, in nanoseconds from 1970.
     pub written: i64,
     pub repeats: Repeats,
+    /// Its input had it when that was first watched.
+    pub is_backlog: bool,
 }
 
 #[derive(Default)]
@@ -89,6 +92,8 @@ pub struct Batch {
     /// By id. `None` forgets one.
     pub readings: BTreeMap<i64, Option<Reading>>,
     pub refusals: Vec<Report>,
+    /// It outlasts the batch.
+    pub backlog: Backlog,
     unlisted_refusals: usize,
     /// The files in which a position has advanced.
     unsynced: Vec<Rc<File>>,
@@ -154,11 +159,12 @@ impl Batch {
         if self.unlisted_refusals > 0 {
             health.report(format!("and {} more that could not be read", self.unlisted_refusals));
         }
-        *self = Batch { last_reading_id: self.last_reading_id, ..Batch::default() };
+        let backlog = std::mem::take(&mut self.backlog).into_saved();
+        *self = Batch { last_reading_id: self.last_reading_id, backlog, ..Batch::default() };
     }
 
     pub fn is_empty(&self) -> bool {
-        self.arrivals.is_empty() && self.readings.is_empty() && self.refusals.is_empty()
+        self.arrivals.is_empty() && self.readings.is_empty() && self.refusals.is_empty() && self.backlog.is_saved()
     }
 
     /// About how much memory it takes, and in proportion how long it takes to store.
@@ -169,6 +175,7 @@ impl Batch {
     /// For another store than the one that it was read for. Its records stay, and the rest means nothing there.
     pub fn keep_only_records(&mut self) {
         self.readings.clear();
+        self.backlog = Backlog::default();
         for arrival in &mut self.arrivals {
             if let Repeats::InSource(_) = arrival.repeats {
                 arrival.repeats = Repeats::Never;

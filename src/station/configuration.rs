@@ -7,6 +7,7 @@ use toml::{Table, Value};
 
 use super::clock::duration;
 use super::settings::{Settings, WatchedPath, address};
+use super::watch_areas::{MAX_WATCH_AREAS, WatchAreaSettings};
 use crate::engine::profile::Profile;
 use crate::read::encoding;
 use crate::record::search::Wall;
@@ -19,6 +20,14 @@ pub enum ConfigurationError {
     Syntax(#[from] Box<toml::de::Error>),
     #[error("each input must be a table under [[input]]")]
     InputNotATable,
+    #[error("each watch area must be a table under [[watch-area]]")]
+    WatchAreaNotATable,
+    #[error("there are at most {MAX_WATCH_AREAS} watch areas")]
+    TooManyWatchAreas,
+    #[error("watch-area {0}: no shell runs the command, so give it as a list: [\"program\", \"argument\"]")]
+    CommandNotAList(usize),
+    #[error("watch-area {number}: {cause}")]
+    InWatchArea { number: usize, cause: String },
     #[error("input {number}: {cause}")]
     InInput { number: usize, cause: Box<ConfigurationError> },
     #[error("the following required arguments were not provided: path <PATH>")]
@@ -119,6 +128,11 @@ const KEYS: &[Key<Settings>] = &[
     Key::<Settings>::one("listen", "ADDRESS", |settings, value| parsed(&mut settings.server.listen, address(value)))
         .or_switch(|settings| settings.server.listen = address("localhost").ok()),
     Key::one("token-file", "FILE", |settings, value| assigned(&mut settings.server.token_file, Some(value.into()))),
+    Key::one("write-token-file", "FILE", |settings, value| {
+        assigned(&mut settings.server.write_token_file, Some(value.into()))
+    }),
+    Key::one("tiles", "FILE", |settings, value| assigned(&mut settings.server.tiles, Some(value.into()))),
+    Key::switch("reparse", |settings| settings.reparses = true),
     Key::list("allow-host", "NAME", |settings, value| appended(&mut settings.server.allowed_hosts, value)),
     Key::one("resolver", "RESOLVER", |settings, value| {
         value.parse().map(|resolver| settings.search.resolver = resolver).map_err(|cause| format!("{cause}"))
@@ -170,10 +184,28 @@ fn input(table: &Table) -> Result<WatchedPath, ConfigurationError> {
     if input.path.as_os_str().is_empty() { Err(ConfigurationError::NoPath) } else { Ok(input) }
 }
 
+fn watch_areas(tables: Value) -> Result<Vec<WatchAreaSettings>, ConfigurationError> {
+    let tables: Vec<Table> = tables.try_into().map_err(|_| ConfigurationError::WatchAreaNotATable)?;
+    if tables.len() > MAX_WATCH_AREAS {
+        return Err(ConfigurationError::TooManyWatchAreas);
+    }
+    let area = |(number, table): (usize, Table)| {
+        if table.get("command").is_some_and(Value::is_str) {
+            return Err(ConfigurationError::CommandNotAList(number));
+        }
+        table.try_into().map_err(|cause| ConfigurationError::InWatchArea {
+            number,
+            cause: cause.to_string().trim().replace('\n', " "),
+        })
+    };
+    (1..).zip(tables).map(area).collect()
+}
+
 fn add(settings: &mut Settings, toml: &str) -> Result<(), ConfigurationError> {
     let mut table: Table = toml.parse().map_err(Box::new)?;
     let inputs: Option<Vec<Table>> =
         table.remove("input").map(Value::try_into).transpose().map_err(|_| ConfigurationError::InputNotATable)?;
+    settings.watch_areas = table.remove("watch-area").map(watch_areas).transpose()?.unwrap_or_default();
     for (name, values) in &table {
         // A key that a flag overrides is still checked.
         let target = if settings.typed_keys.contains(name) { &mut Settings::default() } else { &mut *settings };

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use super::configuration::ConfigurationError;
 use super::http::GuardError;
 use super::store;
+use super::tiles::TileError;
+use super::watch_areas::WatchAreaError;
+use super::zone::BadZone;
 use crate::read::engine::BuildError;
 use crate::record::search::SearchError;
 
@@ -26,6 +29,12 @@ pub enum Error {
     Search(#[from] SearchError),
     #[error(transparent)]
     Guard(#[from] GuardError),
+    #[error("{}: watch-area {name:?}: {cause}", file.display())]
+    WatchArea { file: PathBuf, name: String, cause: WatchAreaError },
+    #[error("{}: {cause}", file.display())]
+    Tiles { file: PathBuf, cause: TileError },
+    #[error("--{0}")]
+    Zone(#[from] BadZone),
     #[error("cannot listen on {address}: {cause}")]
     Listen { address: SocketAddr, cause: io::Error },
     #[error("folders cannot be watched: {0}")]

@@ -1,9 +1,11 @@
 //! `toposift export`: a store goes in, and its messages come out in any output format.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Error;
+use super::lessons::LessonList;
 use super::store::{self, Filter, Range, Reader};
+use super::zone::Zone;
 use crate::engine::Engine;
 use crate::record::Detail;
 use crate::write::destination::Pace;
@@ -20,6 +22,8 @@ pub struct Settings {
     pub words: String,
     pub min_confidence: f32,
     pub min_local_confidence: f32,
+    pub near: Option<String>,
+    pub bbox: Option<String>,
     pub all_mentions: bool,
     pub output: OutputSettings,
 }
@@ -36,14 +40,36 @@ pub enum Shortfall {
     All { store: PathBuf, old_file: String },
 }
 
-/// The `engine` draws the map page's cities.
-pub fn run(settings: Settings, engine: &Engine) -> Result<Option<Shortfall>, Error> {
-    let Settings { store, since, until, words, min_confidence, min_local_confidence, all_mentions, output } = settings;
+/// Writes what the station has been taught, as the file that another reads.
+pub fn lessons(store: &Path, list: LessonList, output: &OutputSettings) -> Result<(), Error> {
+    let lessons = Reader::open(store).and_then(|mut reader| reader.snapshot()?.lessons());
+    let lessons = lessons.map_err(|cause| Error::in_store(store, cause))?;
+    let mut out = output.open(OutputFormat::Csv, &Vec::from_iter(store::files(store)), Pace::Batch)?;
+    list.write(&lessons, &mut out)?;
+    Ok(out.finish()?)
+}
+
+/// The `engine` draws the map page, finds a place to search near, and may give places their areas anew.
+pub fn run(settings: Settings, engine: &Engine, warn: impl Fn(&str)) -> Result<Option<Shortfall>, Error> {
+    let Settings { store, since, until, words, min_confidence, min_local_confidence, near, bbox, all_mentions, output } =
+        settings;
     let in_store = |cause: store::Error| Error::in_store(&store, cause);
     let format = output.format(OutputFormat::Table)?;
-    let filter = Filter { since, until, words: words.parse()?, min_confidence, min_local_confidence };
+    let zones = Zone::all_of(near.as_deref(), bbox.as_deref(), engine)?;
+    let filter = Filter {
+        since,
+        until,
+        words: words.parse()?,
+        min_confidence,
+        min_local_confidence,
+        zones,
+        ..Filter::default()
+    };
+    filter.words.notice().into_iter().for_each(warn);
     let mut reader = Reader::open(&store).map_err(in_store)?;
-    let before = reader.snapshot().map_err(in_store)?.totals.latest + 1;
+    let totals = reader.snapshot().map_err(in_store)?.totals;
+    let (before, output) =
+        (totals.latest + 1, OutputSettings { area_levels: totals.area_levels_with(engine), ..output });
 
     let protected: Vec<_> = store::files(&store).collect();
     let mut out = output.open(format, &protected, Pace::Batch)?;
@@ -60,7 +86,7 @@ pub fn run(settings: Settings, engine: &Engine) -> Result<Option<Shortfall>, Err
                 Some(message) => {
                     written += 1;
                     partial += usize::from(message.is_partial);
-                    message.write(&filter, &mut *writer, &mut out)?;
+                    message.write(&filter, engine.gazetteer.boundaries(), &mut *writer, &mut out)?;
                     out.publish(writer.closing())?;
                 }
                 None => unreadable += 1,

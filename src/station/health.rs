@@ -1,21 +1,25 @@
 //! How the station is doing. Its loop writes that, and `/health` tells it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use chrono::Utc;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use super::alarms::CommandHealth;
 use super::clock;
 use super::log::Log;
-use super::store::Totals;
+use super::store::{Reparsing, Totals};
 use crate::record::home::{NamedHome, change_in_words};
 
 /// The newest so many are kept.
 pub const MAX_REFUSALS: usize = 100;
+
+/// The loop comes round several times a second, unless one message takes it long.
+const STALLED_AFTER: Duration = Duration::from_secs(10);
 
 /// What has been noticed in the inputs and is not yet stored.
 #[derive(Clone, Copy, Default)]
@@ -80,6 +84,14 @@ struct State {
     /// What is wrong with a store that can still be written.
     damage: Option<String>,
     learned_home: Option<NamedHome>,
+    /// When the loop last showed that it runs.
+    beat: Option<Instant>,
+    /// It is another for each store that is opened and each reload, in any run.
+    epoch: u32,
+    reparsing: Option<Reparsing>,
+    is_outdated: bool,
+    /// By watch area.
+    commands: BTreeMap<String, CommandHealth>,
 }
 
 impl State {
@@ -111,6 +123,35 @@ impl Health {
         self.state().lag = lag;
     }
 
+    pub fn beat(&self) {
+        self.state().beat = Some(Instant::now());
+    }
+
+    /// Tells clients that nothing which they have kept need still be true.
+    pub fn begin_epoch(&self) {
+        self.state().epoch = fastrand::u32(..);
+        self.totals.send_modify(|_| {});
+    }
+
+    /// It changes whenever what the routes answer may have.
+    pub fn tag(&self, totals: &Totals) -> String {
+        let state = self.state();
+        let reparsing = u8::from(state.reparsing.is_some());
+        format!("{:08x}.{}.{}.{reparsing}", state.epoch, totals.revision, totals.latest)
+    }
+
+    pub fn set_reparsing(&self, reparsing: Option<Reparsing>, is_outdated: bool) {
+        let has_changed = self.state().reparsing.is_some() != reparsing.is_some();
+        let mut state = self.state();
+        (state.reparsing, state.is_outdated) = (reparsing, is_outdated);
+        drop(state);
+        self.totals.send_if_modified(|_| has_changed);
+    }
+
+    pub fn set_commands(&self, commands: BTreeMap<String, CommandHealth>) {
+        self.state().commands = commands;
+    }
+
     pub fn count_read(&self, fate: Fate) {
         let account = &mut self.state().account;
         account.read += 1;
@@ -130,6 +171,7 @@ impl Health {
         account.stored += tally.stored;
         account.repeats += tally.repeats;
         account.refused += tally.refused;
+        drop(state);
         self.totals.send_if_modified(|known| std::mem::replace(known, totals) != totals);
     }
 
@@ -184,23 +226,30 @@ impl Health {
     }
 
     pub fn json(&self) -> Value {
-        let state = self.state();
         let totals = *self.totals.borrow();
+        let (tag, state) = (self.tag(&totals), self.state());
+        let silence = state.beat.map(|beat| beat.elapsed()).filter(|&silence| silence > STALLED_AFTER);
+        let stall = silence.map(|silence| format!("the station has not read its inputs for {} s", silence.as_secs()));
+        let outage = state.outage.as_ref().or(stall.as_ref());
         let waited = state.lag.since.map_or(0, |since| since.elapsed().as_millis());
-        let status = match (&state.outage, &state.damage) {
+        let status = match (outage, &state.damage) {
             (Some(_), _) => "failing",
             (None, Some(_)) => "damaged",
             (None, None) => "ok",
         };
         json!({
             "status": status,
-            "trouble": state.outage.as_ref().or(state.damage.as_ref()),
+            "trouble": outage.or(state.damage.as_ref()),
             "version": env!("CARGO_PKG_VERSION"),
             "time": clock::spelt(Utc::now()),
             "uptime_seconds": self.started.elapsed().as_secs(),
             "messages": totals.messages,
             "mentions": totals.mentions,
             "latest": totals.latest,
+            "state": tag,
+            "reparsing": state.reparsing.as_ref().map(|reparsing| json!({ "is_whole_store": reparsing.words.is_empty(), "below": reparsing.below })),
+            "is_outdated": state.is_outdated,
+            "commands": state.commands,
             "learned_home": state.learned_home,
             "records": state.account,
             "refusals": state.refusals,

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use super::batch::Batch;
 use super::follow::Intake;
 use super::health::Health;
+use super::orders::Declined;
+use super::panics;
 use super::store::{self, Check, Displacement, Store};
 use super::watchdog::Watchdog;
 use super::writing::{self, Annotator};
@@ -39,6 +41,13 @@ pub struct Keeper<'h> {
     next_rebuild: Instant,
     /// The store is not the one that the files were being read for.
     is_another_store: bool,
+    /// How often a store has been opened.
+    pub openings: u64,
+}
+
+/// A commit into a store that was displaced meanwhile may have gone nowhere.
+fn has_gone_astray(store: &mut Store) -> Result<bool, store::Error> {
+    Ok(!matches!(store.displacement()?, None | Some(Displacement::LogGone)))
 }
 
 impl<'h> Keeper<'h> {
@@ -58,6 +67,7 @@ impl<'h> Keeper<'h> {
             next_check: now,
             next_rebuild: now,
             is_another_store: false,
+            openings: 0,
         };
         match keeper.open_store() {
             Err(error) if error.is_passing() || matches!(error, store::Error::Damaged(_)) => {
@@ -74,6 +84,8 @@ impl<'h> Keeper<'h> {
         self.health.totals.send_replace(store.totals()?);
         self.health.set_refusals(store.refusals()?, &self.batch.refusals);
         (self.store, self.next_check) = (Some(store), Instant::now());
+        self.openings += 1;
+        self.health.begin_epoch();
         Ok(())
     }
 
@@ -218,11 +230,13 @@ impl<'h> Keeper<'h> {
         }
         self.batch.sync_inputs();
         let began = Instant::now();
-        let written = writing::insert(&mut self.batch, store, annotator, &mut || watchdog.feed())?;
+        let written = writing::insert(&mut self.batch, store, annotator, &mut || {
+            watchdog.feed();
+            self.health.beat();
+        })?;
         let work = began.elapsed();
         let totals = store.commit()?;
-        // A commit into a store that was displaced meanwhile may have gone nowhere.
-        if !matches!(store.displacement()?, None | Some(Displacement::LogGone)) {
+        if has_gone_astray(store)? {
             return Ok(());
         }
         self.health.set_outage(None);
@@ -236,6 +250,41 @@ impl<'h> Keeper<'h> {
         self.health.count_written(written.tally, totals);
         self.last_write = Some(began);
         Ok(())
+    }
+
+    pub fn store(&self) -> Option<&Store> {
+        self.store.as_ref()
+    }
+
+    pub fn has_unsaved_backlog(&self) -> bool {
+        !self.batch.backlog.is_saved()
+    }
+
+    /// Runs `work` in a transaction apart from the batch's, and succeeds only once that is safely committed.
+    pub fn transact<T>(
+        &mut self,
+        watchdog: &Watchdog,
+        work: impl FnOnce(&mut Store) -> Result<T, Declined>,
+    ) -> Result<T, Declined> {
+        let attempt = || {
+            let is_in_place = self.ensure_in_place()?;
+            let store = self.store.as_mut().filter(|_| is_in_place).ok_or(Declined::Busy)?;
+            store.begin()?;
+            let done = panics::caught(|| work(store)).ok_or(Declined::Bug)??;
+            let totals = store.commit()?;
+            if has_gone_astray(store)? {
+                return Err(Declined::Busy);
+            }
+            self.health.count_written(Default::default(), totals);
+            Ok(done)
+        };
+        let outcome = attempt();
+        match &outcome {
+            Ok(_) | Err(Declined::Busy) => {}
+            Err(Declined::Store(error)) if !matches!(error, store::Error::Unstorable(_)) => self.fail(error, watchdog),
+            Err(_) => self.store.iter_mut().for_each(Store::roll_back),
+        }
+        outcome
     }
 
     /// Keeps the batch, to be tried again.

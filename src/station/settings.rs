@@ -4,6 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::watch_areas::WatchAreaSettings;
 use crate::read::InputSettings;
 use crate::read::engine::EngineSettings;
 use crate::record::search::SearchSettings;
@@ -18,6 +19,9 @@ pub struct Settings {
     pub retention: Option<Duration>,
     /// The least time between writes to the store, unless the station is behind.
     pub commit_every: Duration,
+    /// Whether stored messages are parsed again whenever the packs, the model, the lists or the home have changed.
+    pub reparses: bool,
+    pub watch_areas: Vec<WatchAreaSettings>,
     pub server: ServerSettings,
     pub search: SearchSettings,
     pub engine: EngineSettings,
@@ -38,6 +42,8 @@ pub struct WatchedPath {
 pub struct ServerSettings {
     pub listen: Option<SocketAddr>,
     pub token_file: Option<PathBuf>,
+    pub write_token_file: Option<PathBuf>,
+    pub tiles: Option<PathBuf>,
     pub allowed_hosts: Vec<String>,
 }
 

@@ -7,11 +7,14 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use super::alarms::AlarmBell;
+use super::clerk::Clerk;
 use super::follow::Follower;
 use super::health::{Health, Lag};
 use super::http::{Guard, Listener, Server};
 use super::keeper::Keeper;
 use super::log::Log;
+use super::orders::Desk;
 use super::parsing::Parsing;
 use super::settings::Settings;
 use super::watchdog::Watchdog;
@@ -77,19 +80,25 @@ pub fn run(typed: &Settings, print: impl Fn(&str) + Send + Sync + 'static) -> Re
     let keeper =
         Keeper::open(&settings.store, &health, &watchdog).map_err(|cause| Error::in_store(&settings.store, cause))?;
     let follower = Follower::new(&settings).map_err(Error::Events)?;
+    let (desk, orders) = Desk::new(follower.waker());
+    let clerk = Clerk::new(&health, orders, AlarmBell::start(settings.store.clone(), health.clone(), desk.clone())?);
     let server =
-        listener.map(|listener| listener.serve(&settings.store, parsing.clone(), health.clone())).transpose()?;
+        listener.map(|listener| listener.serve(&settings.store, parsing.clone(), health.clone(), desk)).transpose()?;
     watchdog.announce_ready();
 
-    let mut station = Station { settings, health: &health, keeper, follower, server, watchdog, has_begun: false };
+    let mut station =
+        Station { settings, health: &health, keeper, clerk, follower, server, watchdog, has_begun: false };
     loop {
+        parsing = station.clerk.teach(parsing, &station.keeper);
+        station.adopt(&parsing);
+        station.clerk.answer(&parsing, &station.keeper);
         let current = parsing.clone();
         let mut annotator = EngineAnnotator::new(&current);
         let Settings { search, engine, .. } = &station.settings;
         search.hint(&current.engine, &engine.gazetteers).iter().for_each(|hint| health.log.say_once(hint));
-        while !signals.is_stopping() && !signals.reload.load(Ordering::Relaxed) && current.overwritten_pack().is_none()
-        {
-            station.step(&mut annotator);
+        let is_signalled = || signals.is_stopping() || signals.reload.load(Ordering::Relaxed);
+        while !is_signalled() && current.overwritten_pack().is_none() && station.clerk.is_taught(&station.keeper) {
+            station.step(&mut annotator, &current);
         }
         if let Some(pack) = current.overwritten_pack() {
             parsing = station.replace_overwritten(pack, typed)?;
@@ -99,7 +108,7 @@ pub fn run(typed: &Settings, print: impl Fn(&str) + Send + Sync + 'static) -> Re
                 Ok(reloaded) => parsing = reloaded,
                 Err(error) => station.warn(format!("{error}; the settings, packs and lists that were in use stay so")),
             }
-        } else {
+        } else if signals.is_stopping() && station.clerk.is_taught(&station.keeper) {
             return station.stop(&mut annotator);
         }
     }
@@ -109,6 +118,7 @@ struct Station<'h> {
     settings: Settings,
     health: &'h Health,
     keeper: Keeper<'h>,
+    clerk: Clerk<'h>,
     follower: Follower,
     server: Option<Server>,
     watchdog: Watchdog,
@@ -116,14 +126,21 @@ struct Station<'h> {
 }
 
 impl Station<'_> {
-    fn step(&mut self, annotator: &mut dyn Annotator) {
+    fn step(&mut self, annotator: &mut EngineAnnotator, parsing: &Arc<Parsing>) {
+        self.health.beat();
         self.keeper.look_after(annotator, &self.watchdog);
-        let can_read = self.read();
+        self.clerk.serve_orders(annotator, &mut self.keeper, &self.watchdog);
+        if !self.clerk.is_taught(&self.keeper) {
+            return;
+        }
+        let is_reparsing = self.clerk.reparse(self.settings.reparses, annotator, &mut self.keeper, &self.watchdog);
+        let can_read = self.read(annotator);
         let write_time = self.keeper.write_time(self.settings.commit_every, self.settings.retention);
         let is_write_due = write_time.is_some_and(|time| time <= Instant::now());
         if is_write_due {
             self.write(annotator);
         }
+        self.clerk.ring_for_news(parsing);
         let (lag, waiting_since) = (self.follower.lag(), self.keeper.waiting_since());
         let since = lag.since.into_iter().chain(waiting_since).min();
         self.health.set_lag(Lag { files: lag.files.max(waiting_since.is_some().into()), since, ..lag });
@@ -131,7 +148,7 @@ impl Station<'_> {
         if !self.health.has_outage() || self.keeper.unstored_records() > 0 {
             self.watchdog.feed();
         }
-        let next_tick = Instant::now() + TICK;
+        let next_tick = Instant::now() + if is_reparsing { Duration::ZERO } else { TICK };
         let deadline = write_time.map_or(next_tick, |time| time.min(next_tick));
         if can_read {
             self.follower.wait(deadline);
@@ -141,13 +158,18 @@ impl Station<'_> {
     }
 
     /// Tells whether there is room to read more.
-    fn read(&mut self) -> bool {
+    fn read(&mut self, annotator: &mut dyn Annotator) -> bool {
         let has_changed_stores = self.keeper.has_changed_stores();
         let Some(mut intake) = self.keeper.intake() else { return false };
         if has_changed_stores {
             self.follower.start_again(&self.settings, &mut intake);
         }
         let outcome = self.follower.look(&mut intake);
+        // At once, or after a kill what comes from now on would be taken for backlog too.
+        if self.keeper.has_unsaved_backlog() && !self.has_begun {
+            self.write(annotator);
+        }
+        let Some(mut intake) = self.keeper.intake() else { return false };
         if !std::mem::replace(&mut self.has_begun, true) {
             let messages = self.health.totals.borrow().messages;
             self.health.log.say(format_args!("watching; {} holds {messages} messages", self.settings.store.display()));
@@ -189,7 +211,6 @@ impl Station<'_> {
         if let Some((server, guard)) = self.server.as_ref().zip(guard) {
             server.set_guard(guard);
         }
-        self.adopt(&parsing);
         settings.engine.missing_language(&parsing.engine).into_iter().for_each(|warning| self.health.log.say(warning));
         self.settings = settings;
         match self.keeper.intake() {
@@ -200,6 +221,8 @@ impl Station<'_> {
         if needs_restart {
             self.warn("a change of store or listen takes effect only at the next start".into());
         }
+        self.adopt(&parsing);
+        self.health.begin_epoch();
         self.health.log.say("reloaded the settings, packs and lists");
         Ok(parsing)
     }
@@ -227,7 +250,7 @@ impl Station<'_> {
         })
     }
 
-    fn stop(mut self, annotator: &mut dyn Annotator) -> Result<(), Error> {
+    fn stop(mut self, annotator: &mut EngineAnnotator) -> Result<(), Error> {
         if !self.has_begun {
             return Err(Error::StoppedEarly);
         }
@@ -242,6 +265,7 @@ impl Station<'_> {
                 break;
             }
         }
+        self.clerk.serve_orders(annotator, &mut self.keeper, &self.watchdog);
         let unstored = self.keeper.unstored_records();
         self.keeper.close().map_err(|cause| Error::in_store(&self.settings.store, cause))?;
         if unstored > 0 {

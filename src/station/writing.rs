@@ -1,21 +1,24 @@
 //! Parses a batch into the store's open transaction, so that a record which meets a bug costs only itself.
 
-use chrono::DateTime;
+use chrono::{DateTime, Utc};
 
 use super::batch::{Arrival, Batch};
 use super::health::Tally;
 use super::learning::Learning;
 use super::panics;
 use super::parsing::Parsing;
-use super::store::{self, Store};
+use super::store::{self, Findings, Store};
 use crate::engine::Parser;
+use crate::record::Record;
 use crate::record::home::NamedHome;
-use crate::record::{Found, PlaceJson, Record};
 
 /// What finds a record's places.
 pub trait Annotator {
-    /// Its mentions and its focus.
-    fn annotate<'a>(&'a mut self, record: &'a Record) -> (Vec<Found<'a>>, Option<PlaceJson<'a>>);
+    fn annotate<'a>(&'a mut self, record: &'a Record) -> Findings<'a>;
+    /// Whether the watch area of this name has a command.
+    fn sounds_alarm(&self, _watch_area: &str) -> bool {
+        false
+    }
     /// After a panic, which may have left it in any state.
     fn reset(&mut self);
     /// Before each transaction, which may follow a failed one or be in another store.
@@ -33,8 +36,8 @@ pub trait Annotator {
 }
 
 pub struct EngineAnnotator<'e> {
-    parsing: &'e Parsing,
-    parser: Parser<'e>,
+    pub parsing: &'e Parsing,
+    pub parser: Parser<'e>,
     learning: Option<Learning<'e>>,
 }
 
@@ -45,13 +48,18 @@ impl EngineAnnotator<'_> {
 }
 
 impl Annotator for EngineAnnotator<'_> {
-    fn annotate<'a>(&'a mut self, record: &'a Record) -> (Vec<Found<'a>>, Option<PlaceJson<'a>>) {
+    fn annotate<'a>(&'a mut self, record: &'a Record) -> Findings<'a> {
         if let Some(learning) = &mut self.learning
             && learning.observe(record)
         {
             self.parsing.follow(&learning.scout);
         }
-        self.parsing.parse(&mut self.parser, record)
+        let (mentions, focus) = self.parsing.parse(&mut self.parser, record);
+        self.parsing.findings(record, mentions, focus)
+    }
+
+    fn sounds_alarm(&self, watch_area: &str) -> bool {
+        self.parsing.watch_areas.iter().any(|area| area.name == watch_area && !area.command.is_empty())
     }
 
     fn reset(&mut self) {
@@ -90,6 +98,25 @@ pub struct Written {
     pub troubles: Vec<String>,
 }
 
+/// Stores a record with its places, and with the alarms that it raises. Gives its number.
+pub fn add(
+    record: &Record,
+    written: DateTime<Utc>,
+    is_backlog: bool,
+    store: &mut Store,
+    annotator: &mut dyn Annotator,
+) -> Result<i64, store::Error> {
+    let findings = annotator.annotate(record);
+    let number = store.add(record, &findings, written)?;
+    let watch_areas: Vec<String> =
+        findings.watch_areas.iter().filter(|_| !is_backlog).map(|&name| name.into()).collect();
+    watch_areas
+        .iter()
+        .filter(|name| annotator.sounds_alarm(name))
+        .try_for_each(|name| store.raise_alarm(number, name))?;
+    Ok(number)
+}
+
 /// Tells whether it is new.
 fn insert_one(
     arrival: &Arrival,
@@ -100,9 +127,11 @@ fn insert_one(
     if store.is_repeat(&arrival.repeats)? {
         return Ok(false);
     }
-    let (mentions, focus) =
-        if attempt == Attempt::WithPlaces { annotator.annotate(&arrival.record) } else { (Vec::new(), None) };
-    store.add(&arrival.record, &mentions, focus, DateTime::from_timestamp_nanos(arrival.written))?;
+    let written = DateTime::from_timestamp_nanos(arrival.written);
+    match attempt {
+        Attempt::WithPlaces => add(&arrival.record, written, arrival.is_backlog, store, annotator)?,
+        _ => store.add(&arrival.record, &Findings::default(), written)?,
+    };
     Ok(true)
 }
 
@@ -144,6 +173,7 @@ pub fn insert(
     }
     batch.refusals.iter().try_for_each(|refusal| store.save_refusal(refusal))?;
     annotator.save(store)?;
+    batch.backlog.save(store)?;
     let trouble = |(arrival, attempt): (&Arrival, Attempt)| match attempt {
         Attempt::WithPlaces => None,
         Attempt::TextOnly => Some(format!(
@@ -167,9 +197,9 @@ mod tests {
     }
 
     impl Annotator for Fragile {
-        fn annotate<'a>(&'a mut self, record: &'a Record) -> (Vec<Found<'a>>, Option<PlaceJson<'a>>) {
+        fn annotate<'a>(&'a mut self, record: &'a Record) -> Findings<'a> {
             assert_ne!(record.text, "poison");
-            (Vec::new(), None)
+            Findings::default()
         }
 
         fn reset(&mut self) {
@@ -194,6 +224,7 @@ mod tests {
                 origin: format!("in/{key}").into(),
                 written: 0,
                 repeats: Repeats::Anywhere { key },
+                is_backlog: false,
             });
         }
         let mut annotator = Fragile { resets: 0 };

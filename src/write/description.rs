@@ -71,8 +71,11 @@ impl Description {
                 house_numbers: contents.house_numbers,
             }),
             areas: Vec::from_iter(
- info.gazetteer.iter().flat_map(|contents| &contents.areas).map(|&(level, count)| AreaCount { level, count }),
-),
+                info.gazetteer
+                    .iter()
+                    .flat_map(|contents| &contents.areas)
+                    .map(|&(level, count)| AreaCount { level, count }),
+            ),
             languages: info.gazetteer.as_ref().map(|contents| contents.languages.clone()),
             countries: info.gazetteer.map(|contents| contents.countries),
             sources: info.sources,

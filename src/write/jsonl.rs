@@ -36,10 +36,16 @@ fn write_record(record: &Record, out: &mut dyn Write) -> io::Result<()> {
     for (key, value) in carried.into_iter().filter(|(_, value)| value.is_some()) {
         write_after(key, value, out)?;
     }
-    if let Some(Receipt { number, at, received }) = &record.receipt {
+    if let Some(Receipt { number, at, received, checked, watch_areas, .. }) = &record.receipt {
         write_after(r#","number":"#, number, out)?;
         write_after(r#","at":"#, at, out)?;
         write_after(r#","received":"#, received, out)?;
+        if checked.is_some() {
+            write_after(r#","checked":"#, checked, out)?;
+        }
+        if !watch_areas.is_empty() {
+            write_after(r#","watch_areas":"#, watch_areas, out)?;
+        }
     }
     if record.receipt.is_some() || record.caveat().is_some() {
         write_after(r#","caveat":"#, &record.caveat(), out)?;

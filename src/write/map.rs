@@ -11,7 +11,7 @@ use crate::record::frame::Frame;
 use crate::record::marker::Marker;
 use crate::record::parsed::widened;
 use crate::record::words::printable;
-use crate::record::{Detail, Found, PlaceJson, Record};
+use crate::record::{BY_A_PERSON, Detail, Found, PlaceJson, Record};
 
 /// How much of the text is shown on each side of a mention.
 const EXCERPT_BYTES: usize = 200;
@@ -54,7 +54,9 @@ impl Marker<'_> {
         let hazard = [&alert.event, &alert.severity, &alert.urgency].into_iter().flatten();
         let hazard = hazard.map(|word| excerpt(word, 0..0, EXCERPT_BYTES)).collect::<Vec<_>>().join(", ");
         let instruction = alert.instruction.iter().map(|text| excerpt(text, 0..0, PARTICULAR_BYTES));
-        let parts = [hazard, self.excerpt(record)].into_iter().chain(instruction).filter(|part| !part.is_empty());
+        let setter = self.set_by.map(|_| "placed by a person".into());
+        let parts =
+            [hazard, self.excerpt(record)].into_iter().chain(instruction).chain(setter).filter(|part| !part.is_empty());
         parts.collect::<Vec<_>>().join(" | ")
     }
 
@@ -82,6 +84,7 @@ impl Marker<'_> {
             "excerpt" => text(&self.excerpt(record)),
             "local_confidence" => self.local_confidence.map(widened).into(),
             "osm_id" => place.osm_id.map(|id| id.to_string()).into(),
+            "set_by" => self.set_by.into(),
             _ => record.property(name),
         })
     }
@@ -90,7 +93,7 @@ impl Marker<'_> {
 impl Record {
     /// One of the [`PROPERTIES`]. It is null for those that are a marker's.
     pub fn property(&self, name: &str) -> Value {
-        let alert = &self.alert;
+        let (alert, receipt) = (&self.alert, self.receipt.as_ref());
         match name {
             "id" => self.id.as_str().into(),
             "time" => self.time.as_deref().into(),
@@ -98,6 +101,8 @@ impl Record {
             "status" => alert.status.as_deref().into(),
             "msg_type" => alert.msg_type.as_deref().into(),
             "caveat" => alert.caveat_now().into(),
+            "set_by" => receipt.filter(|receipt| receipt.is_corrected).map(|_| BY_A_PERSON).into(),
+            "checked" => receipt.and_then(|receipt| receipt.checked.as_deref()).into(),
             "expires" => alert.expires.as_deref().into(),
             _ => {
                 let particular =
@@ -109,7 +114,7 @@ impl Record {
 }
 
 /// They are CSV's columns too, so only add to the end.
-pub const PROPERTIES: [&str; 30] = [
+pub const PROPERTIES: [&str; 32] = [
     "id",
     "label",
     "kind",
@@ -140,6 +145,8 @@ pub const PROPERTIES: [&str; 30] = [
     "severity",
     "urgency",
     "instruction",
+    "set_by",
+    "checked",
 ];
 
 /// A property as a cell or an element holds it.
@@ -228,6 +235,7 @@ impl Output for Drawn {
             usage: Some(mention.usage),
             confidence: Some(mention.confidence),
             local_confidence: mention.local_confidence,
+            set_by: mention.set_by,
             place,
         };
         self.0.marker(record, &marker, out)

@@ -4,10 +4,10 @@
 //! mention at a time, so that memory does not grow with a record. [`writer`] drives it, [`destination`] is the file or
 //! pipe that it writes to, and [`overwrite`] keeps that off the run's inputs.
 
-mod area_columns;
+pub mod area_columns;
 mod cot;
 pub mod counts;
-mod csv;
+pub mod csv;
 pub mod description;
 pub mod destination;
 mod formats;
@@ -20,7 +20,7 @@ pub mod listing;
 pub mod map;
 pub mod overwrite;
 mod postcard;
-mod rows;
+pub mod rows;
 mod settings;
 mod table;
 mod threads;

@@ -104,7 +104,10 @@ impl Rows {
         if header.tags.is_empty() {
             return Ok(());
         }
-        self.grid.heading(texts(header.tags.iter().cloned().chain(ADDED.map(|(.., tag)| tag.into())).chain(self.areas.tags())), out)
+        self.grid.heading(
+            texts(header.tags.iter().cloned().chain(ADDED.map(|(.., tag)| tag.into())).chain(self.areas.tags())),
+            out,
+        )
     }
 }
 

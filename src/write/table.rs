@@ -20,7 +20,7 @@ fn row(
     note: &str,
 ) -> io::Result<()> {
     write!(out, "  {text:22} {usage:11} {confidence:>4} ")?;
-    let Some(place) = place else { return writeln!(out, "{:>9} {:>10} {:>6}  unresolved", "-", "-", "-") };
+    let Some(place) = place else { return writeln!(out, "{:>9} {:>10} {:>6}  unresolved{note}", "-", "-", "-") };
     let (lat, lon) = (place.lat, place.lon);
     let is_within_a_town = place.radius_km < 1.0 && (place.osm_id.is_some() || place.house_number.is_some());
     let (steps, decimals) = if is_within_a_town { (100.0, 2) } else { (1.0, 0) };
@@ -44,8 +44,9 @@ impl Output for Table {
 
     fn mention(&mut self, _: &Record, mention: &Found, out: &mut dyn Write) -> io::Result<()> {
         self.rows += 1;
-        let inexact = mention.r#match.filter(|&fit| fit != "exact");
+        let inexact = mention.r#match.filter(|&fit| fit != "exact" && mention.place.is_some());
         let note = inexact.map(|fit| format!(", {fit} match")).unwrap_or_default();
+        let note = if mention.set_by.is_some() { ", set by a person".into() } else { note };
         let (text, confidence) = (printable(mention.text), format!("{:.2}", mention.confidence));
         row(out, [&text, mention.usage, &confidence], mention.place, &note)?;
         for &Alternative { place, probability } in mention.alternatives.iter().flatten() {

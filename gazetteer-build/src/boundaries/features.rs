@@ -35,7 +35,8 @@ fn feature(feature: geojson::Feature) -> Result<Feature> {
     let properties = feature.properties.into_iter().flatten();
     let fields = properties.filter_map(|(name, value)| Some((name.to_lowercase(), text(value)?))).collect();
     let (mut outers, mut holes) = (Vec::new(), Vec::new());
-    for (at, ring) in feature.geometry.into_iter().flat_map(polygons_of).flat_map(|rings| rings.into_iter().enumerate()) {
+    for (at, ring) in feature.geometry.into_iter().flat_map(polygons_of).flat_map(|rings| rings.into_iter().enumerate())
+    {
         let positions = ring.iter().filter_map(|position| position.as_slice().first_chunk().copied());
         if at == 0 { &mut outers } else { &mut holes }.push(positions.collect());
     }
@@ -44,7 +45,10 @@ fn feature(feature: geojson::Feature) -> Result<Feature> {
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Feature>> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    ensure!(!text.contains('\u{fffd}'), "it has characters that are not UTF-8; convert it with `iconv -f WINDOWS-1252`");
+    ensure!(
+        !text.contains('\u{fffd}'),
+        "it has characters that are not UTF-8; convert it with `iconv -f WINDOWS-1252`"
+    );
     ensure!(!text.contains("\"Topology\""), Convertible::Other("it is TopoJSON".into()));
     let features = match serde_json::from_str(&text).context("it is not whole GeoJSON")? {
         GeoJson::FeatureCollection(all) => check_system(all.foreign_members.as_ref()).map(|()| all.features)?,

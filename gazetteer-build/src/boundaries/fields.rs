@@ -42,7 +42,8 @@ impl Feature {
 
     /// The ISO code of its country, or nothing.
     pub fn country(&self) -> &'static str {
-        let codes = ["iso2", "iso3", "shapegroup", "adm0_pcode", "admin0pcode", "admin0pcod"].map(|field| self.get(field));
+        let codes =
+            ["iso2", "iso3", "shapegroup", "adm0_pcode", "admin0pcode", "admin0pcod"].map(|field| self.get(field));
         let country = |code| celes::Country::from_alpha2(code).or_else(|_| celes::Country::from_alpha3(code)).ok();
         codes.into_iter().flatten().find_map(country).map_or("", |country| country.alpha2)
     }
@@ -95,7 +96,13 @@ fn of_cod(fields: &BTreeSet<&str>) -> Scheme {
 
 fn of_geoboundaries(features: &[Feature]) -> Option<Scheme> {
     let first = features.iter().find(|feature| feature.get("shapename").is_some())?;
-    let level = first.get("shapetype")?.to_uppercase().strip_prefix("ADM")?.parse().ok().filter(|&level| level < LEVELS as u8)?;
+    let level = first
+        .get("shapetype")?
+        .to_uppercase()
+        .strip_prefix("ADM")?
+        .parse()
+        .ok()
+        .filter(|&level| level < LEVELS as u8)?;
     // Below the first level, the ISO field is mostly empty or the same for all.
     let mut seen = HashSet::new();
     let has_iso_codes = features.iter().all(|feature| feature.get("shapeiso").is_some_and(|code| seen.insert(code)));
@@ -105,7 +112,8 @@ fn of_geoboundaries(features: &[Feature]) -> Option<Scheme> {
 
 /// Those that some feature has a value in.
 pub fn filled_fields(features: &[Feature]) -> BTreeSet<&str> {
-    let fields = features.iter().flat_map(|feature| feature.fields.iter().map(move |(name, _)| (feature, name.as_str())));
+    let fields =
+        features.iter().flat_map(|feature| feature.fields.iter().map(move |(name, _)| (feature, name.as_str())));
     fields.filter(|(feature, name)| feature.get(name).is_some()).map(|(_, name)| name).collect()
 }
 
@@ -117,7 +125,10 @@ impl FieldFlags {
     pub fn check(&self) -> Result<()> {
         let count = self.name_field.len();
         ensure!([0, count].contains(&self.code_field.len()), "give one --code-field for each --name-field, or none");
-        ensure!(count == self.level.len() || count == 1 && self.level.is_empty(), "give one --level for each --name-field");
+        ensure!(
+            count == self.level.len() || count == 1 && self.level.is_empty(),
+            "give one --level for each --name-field"
+        );
         Ok(())
     }
 

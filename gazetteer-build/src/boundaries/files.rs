@@ -75,7 +75,8 @@ pub fn has_polygons(path: &Path) -> bool {
 pub fn take_from(paths: &mut Vec<PathBuf>, has_flags: bool) -> Vec<PathBuf> {
     let is_layer = |name: &Path| extension(name) == "shp" || OTHER_FORMATS.contains(&extension(name).as_str());
     let is_plainly = |path: &PathBuf| {
-        let has_layers = |names: Vec<String>| names.iter().any(|name| is_layer(name.as_ref()) || extension(name) == "geojson");
+        let has_layers =
+            |names: Vec<String>| names.iter().any(|name| is_layer(name.as_ref()) || extension(name) == "geojson");
         is_layer(path)
             || has_polygons(path) && (has_flags || head(path).split('"').any(fields::is_known))
             || members(path).is_some_and(|(_, names)| has_layers(names))
@@ -115,7 +116,11 @@ fn with_remedy(error: anyhow::Error, source: &str) -> anyhow::Error {
         Some(_) => "convert it with `ogr2ogr",
         None => return error,
     };
-    let target = if extension(source) == "shp" || is_geojson(source) { "wgs84.geojson" } else { "-lco ENCODING=UTF-8 wgs84.shp.zip" };
+    let target = if extension(source) == "shp" || is_geojson(source) {
+        "wgs84.geojson"
+    } else {
+        "-lco ENCODING=UTF-8 wgs84.shp.zip"
+    };
     anyhow!("{error}; {from} -t_srs EPSG:4326 {target} {}`", quoted(source))
 }
 

@@ -26,6 +26,8 @@ pub struct Gatherer<'f> {
     flags: &'f FieldFlags,
     all: BTreeMap<Identity, Gathered>,
     layers: usize,
+    /// If no layer has a field for them, names serve as codes.
+    has_codes: bool,
     /// What to say of the layers of polygons whose fields are not known.
     unknown: Vec<String>,
     dropped: Tally,
@@ -51,7 +53,7 @@ impl<'f> Gatherer<'f> {
     pub fn new(flags: &'f FieldFlags) -> Result<Gatherer<'f>> {
         flags.check()?;
         let (all, layers, unknown, dropped, faults) = Default::default();
-        Ok(Gatherer { flags, all, layers, unknown, dropped, faults })
+        Ok(Gatherer { flags, all, layers, has_codes: false, unknown, dropped, faults })
     }
 
     pub fn add(&mut self, Layer { label, features }: Layer) -> Result<()> {
@@ -66,6 +68,7 @@ impl<'f> Gatherer<'f> {
             return Ok(());
         }
         self.layers += 1;
+        self.has_codes |= scheme.values().any(|naming| naming.code.is_some());
         for (number, feature) in (1..).zip(&features) {
             if let Err(cause) = self.add_feature(feature, &scheme) {
                 warn(format_args!("{label}: feature {number}: {cause}"));
@@ -118,7 +121,7 @@ impl<'f> Gatherer<'f> {
             if features > 1 {
                 unit.polygons = rings::dissolved(&unit.polygons);
             }
-            if unit.code.is_empty() {
+            if !self.has_codes {
                 let count = namesakes.entry((unit.level, unit.name.clone())).or_default();
                 *count += 1;
                 unit.code = if *count == 1 { unit.name.clone() } else { format!("{} {count}", unit.name) };

@@ -15,7 +15,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use toposift_packs::plane::GridPoint;
-use toposift_packs::{AreaWriter, Bounds, NameKind, OsmId, OwnedOutline, PointSource, Polygon, Region, Row, StoredArea};
+use toposift_packs::{
+    AreaWriter, Bounds, NameKind, OsmId, OwnedOutline, PointSource, Polygon, Region, Row, StoredArea,
+};
 
 pub use fields::FieldFlags;
 pub use files::{has_polygons, take_from};

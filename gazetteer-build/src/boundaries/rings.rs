@@ -63,8 +63,10 @@ pub fn nested(outers: Vec<Ring>, holes: Vec<Ring>) -> Vec<Polygon> {
         let inside = geo_polygon(std::slice::from_ref(&hole)).interior_point().unwrap_or_default().0;
         let around = shells.iter().find_map(|(at, (shell_bounds, shell))| {
             let turns = i32::from(hole[0].lon < shell_bounds.south_west.lon);
-            let holds_box = shell_bounds.with(Bounds::at(hole[0].plus(GridPoint { lat: 0, lon: turns * FULL_TURN }))) == *shell_bounds;
-            (holds_box && shell.contains(&Coord { x: inside.x + f64::from(turns * FULL_TURN), ..inside })).then_some((*at, turns))
+            let holds_box = shell_bounds.with(Bounds::at(hole[0].plus(GridPoint { lat: 0, lon: turns * FULL_TURN })))
+                == *shell_bounds;
+            (holds_box && shell.contains(&Coord { x: inside.x + f64::from(turns * FULL_TURN), ..inside }))
+                .then_some((*at, turns))
         });
         match around {
             Some((at, turns)) => {
@@ -78,13 +80,17 @@ pub fn nested(outers: Vec<Ring>, holes: Vec<Ring>) -> Vec<Polygon> {
 }
 
 /// Of longitudes and latitudes. The outer error is the layer's, and the inner one the feature's.
-pub fn of_positions(outers: &[Vec<[f64; 2]>], holes: &[Vec<[f64; 2]>]) -> Result<Result<Vec<Polygon>, String>, Convertible> {
+pub fn of_positions(
+    outers: &[Vec<[f64; 2]>],
+    holes: &[Vec<[f64; 2]>],
+) -> Result<Result<Vec<Polygon>, String>, Convertible> {
     // Pacific countries count longitudes on past 180.
     let is_on_globe = |[lon, lat]: &&[f64; 2]| lon.abs() <= 360.0 && lat.abs() <= 90.0;
     if let Some(&[x, y]) = outers.iter().chain(holes).flatten().find(|position| !is_on_globe(position)) {
         return Err(Convertible::UnknownSystem(x, y));
     }
-    let ring = |ring: &Vec<[f64; 2]>| ring.iter().map(|&position| on_grid(Coord::from(position) * STEPS_A_DEGREE)).collect();
+    let ring =
+        |ring: &Vec<[f64; 2]>| ring.iter().map(|&position| on_grid(Coord::from(position) * STEPS_A_DEGREE)).collect();
     let polygons = nested(outers.iter().map(ring).collect(), holes.iter().map(ring).collect());
     let is_flat = polygons.is_empty() && !outers.is_empty();
     Ok(if is_flat { Err("its polygon has fewer than three corners".into()) } else { Ok(polygons) })
@@ -122,6 +128,7 @@ pub fn dissolved(polygons: &[Polygon]) -> Vec<Polygon> {
 /// In its largest polygon.
 pub fn inner_point(polygons: &[Polygon]) -> Option<GridPoint> {
     let shapes = polygons.iter().map(|rings| geo_polygon(rings));
-    let largest = shapes.max_by_key(|shape| shape.unsigned_area() as u64).filter(|shape| shape.unsigned_area() > 1.0)?;
+    let largest =
+        shapes.max_by_key(|shape| shape.unsigned_area() as u64).filter(|shape| shape.unsigned_area() > 1.0)?;
     Some(on_grid(largest.interior_point()?.0))
 }

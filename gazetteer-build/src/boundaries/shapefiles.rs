@@ -27,7 +27,8 @@ fn check_system(wkt: &str) -> Result<()> {
 
 /// With no .cpg, the table's header names its code page, or else it is UTF-8.
 fn table_reader(code_page: Option<Vec<u8>>) -> Result<ReaderBuilder> {
-    let label = String::from_utf8_lossy(&code_page.unwrap_or_default()).trim_matches(['\u{feff}', '\r', '\n', ' ']).to_owned();
+    let label =
+        String::from_utf8_lossy(&code_page.unwrap_or_default()).trim_matches(['\u{feff}', '\r', '\n', ' ']).to_owned();
     if label.is_empty() {
         return Ok(ReaderBuilder::new());
     }
@@ -35,7 +36,8 @@ fn table_reader(code_page: Option<Vec<u8>>) -> Result<ReaderBuilder> {
     let number = label.trim_start_matches("ANSI ");
     let labels = [label.clone(), format!("windows-{number}"), format!("iso{number}"), number.replace("65001", "utf-8")];
     let encoding = labels.iter().find_map(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
-    let encoding = encoding.ok_or_else(|| Convertible::Other(format!("its .cpg names the unknown encoding {label:?}")))?;
+    let encoding =
+        encoding.ok_or_else(|| Convertible::Other(format!("its .cpg names the unknown encoding {label:?}")))?;
     Ok(ReaderBuilder::new().with_encoding(EncodingRs::from(encoding)))
 }
 
@@ -45,9 +47,15 @@ struct Fields(Vec<(String, String)>);
 impl ReadableRecord for Fields {
     fn read_using<S: Read + Seek, M: Read + Seek>(fields: &mut FieldIterator<S, M>) -> Result<Fields, FieldError> {
         // An empty date is often written as zeros, and an empty number as asterisks, which the crate refuses.
-        let may_be_name = |error: &FieldError| matches!(error.kind(), ErrorKind::IoError(_) | ErrorKind::StringDecodeError(_));
-        let read: Vec<_> = fields.filter(|field| field.as_ref().err().is_none_or(may_be_name)).collect::<Result<_, _>>()?;
-        Ok(Fields(read.into_iter().filter_map(|NamedValue { name, value }| Some((name.to_lowercase(), text(value)?))).collect()))
+        let may_be_name =
+            |error: &FieldError| matches!(error.kind(), ErrorKind::IoError(_) | ErrorKind::StringDecodeError(_));
+        let read: Vec<_> =
+            fields.filter(|field| field.as_ref().err().is_none_or(may_be_name)).collect::<Result<_, _>>()?;
+        Ok(Fields(
+            read.into_iter()
+                .filter_map(|NamedValue { name, value }| Some((name.to_lowercase(), text(value)?)))
+                .collect(),
+        ))
     }
 }
 
@@ -90,9 +98,12 @@ pub fn read(sibling: &mut dyn FnMut(&str) -> Result<Option<Vec<u8>>>) -> Result<
             Shape::PolygonZ(polygon) => positions(polygon.rings()),
             _ => Default::default(),
         };
-        let Fields(fields) = records.next().ok_or_else(mismatch)?.with_context(|| format!("row {number} of its .dbf file"))?;
+        let Fields(fields) =
+            records.next().ok_or_else(mismatch)?.with_context(|| format!("row {number} of its .dbf file"))?;
         if let Some((_, garbled)) = fields.iter().find(|(_, text)| text.contains('\u{fffd}')) {
-            bail!("row {number} of its .dbf file: {garbled:?} is in another encoding; name that in a .cpg file, as 1252");
+            bail!(
+                "row {number} of its .dbf file: {garbled:?} is in another encoding; name that in a .cpg file, as 1252"
+            );
         }
         features.push(Feature { fields, polygons: rings::of_positions(&outers, &holes)? });
     }

@@ -77,7 +77,8 @@ mod tests {
         };
         let (mut west, mut east) = (closed(&mut border.iter(), -917), closed(&mut border.iter().rev(), 955));
         together(vec![&mut west, &mut east]);
-        let [west, east] = [west, east].map(|ring| Vec::from_iter(border.iter().filter(|vertex| ring.contains(vertex))));
+        let [west, east] =
+            [west, east].map(|ring| Vec::from_iter(border.iter().filter(|vertex| ring.contains(vertex))));
         assert!(west == east && west.len() < 400);
     }
 }

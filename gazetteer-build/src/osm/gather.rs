@@ -76,8 +76,16 @@ struct Gatherer<'f> {
 
 pub fn read(files: &[PathBuf], filter: &Filter, scratch: &Path) -> Result<Gathered> {
     let (gathered, wanted_nodes, outlines, borders, boundary_ids, streets_of_houses) = Default::default();
-    let mut gatherer =
-        Gatherer { filter, gathered, ways: Sorter::new(scratch), wanted_nodes, outlines, borders, boundary_ids, streets_of_houses };
+    let mut gatherer = Gatherer {
+        filter,
+        gathered,
+        ways: Sorter::new(scratch),
+        wanted_nodes,
+        outlines,
+        borders,
+        boundary_ids,
+        streets_of_houses,
+    };
     let mut contents = vec![HashMap::<usize, Contents>::new(); files.len()];
     for (file, contents) in files.iter().zip(&mut contents) {
         pbf::blocks(
@@ -154,7 +162,11 @@ impl Gatherer<'_> {
             let ways = members.iter().filter(|member| {
                 member.member_type == RelMemberType::Way && matches!(member.role(), Ok("outer" | "inner" | ""))
             });
-            self.add_boundary(id, boundary, ways.map(|way| (way.member_id, matches!(way.role(), Ok("inner")))).collect());
+            self.add_boundary(
+                id,
+                boundary,
+                ways.map(|way| (way.member_id, matches!(way.role(), Ok("inner")))).collect(),
+            );
         }
         if tags.is_any("type", &["associatedStreet", "street"])
             && let Some(street) = tags.get("name").and_then(|name| self.gathered.addresses.street_named(name))

@@ -12,7 +12,7 @@ use std::io;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-#[cfg_attr(not(feature = "station"), allow(unused_imports))]
+#[allow(unused_imports, reason = "toposift-gazetteer calls it")]
 pub use outline::{Outline, OwnedOutline, Polygon};
 pub use stack::{Boundaries, FoundAreas, Spot};
 
@@ -67,6 +67,7 @@ impl<'a> From<StoredArea<'a>> for AdminArea<'a> {
     }
 }
 
+#[derive(Clone)]
 pub struct Areas {
     pub summary: AreaSummary,
     tree: Bytes,

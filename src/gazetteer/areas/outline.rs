@@ -72,10 +72,45 @@ impl<'a> Outline<'a> {
         })
     }
 
+    fn edges(&self) -> impl Iterator<Item = [GridPoint; 2]> + use<'a> {
+        self.rings().flat_map(|(ring, _)| ring.clone().zip(ring.skip(1)).map(<[GridPoint; 2]>::from))
+    }
+
+    /// Whether the two share any ground, or their borders cross.
+    #[cfg_attr(not(feature = "station"), allow(dead_code))]
+    pub fn meets(&self, other: &Outline) -> bool {
+        let side = |[from, to]: [GridPoint; 2], point: GridPoint| {
+            let (along, toward) = (to.minus(from), point.minus(from));
+            (i64::from(toward.lon) * i64::from(along.lat)).cmp(&(i64::from(along.lon) * i64::from(toward.lat)))
+        };
+        let parts = |one: [GridPoint; 2], [from, to]: [GridPoint; 2]| side(one, from) != side(one, to);
+        let has_corner_in = |one: &Outline, around: &Outline| {
+            one.rings()
+                .filter_map(|(mut ring, _)| ring.next())
+                .any(|corner| around.holds(GridPoint::of(corner.point())))
+        };
+        let is_near = |edge: &[GridPoint; 2]| Bounds::at(edge[0]).with(Bounds::at(edge[1])).meets(other.bounds);
+        self.bounds.meets(other.bounds)
+            && (has_corner_in(self, other)
+                || has_corner_in(other, self)
+                || self.edges().filter(is_near).any(|one| other.edges().any(|two| parts(one, two) && parts(two, one))))
+    }
+
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub fn polygons(&self) -> Vec<Polygon> {
+        let mut polygons: Vec<Polygon> = Vec::new();
+        for (ring, is_hole) in self.rings() {
+            match polygons.last_mut().filter(|_| is_hole) {
+                Some(rings) => rings.push(ring.collect()),
+                None => polygons.push(vec![ring.collect()]),
+            }
+        }
+        polygons
+    }
+
     /// To the nearest point of its border.
     pub fn metres_from(&self, point: GridPoint) -> f64 {
-        let edges = self.rings().flat_map(|(ring, _)| ring.clone().zip(ring.skip(1)).map(<[GridPoint; 2]>::from));
-        Plane::at(point).nearest(edges).map_or(f64::INFINITY, |(_, metres)| metres)
+        Plane::at(point).nearest(self.edges()).map_or(f64::INFINITY, |(_, metres)| metres)
     }
 }
 
@@ -102,7 +137,9 @@ impl OwnedOutline {
             one.min(other)..one.max(other) + 1
         };
         let mut height = above_south(bounds.north_east) / edges.len().div_ceil(VERTICES_A_BAND).max(1) + 1;
-        while edges.iter().map(|&edge| bands_of(edge, height).len()).sum::<usize>() > MOST_LISTINGS_AN_EDGE * edges.len() {
+        while edges.iter().map(|&edge| bands_of(edge, height).len()).sum::<usize>()
+            > MOST_LISTINGS_AN_EDGE * edges.len()
+        {
             height *= 2;
         }
         let mut bands = vec![Vec::new(); above_south(bounds.north_east) / height + 1];
@@ -141,7 +178,9 @@ mod tests {
     /// A jagged ring around a point, which also has level edges and vertices on round latitudes.
     fn star(random: &mut fastrand::Rng, centre: GridPoint, radii: std::ops::Range<i32>) -> Vec<GridPoint> {
         let mut ring: Vec<_> = (0..300)
-            .map(|step| ((f64::from(step) / 300.0 * std::f64::consts::TAU).sin_cos(), f64::from(random.i32(radii.clone()))))
+            .map(|step| {
+                ((f64::from(step) / 300.0 * std::f64::consts::TAU).sin_cos(), f64::from(random.i32(radii.clone())))
+            })
             .map(|((sine, cosine), radius)| GridPoint { lat: (sine * radius) as i32, lon: (cosine * radius) as i32 })
             .map(|step| centre.plus(step))
             .collect();

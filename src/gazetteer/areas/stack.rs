@@ -7,8 +7,8 @@ use std::fmt;
 
 use super::{AdminArea, Areas, LEVELS, SharedArea, StoredArea};
 use crate::gazetteer::{Entry, Gazetteer, Kind};
-use crate::geo::{Bounds, Point};
 use crate::geo::plane::GridPoint;
+use crate::geo::{Bounds, Point};
 use crate::language::nouns::strip_foreign_noun;
 use crate::language::strip_generic;
 use crate::text::fold_name;
@@ -111,7 +111,8 @@ impl<'a> FoundAreas<'a> {
 
     /// The level of the area that is `spot` itself.
     fn level_of(&self, spot: &Spot) -> Option<usize> {
-        let is_it = |area: StoredArea| Some(area.code) == spot.code && area.point == GridPoint::of(spot.point);
+        let is_it =
+            |area: StoredArea| area.code == spot.code.unwrap_or_default() && area.point == GridPoint::of(spot.point);
         (0..LEVELS).find(|&level| self.at_level(level).is_some_and(|(area, _)| is_it(area)))
     }
 }
@@ -158,7 +159,8 @@ impl Gazetteer {
     /// Those that the packs in use have areas of, in order.
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub fn area_levels(&self) -> Vec<u8> {
-        let has = |level| self.area_layers().any(|(_, areas)| areas.summary.levels.iter().any(|&(own, _)| own == level));
+        let has =
+            |level| self.area_layers().any(|(_, areas)| areas.summary.levels.iter().any(|&(own, _)| own == level));
         (0..LEVELS as u8).filter(|&level| has(level)).collect()
     }
 

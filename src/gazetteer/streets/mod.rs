@@ -23,6 +23,7 @@ use super::Keys;
 use crate::geo::plane::GridPoint;
 use crate::pack::{Defect, Pack};
 
+#[derive(Clone)]
 pub struct Streets {
     pub keys: Keys,
     pub summary: StreetSummary,

@@ -50,6 +50,7 @@ struct Inbox {
     changes: Changes,
     inputs: Inputs,
     newcomers: HashMap<PathBuf, Newcomer>,
+    is_woken: bool,
 }
 
 #[derive(Default)]
@@ -154,6 +155,16 @@ impl Shared {
     }
 }
 
+/// Ends the wait for changes, from another thread.
+pub struct Waker(Arc<Shared>);
+
+impl Waker {
+    pub fn wake(&self) {
+        self.0.inbox().is_woken = true;
+        self.0.has_changes.notify_one();
+    }
+}
+
 impl Events {
     pub fn new() -> notify::Result<Events> {
         let shared = Arc::<Shared>::default();
@@ -180,11 +191,12 @@ impl Events {
 
     /// Until there is a change, at most.
     pub fn wait(&self, time: Duration) {
-        drop(
-            self.shared
-                .has_changes
-                .wait_timeout_while(self.shared.inbox(), time, |inbox| inbox.changes.list.is_empty()),
-        );
+        let is_quiet = |inbox: &mut Inbox| !std::mem::take(&mut inbox.is_woken) && inbox.changes.list.is_empty();
+        drop(self.shared.has_changes.wait_timeout_while(self.shared.inbox(), time, is_quiet));
+    }
+
+    pub fn waker(&self) -> Waker {
+        Waker(self.shared.clone())
     }
 
     pub fn take(&self) -> Changes {

@@ -66,9 +66,15 @@ impl Intake<'_> {
 
     /// `written` is when the file at `origin` last changed.
     pub fn add(&mut self, record: Record, origin: &Rc<str>, written: i64, repeats: Repeats) {
+        self.add_line(record, origin, written, repeats, false);
+    }
+
+    /// `is_backlog` if its file had this line when it was first watched, though it may have grown since.
+    pub fn add_line(&mut self, record: Record, origin: &Rc<str>, written: i64, repeats: Repeats, is_backlog: bool) {
+        let is_backlog = is_backlog || self.batch.backlog.has_file_of(written);
         self.health.count_read(Fate::Waiting);
         let repeats = Repeats::by_identity(&record).unwrap_or(repeats);
-        self.batch.add(Arrival { record, origin: origin.clone(), written, repeats });
+        self.batch.add(Arrival { record, origin: origin.clone(), written, repeats, is_backlog });
     }
 
     /// For trouble that the live page should show, though it has cost no record.

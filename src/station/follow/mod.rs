@@ -5,6 +5,7 @@
 //! and the store alone, so noticing a file twice does no harm.
 
 mod ancestry;
+mod backlog;
 mod content;
 mod document;
 mod events;
@@ -31,6 +32,8 @@ use super::reading::Standing;
 use super::settings::Settings;
 use super::store::{self, Lookup};
 use super::system::{self, path_key};
+pub use backlog::Backlog;
+pub use events::Waker;
 use events::{Change, Events};
 use inputs::Inputs;
 pub use intake::Intake;
@@ -50,18 +53,27 @@ pub struct Follower {
     listing: Listing,
     queue: Queue,
     next_poll: Instant,
+    /// Whether the backlog is known of every input.
+    is_surveyed: bool,
 }
 
 impl Follower {
     pub fn new(settings: &Settings) -> notify::Result<Follower> {
         let (inputs, events) = (Inputs::new(settings), Events::new()?);
-        Ok(Follower { inputs, events, listing: Listing::new(), queue: Queue::default(), next_poll: Instant::now() })
+        Ok(Follower {
+            inputs,
+            events,
+            listing: Listing::new(),
+            queue: Queue::default(),
+            next_poll: Instant::now(),
+            is_surveyed: false,
+        })
     }
 
     /// For new settings or another store. The files that it holds stay held, and all are looked at again.
     pub fn start_again(&mut self, settings: &Settings, intake: &mut Intake) {
         let before = std::mem::replace(&mut self.inputs, Inputs::new(settings));
-        self.listing = Listing::new();
+        (self.listing, self.is_surveyed) = (Listing::new(), false);
         self.locate(intake);
         let same_input = |index: usize| self.inputs.list.iter().position(|input| input.path == before.list[index].path);
         self.queue.start_again(|file| self.inputs.owner(&file.path).or_else(|| same_input(file.input)));
@@ -69,6 +81,10 @@ impl Follower {
 
     /// Queues the files that have changed.
     pub fn look(&mut self, intake: &mut Intake) -> Result<(), store::Error> {
+        if !self.is_surveyed {
+            intake.batch.backlog.survey(&self.inputs.list, intake.store)?;
+            self.is_surveyed = true;
+        }
         let changes = self.events.take();
         if changes.has_missed_some {
             intake.warn(
@@ -169,7 +185,11 @@ impl Follower {
 
     /// Reads for one round, or until the batch is full.
     pub fn read(&mut self, intake: &mut Intake) -> Result<(), store::Error> {
-        self.queue.read(&self.inputs.list, intake, ROUND, |_| true).map(drop)
+        self.queue.read(&self.inputs.list, intake, ROUND, |_| true)?;
+        if self.lag().files == 0 {
+            intake.batch.backlog.end();
+        }
+        Ok(())
     }
 
     /// Reads on in the files that the next start could not find. Tells whether there were any.
@@ -186,6 +206,10 @@ impl Follower {
             self.events.wait(time);
             std::thread::sleep(SHORTEST_WAIT.min(deadline.saturating_duration_since(Instant::now())));
         }
+    }
+
+    pub fn waker(&self) -> Waker {
+        self.events.waker()
     }
 
     pub fn lag(&self) -> Lag {

@@ -204,7 +204,11 @@ impl Stream<'_, '_> {
             if filler > 0 {
                 return Ok(Some((advanced(mark, &bytes, filler, 0), bytes)));
             }
-            let lines = self.parts.ends.of(fresh).take(most_lines).last().unwrap_or(0);
+            // A part is all backlog or all news, unless a row's quotes are open where the backlog ends.
+            let backlog = self.intake.batch.backlog.bytes_of(self.file.stamp).saturating_sub(mark.bytes);
+            let ends = || self.parts.ends.of(fresh).take(most_lines);
+            let of_backlog = ends().take_while(|&end| end as u64 <= backlog && most_lines < usize::MAX).last();
+            let lines = of_backlog.or_else(|| ends().last()).unwrap_or(0);
             let is_last_part = is_at_end && self.parts.ends.of(&fresh[lines..]).next().is_none();
             let mut is_in_long_line = false;
             let used = if mark.is_in_long_line || is_too_long && lines == 0 {
@@ -241,7 +245,8 @@ impl Stream<'_, '_> {
             }
             if let Some(record) = self.intake.sift(item) {
                 let repeats = self.repeats(&record);
-                self.intake.add(record, &self.file.shown, self.file.stamp.modified, repeats);
+                let is_backlog = mark.bytes + part.len() as u64 <= self.intake.batch.backlog.bytes_of(self.file.stamp);
+                self.intake.add_line(record, &self.file.shown, self.file.stamp.modified, repeats, is_backlog);
             }
         }
         part.len()

@@ -1,4 +1,4 @@
-//! Who may ask.
+//! Who may ask, and who may write.
 
 use std::fs;
 use std::io::{self, Write};
@@ -19,8 +19,17 @@ const SHORTEST_TOKEN: usize = 16;
 /// Five bits each, and none that looks like another, since a token may be typed into a phone.
 const TOKEN_LETTERS: &[u8; 32] = b"23456789abcdefghijkmnpqrstuvwxyz";
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
 pub struct Guard {
+    /// It only reads.
     token: Option<String>,
+    /// It reads too.
+    write_token: Option<String>,
     hosts: Vec<String>,
 }
 
@@ -30,6 +39,8 @@ pub enum GuardError {
     OpenAddress(SocketAddr),
     #[error("another host name lets other machines in, so --allow-host needs --token-file")]
     OpenHost,
+    #[error("{}: the write token must not be the one that reads", .0.display())]
+    SameToken(PathBuf),
     #[error("{}: a token needs {SHORTEST_TOKEN} or more ASCII characters, and no spaces", .0.display())]
     WeakToken(PathBuf),
     #[error("{}: {cause}", file.display())]
@@ -49,21 +60,32 @@ fn read_token(path: &Path, log: &Log) -> io::Result<String> {
     Ok(fs::read_to_string(path)?.trim_start_matches('\u{feff}').trim().to_owned())
 }
 
-fn token(path: &Path, log: &Log) -> Result<String, GuardError> {
+fn sound_token(path: &Path, log: &Log) -> Result<String, GuardError> {
     let token = read_token(path, log).map_err(|cause| GuardError::TokenFile { file: path.into(), cause })?;
     let is_sound = token.len() >= SHORTEST_TOKEN && token.bytes().all(|byte| byte.is_ascii_graphic());
     if is_sound { Ok(token) } else { Err(GuardError::WeakToken(path.into())) }
 }
 
+fn has_token(headers: &HeaderMap, token: &str) -> bool {
+    let given = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    given.is_some_and(|(scheme, given)| {
+        scheme.eq_ignore_ascii_case("Bearer") && given.trim().as_bytes().ct_eq(token.as_bytes()).into()
+    })
+}
+
 impl Guard {
     pub fn new(address: SocketAddr, settings: &ServerSettings, log: &Log) -> Result<Guard, GuardError> {
         let token = match &settings.token_file {
-            Some(path) => Some(token(path, log)?),
+            Some(path) => Some(sound_token(path, log)?),
             None if !address.ip().to_canonical().is_loopback() => return Err(GuardError::OpenAddress(address)),
             None if !settings.allowed_hosts.is_empty() => return Err(GuardError::OpenHost),
             None => None,
         };
-        Ok(Guard { token, hosts: settings.allowed_hosts.clone() })
+        let write_token = settings.write_token_file.as_ref().map(|path| sound_token(path, log)).transpose()?;
+        if let Some(path) = settings.write_token_file.clone().filter(|_| write_token == token) {
+            return Err(GuardError::SameToken(path));
+        }
+        Ok(Guard { token, write_token, hosts: settings.allowed_hosts.clone() })
     }
 
     /// A hostile site can point a name of its own at the station, but then that name is the Host.
@@ -96,11 +118,30 @@ impl Guard {
         Ok(())
     }
 
-    pub fn admits(&self, headers: &HeaderMap) -> bool {
-        let Some(token) = &self.token else { return true };
-        let given = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        given.is_some_and(|(scheme, given)| {
-            scheme.eq_ignore_ascii_case("Bearer") && given.trim().as_bytes().ct_eq(token.as_bytes()).into()
-        })
+    /// "allowed", "needs_token" or "off". With no token at all, the station is on loopback, and its users may write.
+    pub fn writing_in_words(&self, headers: &HeaderMap) -> &'static str {
+        match (&self.token, &self.write_token) {
+            (None, None) => "allowed",
+            (_, Some(token)) if has_token(headers, token) => "allowed",
+            (_, Some(_)) => "needs_token",
+            (Some(_), None) => "off",
+        }
+    }
+
+    pub(super) fn admit(&self, headers: &HeaderMap, access: Access) -> Result<(), Refusal> {
+        let has_any = [&self.token, &self.write_token].into_iter().flatten().any(|token| has_token(headers, token));
+        if self.token.is_some() && !has_any {
+            return Err(Refusal(StatusCode::UNAUTHORIZED, "send the token as Authorization: Bearer TOKEN".into()));
+        }
+        // A link from another site may open the page, but nothing from there may write.
+        let is_own = headers.get("sec-fetch-site").is_none_or(|site| site == "same-origin" || site == "none");
+        let cause = match self.writing_in_words(headers) {
+            _ if access == Access::Read => return Ok(()),
+            _ if !is_own => "requests from other sites are refused",
+            "needs_token" => "writing needs the write token",
+            "off" => "this token only reads, and the station has no --write-token-file",
+            _ => return Ok(()),
+        };
+        Err(Refusal(StatusCode::FORBIDDEN, cause.into()))
     }
 }

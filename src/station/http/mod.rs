@@ -1,8 +1,19 @@
 //! The HTTP server. One thread holds the connections, and [workers](worker) do their work.
+//!
+//! [`routes`] takes each request by its row of the [`table`]. [`messages`], [`places`], [`map`] and [`ogc`] answer reads,
+//! and writes go to the station's desk.
 
+mod answer;
+mod body;
 mod guard;
+mod map;
+mod messages;
+mod ogc;
+mod places;
 mod query;
+mod rate;
 mod routes;
+mod table;
 mod worker;
 
 use std::convert::Infallible;
@@ -12,7 +23,6 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 use std::{io, thread};
 
-use hyper::StatusCode;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -23,8 +33,10 @@ use tokio::time::{sleep, timeout};
 use super::Error;
 use super::health::Health;
 use super::log::Log;
+use super::orders::Desk;
 use super::parsing::Parsing;
 use super::settings::ServerSettings;
+use answer::Refusal;
 pub use guard::{Guard, GuardError};
 use routes::Routes;
 use worker::Worker;
@@ -39,15 +51,6 @@ const SENDING_TIME: Duration = Duration::from_secs(10);
 const CONNECTION_TIME: Duration = Duration::from_secs(60);
 const BUSY: &[u8] =
     b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\ncontent-length: 0\r\nconnection: close\r\n\r\n";
-
-/// Why a request gets no answer.
-struct Refusal(StatusCode, String);
-
-impl Refusal {
-    fn bad(cause: impl std::fmt::Display) -> Refusal {
-        Refusal(StatusCode::BAD_REQUEST, cause.to_string())
-    }
-}
 
 /// An address that is taken, and not yet served.
 pub struct Listener {
@@ -68,7 +71,7 @@ impl Listener {
         Ok(Some(Listener { socket, guard }))
     }
 
-    pub fn serve(self, store: &Path, parsing: Arc<Parsing>, health: Arc<Health>) -> io::Result<Server> {
+    pub fn serve(self, store: &Path, parsing: Arc<Parsing>, health: Arc<Health>, desk: Desk) -> io::Result<Server> {
         let address = self.socket.local_addr()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = runtime.block_on(async { TcpListener::from_std(self.socket) })?;
@@ -77,6 +80,9 @@ impl Listener {
             guard: RwLock::new(Arc::new(self.guard)),
             store_worker: worker()?,
             parse_worker: worker()?,
+            map_worker: worker()?,
+            rates: Default::default(),
+            desk,
             health,
         });
         let served = routes.clone();
@@ -92,8 +98,8 @@ impl Server {
     }
 
     pub fn set_parsing(&self, parsing: Arc<Parsing>) {
-        self.0.store_worker.set_parsing(parsing.clone());
-        self.0.parse_worker.set_parsing(parsing);
+        let Routes { store_worker, parse_worker, map_worker, .. } = &*self.0;
+        [store_worker, parse_worker, map_worker].into_iter().for_each(|worker| worker.set_parsing(parsing.clone()));
     }
 }
 
@@ -108,15 +114,15 @@ async fn accept(listener: TcpListener, routes: Arc<Routes>) {
         open.retain(|(_, task)| !task.is_finished());
         let of_peer = open.iter().filter(|(other, _)| *other == peer && !peer.is_loopback()).count();
         if open.len() < MAX_CONNECTIONS && of_peer < MAX_CONNECTIONS_A_PEER {
-            open.push((peer, tokio::spawn(serve(stream, routes.clone()))));
+            open.push((peer, tokio::spawn(serve(stream, peer, routes.clone()))));
         } else if let Ok(mut stream) = stream.into_std() {
             let _ = io::Write::write(&mut stream, BUSY);
         }
     }
 }
 
-async fn serve(stream: TcpStream, routes: Arc<Routes>) {
-    let service = service_fn(|request| async { Ok::<_, Infallible>(routes.answer(request).await) });
+async fn serve(stream: TcpStream, peer: IpAddr, routes: Arc<Routes>) {
+    let service = service_fn(|request| async { Ok::<_, Infallible>(routes.answer(request, peer).await) });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(SENDING_TIME)

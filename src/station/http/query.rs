@@ -5,67 +5,53 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::Refusal;
+use crate::engine::Engine;
 use crate::record::job::probability;
 use crate::station::clock::moment;
 use crate::station::store::{Filter, Range};
+use crate::station::zone::Zone;
 use crate::write::OutputFormat;
 
-const USUAL_LIMIT: usize = 100;
 const MAX_LIMIT: i64 = 1000;
 const MAX_WAIT_SECONDS: i64 = 30;
 
 pub struct Query {
     /// JSON Lines stands for the contract's objects, and HTML for those of the page.
     pub format: OutputFormat,
+    /// It lacks its zones until `find_zones` is called.
     pub filter: Filter,
     pub range: Range,
-    pub limit: usize,
+    pub limit: Option<usize>,
     pub wait: Duration,
-    /// The parameters that the next page has too.
-    kept: Vec<(String, String)>,
+    /// All that were given, as they were.
+    given: Vec<(String, String)>,
 }
 
-fn number(spelling: &str, range: RangeInclusive<i64>) -> Result<i64, String> {
+pub fn number(spelling: &str, range: RangeInclusive<i64>) -> Result<i64, String> {
     let number = spelling.parse().ok().filter(|number| range.contains(number));
     number.ok_or(format!("expected a whole number from {} to {}", range.start(), range.end()))
 }
 
 impl Query {
-    pub const OF_MESSAGES: &[&str] = &[
-        "format",
-        "since",
-        "until",
-        "text",
-        "min_confidence",
-        "min_local_confidence",
-        "before",
-        "after",
-        "limit",
-        "wait",
-    ];
-    pub const OF_PARSE: &[&str] = &["format"];
-
-    pub fn parse(query: Option<&str>, known: &[&str]) -> Result<Query, Refusal> {
-        let mut parsed = Query {
-            format: OutputFormat::Jsonl,
-            filter: Filter::default(),
-            range: Range { after: 0, before: i64::MAX, is_ascending: false },
-            limit: USUAL_LIMIT,
-            wait: Duration::ZERO,
-            kept: Vec::new(),
-        };
+    /// `known` has a space between the names.
+    pub fn parse(query: Option<&str>, known: &str) -> Result<Query, Refusal> {
+        let (filter, wait, given) = Default::default();
+        let mut parsed =
+            Query { format: OutputFormat::Jsonl, filter, range: Range::NEWEST_FIRST, limit: None, wait, given };
         for (name, value) in form_urlencoded::parse(query.unwrap_or_default().as_bytes()) {
-            if !known.contains(&&*name) {
-                return Err(Refusal::bad(format_args!("unknown parameter {name:?}; there are {}", known.join(", "))));
+            if !known.split_whitespace().any(|known| known == name) {
+                let known = if known.is_empty() { "none".into() } else { known.replace(' ', ", ") };
+                return Err(Refusal::bad(format_args!("unknown parameter {name:?}; there are {known}")));
             }
             if !value.is_empty() {
-                parsed.set(&name, &value).map_err(|cause| Refusal::bad(format_args!("{name}: {cause}")))?;
+                parsed.set(&name, &value, known).map_err(|cause| Refusal::bad(format_args!("{name}: {cause}")))?;
             }
         }
         Ok(parsed)
     }
 
-    fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+    /// The others are read by their routes.
+    fn set(&mut self, name: &str, value: &str, known: &str) -> Result<(), String> {
         let words = |cause: &dyn Display| cause.to_string();
         match name {
             "format" => {
@@ -81,24 +67,54 @@ impl Query {
             "text" => self.filter.words = value.parse().map_err(|cause| words(&cause))?,
             "min_confidence" => self.filter.min_confidence = probability(value)?,
             "min_local_confidence" => self.filter.min_local_confidence = probability(value)?,
+            "only" => match value {
+                "live" => self.filter.is_live = true,
+                "unsure" => self.filter.needs_a_look = true,
+                "watched" => self.filter.is_watched = true,
+                _ => return Err("expected live, unsure or watched".into()),
+            },
             "before" => self.range.before = number(value, 0..=i64::MAX)?,
             "after" => (self.range.after, self.range.is_ascending) = (number(value, 0..=i64::MAX)?, true),
-            "limit" => self.limit = number(value, 1..=MAX_LIMIT)? as usize,
+            // OGC API Features wants a larger one to be lowered, and not refused.
+            "limit" if known.contains("cursor") => {
+                self.limit = Some(number(value, 1..=i64::MAX)?.min(MAX_LIMIT) as usize)
+            }
+            "limit" => self.limit = Some(number(value, 1..=MAX_LIMIT)? as usize),
             "wait" => self.wait = Duration::from_secs(number(value, 0..=MAX_WAIT_SECONDS)? as u64),
-            _ => return Err("it is listed, but nothing reads it".into()),
+            "f" if !["json", "geojson"].contains(&value) => return Err("expected json".into()),
+            _ => {}
         }
-        self.kept.push((name.into(), value.into()));
+        self.given.push((name.into(), value.into()));
         Ok(())
     }
 
-    /// The address of the page that has `rest`.
-    pub fn next(&self, rest: Range) -> String {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.given.iter().rfind(|(given, _)| given == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn required(&self, name: &str) -> Result<&str, Refusal> {
+        self.get(name).ok_or_else(|| Refusal::bad(format_args!("{name} must be given")))
+    }
+
+    pub fn required_number(&self, name: &str, range: RangeInclusive<i64>) -> Result<i64, Refusal> {
+        number(self.required(name)?, range).map_err(|cause| Refusal::bad(format_args!("{name}: {cause}")))
+    }
+
+    /// Reads `near` and `bbox`, which may name a place.
+    pub fn find_zones(&mut self, engine: &Engine) -> Result<(), Refusal> {
+        self.filter.zones = Zone::all_of(self.get("near"), self.get("bbox"), engine).map_err(Refusal::bad)?;
+        Ok(())
+    }
+
+    /// The same query, with this value for one parameter.
+    pub fn with(&self, name: &str, value: &str) -> String {
+        let kept = self.given.iter().filter(|(given, _)| given != name);
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).append_pair(name, value).finish()
+    }
+
+    /// The address at `path` of the page that has `rest`.
+    pub fn next(&self, path: &str, rest: Range) -> String {
         let (cursor, number) = if rest.is_ascending { ("after", rest.after) } else { ("before", rest.before) };
-        let kept = self.kept.iter().filter(|(name, _)| name != cursor);
-        let query = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(kept)
-            .append_pair(cursor, &number.to_string())
-            .finish();
-        format!("/messages?{query}")
+        format!("{path}?{}", self.with(cursor, &number.to_string()))
     }
 }

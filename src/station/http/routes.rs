@@ -1,129 +1,193 @@
-//! The routes, which docs/station.md describes.
+//! Finds a request's route, checks who asks, and hands the work to a worker or to the desk. openapi.json describes them.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::time::Instant;
 
-use bytes::Bytes;
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::{Body, Incoming};
+use hyper::body::Incoming;
 use hyper::header::{self, HeaderValue};
-use hyper::{Method, Request, Response, StatusCode};
-use serde_json::{Value, json};
+use hyper::{Method, Request, StatusCode};
+use serde::Deserialize;
+use serde_json::json;
 use tokio::time::timeout;
 
-use super::guard::Guard;
+use super::Refusal;
+use super::answer::{Answer, json_answer, respond, with_status};
+use super::body::Body;
+use super::guard::{Access, Guard};
+use super::ogc;
 use super::query::Query;
-use super::worker::{Task, Worker};
-use super::{Refusal, SENDING_TIME};
-use crate::record::Record;
+use super::rate::Rates;
+use super::table::{ROUTES, Route, Row};
+use super::worker::Worker;
 use crate::station::health::Health;
-use crate::write::OutputFormat;
+use crate::station::lessons::LessonList;
+use crate::station::orders::{Change, Desk, Edit};
 use crate::write::html::live_page;
 
-const MAX_BODY_BYTES: usize = 64 << 10;
-const JSON: &str = "application/json";
-
-type Answer = Response<Full<Bytes>>;
+pub const OPENAPI: &str = include_str!("openapi.json");
+pub const OPENAPI_TYPE: &str = "application/vnd.oai.openapi+json;version=3.0";
 
 pub struct Routes {
     pub guard: RwLock<Arc<Guard>>,
+    pub rates: Mutex<Rates>,
     pub store_worker: Worker,
+    /// A long text or a wide map must not hold up the messages.
     pub parse_worker: Worker,
+    pub map_worker: Worker,
+    pub desk: Desk,
     pub health: Arc<Health>,
 }
 
-fn respond(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Answer {
-    let mut response = Response::new(Full::new(body.into()));
-    *response.status_mut() = status;
-    let headers = [
-        (header::CONTENT_TYPE, content_type),
-        (header::CACHE_CONTROL, "no-store"),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (header::X_FRAME_OPTIONS, "DENY"),
-    ];
-    let challenge = (status == StatusCode::UNAUTHORIZED).then_some((header::WWW_AUTHENTICATE, "Bearer"));
-    let headers = headers.into_iter().chain(challenge).map(|(name, value)| (name, HeaderValue::from_static(value)));
-    response.headers_mut().extend(headers);
-    response
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Check {
+    checked: bool,
 }
 
-fn refused(Refusal(status, cause): Refusal) -> Answer {
-    respond(status, JSON, format!("{}\n", json!({ "error": cause })))
+fn number_in<T: std::str::FromStr>(arguments: &[String], at: usize, what: &'static str) -> Result<T, Refusal> {
+    arguments[at].parse().map_err(|_| Refusal::missing(what))
+}
+
+fn wrong_method(rows: &[&Row]) -> Answer {
+    let methods = rows.iter().map(|row| if row.method == Method::GET { "GET, HEAD" } else { row.method.as_str() });
+    let allowed = Vec::from_iter(methods).join(", ");
+    let mut answer = Refusal(StatusCode::METHOD_NOT_ALLOWED, format!("this route takes {allowed}")).answer();
+    answer.headers_mut().extend(HeaderValue::from_str(&allowed).map(|allowed| (header::ALLOW, allowed)));
+    answer
 }
 
 impl Routes {
-    pub async fn answer(&self, request: Request<Incoming>) -> Answer {
-        self.route(request).await.unwrap_or_else(refused)
+    pub async fn answer(&self, request: Request<Incoming>, peer: IpAddr) -> Answer {
+        self.route(request, peer).await.unwrap_or_else(Refusal::answer)
     }
 
-    async fn route(&self, request: Request<Incoming>) -> Result<Answer, Refusal> {
+    async fn route(&self, request: Request<Incoming>, peer: IpAddr) -> Result<Answer, Refusal> {
         let guard = self.guard.read().unwrap_or_else(PoisonError::into_inner).clone();
         guard.check_site(request.headers())?;
-        let is_admitted = guard.admits(request.headers());
-        let is_get = request.method() == Method::GET || request.method() == Method::HEAD;
-        match request.uri().path() {
+        let (path, method) = (request.uri().path(), request.method());
+        let method = if method == Method::HEAD { &Method::GET } else { method };
+        let rows: Vec<_> = ROUTES.iter().filter(|row| row.arguments(path).is_some()).collect();
+        let row = rows.iter().find(|row| row.method == method);
+        let admission = guard.admit(request.headers(), row.map_or(Access::Read, |row| row.access));
+        let row = match row {
             // The page holds no messages, and asks for the token itself.
-            "/" if is_get => {
-                let status = if is_admitted { StatusCode::OK } else { StatusCode::UNAUTHORIZED };
-                Ok(respond(status, "text/html; charset=utf-8", live_page()))
+            Some(Row { route: Route::Page, .. }) => {
+                let status = if admission.is_ok() { StatusCode::OK } else { StatusCode::UNAUTHORIZED };
+                return Ok(with_status(respond("text/html; charset=utf-8", live_page()), status));
             }
-            _ if !is_admitted => {
-                Err(Refusal(StatusCode::UNAUTHORIZED, "send the token as Authorization: Bearer TOKEN".into()))
+            Some(row) => admission.map(|()| row)?,
+            None if rows.is_empty() => {
+                return admission.and(Err(Refusal(
+                    StatusCode::NOT_FOUND,
+                    "there is no such route; /openapi.json lists them".into(),
+                )));
             }
-            "/health" if is_get => {
+            None => return admission.map(|()| wrong_method(&rows)),
+        };
+        let query = Query::parse(request.uri().query(), row.parameters)?;
+        let arguments: Vec<String> = row.arguments(path).into_iter().flatten().map(String::from).collect();
+        if row.access == Access::Read {
+            return self.read(row.route, request, query, arguments, &guard).await;
+        }
+        if !self.rates.lock().unwrap_or_else(PoisonError::into_inner).allows(peer, Instant::now()) {
+            return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "writes are limited to 20 a second; try again".into()));
+        }
+        self.write(row.route, Body::of(request).await?, query, &arguments).await
+    }
+
+    async fn read(
+        &self,
+        route: Route,
+        request: Request<Incoming>,
+        query: Query,
+        arguments: Vec<String>,
+        guard: &Guard,
+    ) -> Result<Answer, Refusal> {
+        let (store, mut totals) = (&self.store_worker, self.health.totals.subscribe());
+        let (format, site) = (query.format, ogc::Site::of(request.headers()));
+        match route {
+            Route::OpenApi => Ok(respond(OPENAPI_TYPE, OPENAPI)),
+            Route::Health => {
+                drop(
+                    timeout(query.wait, totals.wait_for(|totals| query.get("state") != Some(&self.health.tag(totals))))
+                        .await,
+                );
                 let status = if self.health.has_outage() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK };
-                Ok(respond(status, JSON, format!("{}\n", self.health.json())))
+                Ok(with_status(json_answer(&self.health.json()), status))
             }
-            "/messages" if is_get => {
-                let query = Query::parse(request.uri().query(), Query::OF_MESSAGES)?;
-                let mut totals = self.health.totals.subscribe();
+            Route::Messages => {
                 let has_news =
                     totals.wait_for(|totals| !query.range.is_ascending || totals.latest != query.range.after);
                 drop(timeout(query.wait, has_news).await);
-                work(&self.store_worker, query.format, Task::Messages(query)).await
+                store.ask(|responder| responder.messages(query)).await
             }
-            "/parse" if request.method() == Method::POST => {
-                let Query { format, .. } = Query::parse(request.uri().query(), Query::OF_PARSE)?;
-                work(&self.parse_worker, format, Task::Parse(Box::new(posted(request).await?), format)).await
+            Route::Message => {
+                store.ask(move |responder| responder.message(number_in(&arguments, 0, "message")?, format)).await
             }
-            path @ ("/" | "/health" | "/messages" | "/parse") => {
-                let allowed = if path == "/parse" { "POST" } else { "GET, HEAD" };
-                let mut answer =
-                    refused(Refusal(StatusCode::METHOD_NOT_ALLOWED, format!("this route takes {allowed}")));
-                answer.headers_mut().insert(header::ALLOW, HeaderValue::from_static(allowed));
-                Ok(answer)
+            Route::Count => store.ask(|responder| responder.count(query)).await,
+            Route::Unplaced => store.ask(move |responder| responder.unplaced(&query)).await,
+            Route::Lessons => store.ask(|responder| responder.lessons()).await,
+            Route::LessonPlaces => store.ask(|responder| responder.lesson_list(LessonList::Places)).await,
+            Route::LessonIgnore => store.ask(|responder| responder.lesson_list(LessonList::Ignore)).await,
+            Route::Parse => {
+                let (record, home) = Body::of(request).await?.message()?;
+                let home = query.get("near").map(String::from).or(home);
+                self.parse_worker.ask(move |responder| responder.parse(record, home, format)).await
             }
-            _ => Err(Refusal(StatusCode::NOT_FOUND, "the routes are /, /messages, /parse and /health".into())),
+            Route::Choices => {
+                self.parse_worker
+                    .ask(move |responder| responder.choices(number_in(&arguments, 0, "message")?, &query))
+                    .await
+            }
+            Route::Places => self.parse_worker.ask(move |responder| responder.places(&query)).await,
+            Route::MapAbout => {
+                let writing = guard.writing_in_words(request.headers());
+                self.map_worker.ask(move |responder| responder.about_map(writing)).await
+            }
+            Route::Map => self.map_worker.ask(move |responder| responder.base_map(&query)).await,
+            Route::Tile => {
+                let (zoom, [column, row]) =
+                    (number_in(&arguments, 0, "tile")?, [1, 2].map(|at| number_in(&arguments, at, "tile")));
+                self.map_worker.ask(move |responder| responder.tile(zoom, column?, row?)).await
+            }
+            Route::Landing => Ok(site.landing()),
+            Route::Conformance => Ok(ogc::conformance()),
+            Route::Collections => store.ask(move |responder| responder.collections(&site, None)).await,
+            Route::Collection => store.ask(move |responder| responder.collections(&site, Some(&arguments[0]))).await,
+            Route::Items => store.ask(move |responder| responder.items(&site, &arguments[0], query)).await,
+            Route::Item => store.ask(move |responder| responder.item(&site, &arguments[0], &arguments[1])).await,
+            _ => Err(Refusal::failed("this route is listed, but nothing answers it")),
         }
     }
-}
 
-async fn work(worker: &Worker, format: OutputFormat, task: Task) -> Result<Answer, Refusal> {
-    let body = worker.ask(task).await.map_err(|error| Refusal(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
-    Ok(respond(StatusCode::OK, if format == OutputFormat::Geojson { "application/geo+json" } else { JSON }, body))
-}
-
-async fn posted(request: Request<Incoming>) -> Result<Record, Refusal> {
-    let too_large = || {
-        Refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over the limit of {} KiB", MAX_BODY_BYTES >> 10))
-    };
-    let content_type = request.headers().get(header::CONTENT_TYPE);
-    let is_json = content_type.is_some_and(|value| value.as_bytes().to_ascii_lowercase().starts_with(JSON.as_bytes()));
-    if request.body().size_hint().lower() > MAX_BODY_BYTES as u64 {
-        return Err(too_large());
+    async fn write(&self, route: Route, body: Body, query: Query, arguments: &[String]) -> Result<Answer, Refusal> {
+        let edit = |edit| {
+            let received = query.get("received").map(String::from);
+            number_in(arguments, 0, "message").map(|number| Change::Edit { number, received, edit })
+        };
+        let change = match route {
+            Route::Keep => match body.message()? {
+                (record, _) if record.text.trim().is_empty() => return Err(Refusal::bad("the message has no text")),
+                (_, Some(_)) => {
+                    return Err(Refusal::bad("a stored message has the station's home; only /parse takes near"));
+                }
+                (record, None) => Change::Keep(Box::new(record)),
+            },
+            Route::Correct => edit(Edit::Correct(body.json()?))?,
+            Route::Check => edit(Edit::Check(body.json::<Check>()?.checked))?,
+            Route::Undo => edit(Edit::Undo)?,
+            Route::Unlearn => Change::Unlearn(number_in(arguments, 0, "lesson")?),
+            Route::Reparse => Change::Reparse(query.get("name").unwrap_or_default().into()),
+            Route::StopReparsing => Change::StopReparsing,
+            _ => return Err(Refusal::failed("this route is listed, but nothing answers it")),
+        };
+        let done = self.desk.order(change, body.key).await?;
+        let Some(number) = done.message else { return Ok(json_answer(&json!({}))) };
+        let answer = self.store_worker.ask(move |responder| responder.message(number, query.format)).await?;
+        Ok(with_status(
+            answer,
+            if route == Route::Keep && !done.is_repeat { StatusCode::CREATED } else { StatusCode::OK },
+        ))
     }
-    let body = timeout(SENDING_TIME, Limited::new(request.into_body(), MAX_BODY_BYTES).collect()).await;
-    let body = body.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the body came too slowly".into()))?;
-    let body =
-        body.map_err(|error| if error.is::<hyper::Error>() { Refusal::bad(error) } else { too_large() })?.to_bytes();
-    let text = str::from_utf8(&body).map_err(|_| Refusal::bad("the body is not UTF-8"))?.trim_start_matches('\u{feff}');
-    if !is_json {
-        return Ok(Record { id: "posted".into(), text: text.into(), ..Record::default() });
-    }
-    let object: Value = serde_json::from_str(text).map_err(Refusal::bad)?;
-    let text = object["text"].as_str().ok_or_else(|| Refusal::bad("expected an object with a string as its text"))?;
-    let id = match &object["id"] {
-        Value::Null => "posted".into(),
-        id => crate::write::map::spelt(id.clone()),
-    };
-    Record { id, text: text.into(), ..Record::default() }.checked().map_err(Refusal::bad)
 }

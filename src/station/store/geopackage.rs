@@ -32,7 +32,49 @@ fn push_count(count: usize, blob: &mut Vec<u8>) {
     blob.extend((count as u32).to_le_bytes());
 }
 
+/// Reads on in well-known binary.
+struct Wkb<'b>(&'b [u8]);
+
+impl Wkb<'_> {
+    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.0.split_off(..N)?.try_into().ok()
+    }
+
+    fn count(&mut self) -> Option<u32> {
+        self.take().map(u32::from_le_bytes)
+    }
+
+    fn points(&mut self, count: u32, extent: &mut Extent) -> Option<()> {
+        (0..count).try_for_each(|_| {
+            extent.include(f64::from_le_bytes(self.take()?), f64::from_le_bytes(self.take()?));
+            Some(())
+        })
+    }
+}
+
+/// West, south, east and north. `None` for a blob that is empty, or is not flat and little-endian, as ours and GDAL's are.
+pub fn envelope(blob: &[u8]) -> Option<[f64; 4]> {
+    let envelope_bytes = [0, 32, 48, 48, 64].get(usize::from(blob.get(3)? >> 1 & 7))?;
+    let (mut wkb, mut extent) = (Wkb(blob.get(HEADER.len() + envelope_bytes..)?), Extent::default());
+    // The members of a collection simply follow it.
+    while let Some(byte_order) = wkb.take() {
+        match wkb.count().filter(|_| byte_order == [1])? {
+            1 => wkb.points(1, &mut extent)?,
+            2 => wkb.count().and_then(|count| wkb.points(count, &mut extent))?,
+            3 => (0..wkb.count()?).try_for_each(|_| wkb.count().and_then(|count| wkb.points(count, &mut extent)))?,
+            4..=COLLECTION => _ = wkb.count()?,
+            _ => return None,
+        }
+    }
+    extent.0.filter(|sides| sides.iter().all(|side| side.is_finite()))
+}
+
 impl Extent {
+    fn include(&mut self, x: f64, y: f64) {
+        let [west, south, east, north] = self.0.unwrap_or([x, y, x, y]);
+        self.0 = Some([west.min(x), south.min(y), east.max(x), north.max(y)]);
+    }
+
     /// The blob of one shape or more, which the extent then holds too. A circle is its centre.
     pub fn blob(&mut self, shapes: &[Shape]) -> Vec<u8> {
         let mut blob = HEADER.to_vec();
@@ -62,8 +104,7 @@ impl Extent {
 
     fn push_point(&mut self, point: Point, blob: &mut Vec<u8>) {
         let (x, y) = (point.lon(), point.lat());
-        let [west, south, east, north] = self.0.unwrap_or([x, y, x, y]);
-        self.0 = Some([west.min(x), south.min(y), east.max(x), north.max(y)]);
+        self.include(x, y);
         blob.extend([x, y].into_iter().flat_map(f64::to_le_bytes));
     }
 

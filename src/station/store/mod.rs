@@ -4,33 +4,45 @@
 //! with the messages. So what a power cut takes from a batch is simply read again.
 
 mod check;
+mod duties;
+mod edits;
 mod error;
 mod fates;
 mod file;
+mod functions;
 mod geopackage;
 mod home;
 mod ledger;
+mod mention;
 mod messages;
 mod migrations;
 mod reader;
 mod repeats;
 mod replay;
 mod salvage;
+mod spatial;
+mod summary;
 mod upkeep;
-mod words;
+pub mod words;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rusqlite::{CachedStatement, Connection, OpenFlags};
 
+use crate::engine::Engine;
 pub use check::Check;
+pub use duties::{Alarm, Reparsing};
+pub use edits::{Earlier, Lesson, TaughtPlace, WriteKey};
 pub use error::Error;
 use file::StoreFile;
 pub use file::{Displacement, files};
 use geopackage::Extent;
 pub use ledger::Lookup;
-pub use reader::{Filter, Range, Reader};
+pub use mention::{StoredMention, StoredPlace};
+pub use messages::Findings;
+pub use reader::{Filter, Range, Reader, Snapshot};
+pub use replay::{Annotation, Replayed};
 pub use salvage::rebuild;
 pub use words::TooManyWords;
 
@@ -44,14 +56,32 @@ pub struct Totals {
     pub mentions: i64,
     /// The highest number that a message has had.
     pub latest: i64,
-    /// It grows whenever a stored message is ended by a later one.
+    /// It grows whenever a stored message is changed or deleted, or the lessons change.
     pub revision: i64,
+    /// It grows whenever the lessons change.
+    pub lessons: i64,
+    /// A bit for each level that a stored place has had an area of.
+    pub area_levels: u16,
 }
 
 impl Totals {
+    /// Those that places are written with: the engine's, if it has boundaries, and else those that are stored.
+    pub fn area_levels_with(self, engine: &Engine) -> Vec<u8> {
+        let stored = || (0..u16::BITS as u8).filter(|level| self.area_levels >> level & 1 == 1).collect();
+        Some(engine.gazetteer.area_levels()).filter(|levels| !levels.is_empty()).unwrap_or_else(stored)
+    }
+
     fn read(db: &Connection) -> Result<Totals> {
-        Ok(db.prepare_cached("SELECT messages, mentions, latest, revision FROM toposift")?.query_row([], |row| {
-            Ok(Totals { messages: row.get(0)?, mentions: row.get(1)?, latest: row.get(2)?, revision: row.get(3)? })
+        Ok(db.prepare_cached("SELECT * FROM toposift")?.query_row([], |row| {
+            Ok(Totals {
+                messages: row.get("messages")?,
+                mentions: row.get("mentions")?,
+                latest: row.get("latest")?,
+                revision: row.get("revision")?,
+                // Version 1 lacks these.
+                lessons: row.get("lessons").unwrap_or_default(),
+                area_levels: row.get("area_levels").unwrap_or_default(),
+            })
         })?)
     }
 }
@@ -79,7 +109,8 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let db = Connection::open_with_flags(std::path::absolute(path)?, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.busy_timeout(BUSY_TIMEOUT)?;
     db.execute_batch("PRAGMA temp_store = MEMORY")?;
-    db.set_prepared_statement_cache_capacity(32);
+    db.set_prepared_statement_cache_capacity(48);
+    functions::register(&db)?;
     Ok(db)
 }
 
@@ -108,6 +139,11 @@ impl Store {
         Totals::read(&self.db)
     }
 
+    /// With all that the open transaction has written.
+    pub fn snapshot(&self) -> Result<Snapshot<'_>> {
+        Ok(Snapshot::of_writer(&self.db, self.totals()?))
+    }
+
     fn uptime(&self) -> f64 {
         self.uptime_when_opened + self.opened.elapsed().as_secs_f64()
     }
@@ -130,9 +166,17 @@ impl Store {
         let Added { totals, points, shapes } = std::mem::take(&mut self.added);
         self.writing(
             "UPDATE toposift SET messages = messages + ?, mentions = mentions + ?, latest = max(latest, ?),
-               revision = revision + ?, uptime = ?",
+               revision = revision + ?, lessons = lessons + ?, area_levels = area_levels | ?, uptime = ?",
         )?
-        .execute((totals.messages, totals.mentions, totals.latest, totals.revision, self.uptime()))?;
+        .execute((
+            totals.messages,
+            totals.mentions,
+            totals.latest,
+            totals.revision,
+            totals.lessons,
+            totals.area_levels,
+            self.uptime(),
+        ))?;
         for (layer, extent) in [("live", points), ("mentions", points), ("messages", shapes)] {
             extent.widen(layer, &self.db)?;
         }

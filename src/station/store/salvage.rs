@@ -25,10 +25,13 @@ const fn numbered(name: &'static str) -> Table {
     Table { name, floor: 0, stride: 1 }
 }
 
-const TABLES: [Table; 6] = [
+const TABLES: [Table; 9] = [
     numbered("messages"),
     numbered("mentions"),
     numbered("toposift_refusals"),
+    numbered("toposift_lessons"),
+    numbered("toposift_edits"),
+    numbered("toposift_reparsing"),
     Table { name: "toposift_readings", floor: i64::MIN, stride: 1 },
     Table { name: "toposift_seen", floor: i64::MIN, stride: 1 << 46 },
     // Only in a store that was damaged before it could be migrated.
@@ -99,7 +102,8 @@ fn copy_all(old: &Connection, to: &Path, on_progress: &mut dyn FnMut()) -> Resul
     for table in &TABLES {
         copy_table(old, &new, table, on_progress)?;
     }
-    for table in ["toposift", "toposift_fates", "toposift_files"] {
+    for table in ["toposift", "toposift_fates", "toposift_files", "toposift_alarms", "toposift_keys", "toposift_inputs"]
+    {
         copy_rows(old, &new, table, &format!("SELECT ?, * FROM {table}"), &mut 0)?;
     }
     let extents = "SELECT ?, * FROM gpkg_contents WHERE table_name IN ('live', 'mentions', 'messages')";

@@ -15,6 +15,7 @@ const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const ROWS_A_BATCH: usize = 100;
 /// A file that is gone may be on a disk that is only unplugged.
 const MEMORY_OF_FILES: Duration = Duration::from_secs(30 * 86_400);
+const MEMORY_OF_KEYS: Duration = Duration::from_secs(7 * 86_400);
 const MEMORY_OF_REFUSALS: Duration = Duration::from_secs(7 * 86_400);
 
 pub struct Schedule {
@@ -44,6 +45,8 @@ impl Store {
         self.upkeep.log_holds_deleted |= deleted > 0;
         self.writing("DELETE FROM toposift_refusals WHERE uptime < ?")?
             .execute([self.uptime() - MEMORY_OF_REFUSALS.as_secs_f64()])?;
+        self.writing("DELETE FROM toposift_keys WHERE uptime < ?")?
+            .execute([self.uptime() - MEMORY_OF_KEYS.as_secs_f64()])?;
         let has_more = [deleted, self.forget_files()?].contains(&ROWS_A_BATCH);
         self.upkeep.last_done = (!has_more).then(Instant::now);
         Ok(())

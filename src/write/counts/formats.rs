@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use super::{Counter, Row};
-use crate::geo::plane::STEPS_A_DEGREE;
-use crate::record::geometry::{Rings, Shape};
+use crate::gazetteer::areas::Polygon;
+use crate::geo::plane::{GridPoint, STEPS_A_DEGREE};
+use crate::record::geometry::Shape;
 use crate::record::header::CellKind;
 use crate::record::{Found, PlaceJson, Record};
 use crate::write::rows::Grid;
@@ -19,7 +20,10 @@ pub enum Counts<'e> {
 
 impl<'e> Counts<'e> {
     fn counter(&mut self) -> &mut Counter<'e> {
-        let (Counts::Table(counter) | Counts::JsonLines(counter) | Counts::GeoJson(counter) | Counts::Cells(counter, _)) = self;
+        let (Counts::Table(counter)
+        | Counts::JsonLines(counter)
+        | Counts::GeoJson(counter)
+        | Counts::Cells(counter, _)) = self;
         counter
     }
 }
@@ -27,15 +31,9 @@ impl<'e> Counts<'e> {
 /// Its polygons, or else its point.
 fn shapes(row: &Row) -> Vec<Shape> {
     let Some(outline) = row.outline else { return row.point.map(Shape::Point).into_iter().collect() };
-    let mut polygons: Vec<Rings> = Vec::new();
-    for (ring, is_hole) in outline.rings() {
-        let ring = ring.map(|vertex| [vertex.lon, vertex.lat].map(|steps| f64::from(steps) / STEPS_A_DEGREE)).collect();
-        match polygons.last_mut().filter(|_| is_hole) {
-            Some(rings) => rings.push(ring),
-            None => polygons.push(vec![ring]),
-        }
-    }
-    polygons.into_iter().flat_map(Shape::polygons).flatten().collect()
+    let position = |vertex: &GridPoint| [vertex.lon, vertex.lat].map(|steps| f64::from(steps) / STEPS_A_DEGREE);
+    let rings = |polygon: &Polygon| polygon.iter().map(|ring| ring.iter().map(position).collect()).collect();
+    outline.polygons().iter().map(rings).flat_map(Shape::polygons).flatten().collect()
 }
 
 fn write_features(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
@@ -82,7 +80,9 @@ impl Output for Counts<'_> {
         match self {
             Counts::Table(_) => {
                 let mut table = grid::Grid::new(&[">COUNT", "CODE", "NAME"]);
-                rows.into_iter().filter(|row| row.count > 0).for_each(|row| table.push([row.count.to_string(), row.code, row.name]));
+                rows.into_iter()
+                    .filter(|row| row.count > 0)
+                    .for_each(|row| table.push([row.count.to_string(), row.code, row.name]));
                 write!(out, "{table}")
             }
             Counts::JsonLines(_) => rows.iter().try_for_each(|row| writeln!(out, "{}", serde_json::to_string(row)?)),

@@ -78,7 +78,8 @@ impl<'e> Counter<'e> {
         if record.alert.caveat_now().is_some() {
             return;
         }
-        let of_focus = focus.filter(|focus| candidates.contains(&focus.key())).map(|focus| self.units.bucket_of(&focus));
+        let of_focus =
+            focus.filter(|focus| candidates.contains(&focus.key())).map(|focus| self.units.bucket_of(&focus));
         let of_text = of_focus.or(surest.map(|(_, bucket)| bucket));
         let bucket = of_text.or_else(|| self.bucket_of_geometry(record)).unwrap_or(Bucket::Unplaced);
         if record.endable_names().is_empty() {

@@ -12,7 +12,10 @@ use crate::record::PlaceJson;
 
 #[derive(PartialEq, Eq, Hash)]
 pub enum Bucket {
-    Area { name: String, code: String },
+    Area {
+        name: String,
+        code: String,
+    },
     /// Its country's code, and the names of its divisions down to the level.
     Division(Vec<String>),
     TooCoarse,
@@ -68,7 +71,12 @@ impl<'e> Units<'e> {
     fn division_of(&mut self, place: &PlaceJson, point: Point, is_wide: bool) -> Bucket {
         let depth = usize::from(self.level) + 1;
         let of_names = |names: [Option<&str>; 3]| {
-            names.into_iter().take(depth).map(|name| name.map(String::from)).collect::<Option<_>>().map(Bucket::Division)
+            names
+                .into_iter()
+                .take(depth)
+                .map(|name| name.map(String::from))
+                .collect::<Option<_>>()
+                .map(Bucket::Division)
         };
         match of_names([place.country, place.admin1, place.admin2]) {
             Some(division) => division,
@@ -91,7 +99,8 @@ impl<'e> Units<'e> {
         }
         let is_it = |place: &Place| {
             let own = [place.country, place.admin1, place.admin2];
-            place.feature_code == format!("ADM{}", self.level) && names.iter().zip(own).all(|(name, own)| own == Some(name))
+            place.feature_code == format!("ADM{}", self.level)
+                && names.iter().zip(own).all(|(name, own)| own == Some(name))
         };
         let place = self.engine.lookup(name).into_iter().map(|(place, _)| place).find(is_it);
         let code = place.and_then(|place| place.geonameid).map(|id| id.to_string()).unwrap_or_default();
@@ -110,17 +119,29 @@ impl<'e> Units<'e> {
         let mut rows = Vec::new();
         for StoredArea { name, code, point, outline, .. } in self.areas() {
             let count = counts.remove(&Bucket::Area { name: name.into(), code: code.into() }).unwrap_or(0);
-            rows.push(Row { name: name.into(), code: code.into(), count, point: Some(point.point()), outline: Some(outline) });
+            rows.push(Row {
+                name: name.into(),
+                code: code.into(),
+                count,
+                point: Some(point.point()),
+                outline: Some(outline),
+            });
         }
         for (bucket, &count) in &counts {
             match bucket {
-                Bucket::Area { name, code } => rows.push(Row { name: name.clone(), code: code.clone(), count, ..Row::default() }),
+                Bucket::Area { name, code } => {
+                    rows.push(Row { name: name.clone(), code: code.clone(), count, ..Row::default() })
+                }
                 Bucket::Division(names) => rows.push(self.division_row(names, count)),
                 _ => {}
             }
         }
         rows.sort_by(|a, b| (b.count, &a.code, &a.name).cmp(&(a.count, &b.code, &b.name)));
-        let other = |name: &str, bucket| Row { name: name.into(), count: counts.get(&bucket).map_or(0, |&count| count), ..Row::default() };
+        let other = |name: &str, bucket| Row {
+            name: name.into(),
+            count: counts.get(&bucket).map_or(0, |&count| count),
+            ..Row::default()
+        };
         let elsewhere = if self.has_boundaries { "(outside the areas)" } else { "(division not known)" };
         rows.extend(Some(other(elsewhere, Bucket::Elsewhere)).filter(|row| row.count > 0));
         rows.extend([other("(too coarse)", Bucket::TooCoarse), other("(no place)", Bucket::Unplaced)]);

@@ -139,9 +139,13 @@ impl<'g> Cartographer<'g> {
         let mut candidates = self.lines(interest);
         candidates.retain(|candidate| !self.sent.contains(&candidate.identity));
         candidates.sort_by(|a, b| a.rank.total_cmp(&b.rank));
-        let (border_step, areas) = self.borders(interest, clip, step, if candidates.is_empty() { bytes * 2 / 3 } else { bytes / 3 });
-        let size = |name: &str, parts: &[String]| WRAPPING_BYTES + name.len() + parts.iter().map(|part| part.len() + 3).sum::<usize>();
-        let mut room = bytes.saturating_sub(areas.iter().map(|(_, name, .., parts)| WRAPPING_BYTES + size(name, parts)).sum());
+        let (border_step, areas) =
+            self.borders(interest, clip, step, if candidates.is_empty() { bytes * 2 / 3 } else { bytes / 3 });
+        let size = |name: &str, parts: &[String]| {
+            WRAPPING_BYTES + name.len() + parts.iter().map(|part| part.len() + 3).sum::<usize>()
+        };
+        let mut room =
+            bytes.saturating_sub(areas.iter().map(|(_, name, .., parts)| WRAPPING_BYTES + size(name, parts)).sum());
         let mut lines = Vec::new();
         for Candidate { identity, kind, name, reach_metres, line, .. } in candidates {
             let vertices: Vec<_> = line.vertices().collect();
@@ -163,7 +167,14 @@ impl<'g> Cartographer<'g> {
             for (number, kind, name, line) in pack.map_lines.around(all) {
                 let ((kind, reach_metres), identity) = (style(kind), Identity::MapLine(layer, number));
                 let bounds = Bounds::of(line.vertices().map(|(vertex, _)| vertex)).unwrap_or_default();
-                candidates.extend(interest.rank(bounds, reach_metres).map(|rank| Candidate { rank, identity, kind, name, reach_metres, line }));
+                candidates.extend(interest.rank(bounds, reach_metres).map(|rank| Candidate {
+                    rank,
+                    identity,
+                    kind,
+                    name,
+                    reach_metres,
+                    line,
+                }));
             }
         }
         for (layer, streets) in self.gazetteer.street_layers() {
@@ -173,7 +184,8 @@ impl<'g> Cartographer<'g> {
                 let steps = (record.radius_metres() / METRES_A_STEP) as i32;
                 let margin = GridPoint { lat: steps, lon: 3 * steps };
                 let bounds = Bounds { south_west: record.point.minus(margin), north_east: record.point.plus(margin) };
-                let reach_metres = (2.0 * record.radius_metres()).clamp(*STREET_REACH_METRES.start(), *STREET_REACH_METRES.end());
+                let reach_metres =
+                    (2.0 * record.radius_metres()).clamp(*STREET_REACH_METRES.start(), *STREET_REACH_METRES.end());
                 let rank = bounds.meets(all).then(|| interest.rank(bounds, reach_metres))??;
                 // One that only its addresses name has no course.
                 let street = streets.street(index).filter(|street| street.details.way != 0)?;

@@ -3,7 +3,7 @@
 //! The page draws whatever its `toposift.add` is given. Here the records follow it in the file, so a run that is cut
 //! short still leaves a page that opens.
 
-pub mod base;
+mod base;
 mod polyline;
 mod records;
 mod shading;
@@ -21,9 +21,13 @@ use crate::gazetteer::{About, Layer};
 use crate::geo::Point;
 use crate::geo::plane::GridPoint;
 use crate::record::{Detail, Found, PlaceJson, Record};
-use base::Cartographer;
+#[cfg(feature = "station")]
+pub use base::BaseMap;
+pub use base::Cartographer;
 pub use records::PageRecords;
 use shading::Shading;
+#[cfg(feature = "station")]
+pub use towns::{Town, Towns};
 
 /// The most that a page's roads, rivers and borders take.
 const MAX_BASE_BYTES: usize = 1_100_000;
@@ -90,8 +94,12 @@ pub struct Html<'e> {
 pub fn credits(engine: &Engine) -> Vec<String> {
     let with_files = |layer: &&Layer| layer.areas.as_ref().is_some_and(|areas| !areas.summary.is_from_openstreetmap);
     let abouts = engine.gazetteer.layers.iter().filter(with_files).map(|layer| &layer.meta.about);
-    let credit = |about: &About| format!("Boundaries: {}", if about.credits.is_empty() { &about.sources } else { &about.credits }.join(", "));
-    abouts.map(credit).collect()
+    let credit = |about: &About| {
+        format!("Boundaries: {}", if about.credits.is_empty() { &about.sources } else { &about.credits }.join(", "))
+    };
+    let has_openstreetmap =
+        engine.gazetteer.layers.iter().any(|layer| layer.streets.is_some() || layer.osm_id_count() > 0);
+    has_openstreetmap.then(|| records::OPENSTREETMAP.into()).into_iter().chain(abouts.map(credit)).collect()
 }
 
 impl<'e> Html<'e> {
@@ -121,7 +129,9 @@ impl<'e> Html<'e> {
     fn write_base(&mut self, pins: &BTreeSet<GridPoint>, bytes: usize, out: &mut dyn Write) -> io::Result<()> {
         /// Less is not worth a search.
         const LEAST_BYTES: usize = 10_000;
-        let Some(base) = (bytes >= LEAST_BYTES).then(|| self.cartographer.around(pins, bytes)).flatten() else { return Ok(()) };
+        let Some(base) = (bytes >= LEAST_BYTES).then(|| self.cartographer.around(pins, bytes)).flatten() else {
+            return Ok(());
+        };
         let line = format!("{{\"base\":{}}}\n", serde_json::to_string(&base)?);
         self.room = self.room.saturating_sub(line.len());
         InScript(out).write_all(line.as_bytes())

@@ -7,7 +7,8 @@ use crate::geo::plane::GridPoint;
 pub fn encoded(points: impl IntoIterator<Item = GridPoint>, step: i32) -> String {
     let (mut text, mut previous) = (String::new(), [0; 2]);
     for point in points {
-        let rounded = [point.lon, point.lat].map(|steps| (i64::from(steps) + i64::from(step / 2)).div_euclid(step.into()));
+        let rounded =
+            [point.lon, point.lat].map(|steps| (i64::from(steps) + i64::from(step / 2)).div_euclid(step.into()));
         if rounded == previous && !text.is_empty() {
             continue;
         }
@@ -43,7 +44,8 @@ pub fn fitted(shapes: &[Vec<Vec<GridPoint>>], mut step: i32, bytes: usize) -> (i
     const QUOTING_BYTES: usize = 3;
     loop {
         let lines = |shape: &Vec<Vec<GridPoint>>| {
-            let texts = shape.iter().map(|line| (encoded(line.iter().copied(), step), encoded(line.first().copied(), step)));
+            let texts =
+                shape.iter().map(|line| (encoded(line.iter().copied(), step), encoded(line.first().copied(), step)));
             // An islet that has shrunk to a point is left out.
             texts.filter(|(whole, first)| whole != first).map(|(whole, _)| whole).collect()
         };

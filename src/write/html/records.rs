@@ -11,8 +11,10 @@ use crate::record::geometry::Shape;
 use crate::record::{Detail, Found, PlaceJson, Record};
 use crate::write::Output;
 
+pub const OPENSTREETMAP: &str = "© OpenStreetMap contributors (ODbL)";
+
 #[derive(Serialize)]
-pub struct PagePlace {
+struct PagePlace {
     name: String,
     lat: f64,
     lon: f64,
@@ -37,7 +39,7 @@ fn is_wide(place: &PlaceJson) -> bool {
 }
 
 impl PagePlace {
-    pub fn new(place: PlaceJson, engine: &Engine) -> Self {
+    fn new(place: PlaceJson, engine: &Engine) -> Self {
         let country = place.country.map(|code| engine.gazetteer.country_name(code).unwrap_or(code));
         let within = [place.admin1, country].into_iter().flatten().filter(|&name| name != place.name);
         let areas = place.areas.iter().flat_map(|areas| areas.iter()).filter(|area| area.level > 0);
@@ -69,6 +71,9 @@ struct PageMention<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
     place: Option<PagePlace>,
+    /// If a person has set it: the places that the machine had given the same words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    machine: Option<Vec<PagePlace>>,
 }
 
 fn note(mention: &Found) -> Option<&'static str> {
@@ -87,24 +92,20 @@ fn note(mention: &Found) -> Option<&'static str> {
 pub struct PageRecords<'e> {
     engine: &'e Engine,
     detail: Detail,
-    towns: Towns<'e>,
+    towns: Option<Towns<'e>>,
     separator: &'static str,
-    /// Whether the page owes OpenStreetMap its credit. A station's store may have places from a pack that is gone.
+    /// Whether the record owes OpenStreetMap its credit. A station's store may have places from a pack that is gone.
     shows_openstreetmap: bool,
 }
 
 impl<'e> PageRecords<'e> {
     pub fn new(engine: &'e Engine, detail: Detail) -> Self {
-        let shows_openstreetmap =
-            engine.gazetteer.layers.iter().any(|layer| layer.streets.is_some() || layer.osm_id_count() > 0);
-        PageRecords { engine, detail, towns: Towns::new(engine), separator: "", shows_openstreetmap }
+        PageRecords { detail, towns: Some(Towns::new(engine)), ..PageRecords::without_towns(engine) }
     }
 
-    /// Starts again for a page that has none of the towns so far.
-    #[cfg(feature = "station")]
-    pub fn for_a_new_reader(&mut self) -> &mut Self {
-        self.towns.forget();
-        self
+    /// For a page that asks a station for the towns in its view.
+    pub fn without_towns(engine: &'e Engine) -> Self {
+        PageRecords { engine, detail: Detail::default(), towns: None, separator: "", shows_openstreetmap: false }
     }
 }
 
@@ -116,7 +117,7 @@ fn field(name: &str, value: &impl Serialize, out: &mut dyn Write) -> io::Result<
 
 impl Output for PageRecords<'_> {
     fn begin(&mut self, record: &Record, out: &mut dyn Write) -> io::Result<()> {
-        self.separator = "";
+        (self.separator, self.shows_openstreetmap) = ("", false);
         out.write_all(b"{")?;
         let alert = &record.alert;
         let texts = [
@@ -136,13 +137,13 @@ impl Output for PageRecords<'_> {
             .filter(|(_, text)| text.is_some())
             .try_for_each(|(name, text)| field(name, text, out))?;
         if let Some(receipt) = &record.receipt {
-            field("number", &receipt.number, out)?;
+            field("stored", receipt, out)?;
         }
         if !alert.references.is_empty() {
             field("references", &alert.references, out)?;
         }
         if let Some(geometry) = &record.geometry {
-            self.towns.gather(geometry.extent().0, false);
+            self.towns.iter_mut().for_each(|towns| towns.gather(geometry.extent().0, false));
             field("geometry", geometry, out)?;
         }
         out.write_all(br#""mentions":["#)
@@ -155,7 +156,7 @@ impl Output for PageRecords<'_> {
         if let Some(place) = mention.place.filter(|_| is_drawn)
             && let Ok(point) = Point::new(place.lat, place.lon)
         {
-            self.towns.gather(point, is_wide(&place));
+            self.towns.iter_mut().for_each(|towns| towns.gather(point, is_wide(&place)));
         }
         let in_hundredths = |probability: f32| (probability * 100.0).round() / 100.0;
         let json = PageMention {
@@ -167,6 +168,9 @@ impl Output for PageRecords<'_> {
             is_drawn,
             note: note(mention),
             place: mention.place.map(|place| PagePlace::new(place, self.engine)),
+            machine: mention.machine.as_ref().map(|replaced| {
+                replaced.iter().filter_map(|old| Some(PagePlace::new(old.place?, self.engine))).collect()
+            }),
         };
         out.write_all(std::mem::replace(&mut self.separator, ",").as_bytes())?;
         Ok(serde_json::to_writer(out, &json)?)
@@ -175,10 +179,10 @@ impl Output for PageRecords<'_> {
     fn end(&mut self, _: &Record, _: Option<PlaceJson>, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(b"],")?;
         if self.shows_openstreetmap {
-            field("credit", &"© OpenStreetMap contributors (ODbL)", out)?;
+            field("credit", &OPENSTREETMAP, out)?;
         }
         out.write_all(br#""towns":"#)?;
-        serde_json::to_writer(&mut *out, &self.towns.take())?;
+        serde_json::to_writer(&mut *out, &self.towns.as_mut().map(Towns::take).unwrap_or_default())?;
         out.write_all(b"}\n")
     }
 }

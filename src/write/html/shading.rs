@@ -33,7 +33,8 @@ impl<'r> Shading<'r> {
             row.outline.iter().flat_map(|outline| outline.rings()).map(|(ring, _)| ring.collect()).collect()
         };
         let (step, texts) = fitted(&Vec::from_iter(shown.iter().map(rings)), 1, MAX_BYTES);
-        let area = |(row, rings): (&'r Row, _)| ShadedArea { row, point: row.point.map(|at| [at.lat(), at.lon()]), rings };
+        let area =
+            |(row, rings): (&'r Row, _)| ShadedArea { row, point: row.point.map(|at| [at.lat(), at.lon()]), rings };
         Shading { level, step, rows: shown.into_iter().zip(texts).map(area).collect() }
     }
 }

@@ -1,11 +1,13 @@
 //! Chooses the towns that a page shows for orientation: villages close to each point, and cities further out.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::engine::Engine;
 use crate::gazetteer::Place;
 use crate::geo::Point;
+#[cfg(feature = "station")]
+use crate::geo::{Bounds, plane::GridPoint};
 
 /// Points in one cell of this many degrees share their villages.
 const VILLAGE_CELL_DEGREES: f64 = 0.125;
@@ -24,9 +26,6 @@ pub struct Towns<'e> {
     engine: &'e Engine,
     /// The world's, largest first, once any is needed. One pass for all is far quicker than a search for each cell.
     cities: Option<Vec<Town<'e>>>,
-    /// Those of each cell that has been searched, and how many more may be.
-    villages: HashMap<[i32; 2], Vec<Town<'e>>>,
-    searches_left: usize,
     village_cells: HashSet<[i32; 2]>,
     city_cells: [HashSet<[i32; 2]>; CITY_CELL_DEGREES.len()],
     known: HashSet<[u64; 2]>,
@@ -58,37 +57,17 @@ fn cities(engine: &Engine) -> Vec<Town<'_>> {
 
 impl<'e> Towns<'e> {
     pub fn new(engine: &'e Engine) -> Self {
-        let (villages, village_cells, city_cells, known) = Default::default();
-        Towns {
-            engine,
-            cities: None,
-            villages,
-            searches_left: MOST_VILLAGE_CELLS,
-            village_cells,
-            city_cells,
-            known,
-            new: Vec::new(),
-        }
+        let (village_cells, city_cells, known) = Default::default();
+        Towns { engine, cities: None, village_cells, city_cells, known, new: Vec::new() }
     }
 
     /// Villages say nothing of where the centre of a wide area is.
     pub fn gather(&mut self, point: Point, is_wide: bool) {
         let mut found: Vec<Town> = Vec::new();
         let own_cell = cell(point, VILLAGE_CELL_DEGREES);
-        if !is_wide && self.searches_left > 0 && !self.villages.contains_key(&own_cell) {
-            self.searches_left -= 1;
-            self.villages.insert(
-                own_cell,
-                self.engine.places_near(point, VILLAGES_A_CELL, is_town).into_iter().map(town).collect(),
-            );
+        if !is_wide && self.village_cells.len() < MOST_VILLAGE_CELLS && self.village_cells.insert(own_cell) {
+            found.extend(self.engine.places_near(point, VILLAGES_A_CELL, is_town).into_iter().map(town));
         }
-        found.extend(
-            self.villages
-                .get(&own_cell)
-                .filter(|_| !is_wide && self.village_cells.insert(own_cell))
-                .into_iter()
-                .flatten(),
-        );
         let cities = self.cities.get_or_insert_with(|| cities(self.engine));
         for (degrees, cells) in CITY_CELL_DEGREES.into_iter().zip(&mut self.city_cells) {
             let cell = cell(point, degrees);
@@ -104,16 +83,18 @@ impl<'e> Towns<'e> {
         self.new.append(&mut found);
     }
 
-    /// Starts again for one answer of a station, which must be quick. What has been searched for is kept.
+    /// The largest cities in a view and, if that is small, the villages around its middle.
     #[cfg(feature = "station")]
-    pub fn forget(&mut self) {
-        const SEARCHES_AN_ANSWER: usize = 20;
-        const MOST_KEPT_CELLS: usize = 2000;
-        // Found now, so that the first message does not wait for them.
-        let cities = self.cities.take().or_else(|| Some(cities(self.engine)));
-        let villages = Some(std::mem::take(&mut self.villages)).filter(|kept| kept.len() < MOST_KEPT_CELLS);
-        let villages = villages.unwrap_or_default();
-        *self = Towns { cities, villages, searches_left: SEARCHES_AN_ANSWER, ..Towns::new(self.engine) };
+    pub fn in_view(&mut self, bounds: Bounds) -> Vec<Town<'e>> {
+        const OF_EACH: usize = 250;
+        const WIDEST_WITH_VILLAGES_METRES: f64 = 250_000.0;
+        let is_in_view = |&(_, lat, lon, _): &Town| bounds.meets(Bounds::at(GridPoint::of(Point { lat, lon })));
+        let cities =
+            self.cities.get_or_insert_with(|| cities(self.engine)).iter().copied().filter(is_in_view).take(OF_EACH);
+        let count = if bounds.radius_metres() <= WIDEST_WITH_VILLAGES_METRES { OF_EACH } else { 0 };
+        let is_village = |place: &Place| is_town(place) && place.population < CITY_POPULATION;
+        let villages = self.engine.places_near(bounds.centre().point(), count, is_village).into_iter().map(town);
+        cities.chain(villages.filter(is_in_view)).collect()
     }
 
     /// The towns gathered since the last call. None comes twice.
