@@ -1,7 +1,7 @@
 //! One page with a map and the texts, which needs no network.
 //!
-//! The page draws whatever its `toposift.add` is given. Here the records follow it in the file, so a run that is cut
-//! short still leaves a page that opens.
+//! `page/` draws whatever its source shows it. Here the records follow it in the file, so a run that is cut short still
+//! leaves a page that opens. `live/` is the source that asks a station.
 
 mod base;
 mod polyline;
@@ -37,7 +37,7 @@ const SHARES_OF_A_STREAM: usize = 8;
 const PIN_CELL_BITS: u32 = 8;
 const MOST_PINS: usize = 100_000;
 
-/// All of the page but its records and the script that hands them to `toposift.add`.
+/// All of the page but its records and the script that is their source.
 const PAGE: &str = concat!(
     include_str!("page/page.html"),
     "<!--\n",
@@ -47,13 +47,22 @@ const PAGE: &str = concat!(
     "</script>\n<style>\n",
     include_str!("vendor/leaflet.css"),
     include_str!("page/page.css"),
+    include_str!("page/print.css"),
     "</style>\n<script>\n",
     include_str!("vendor/leaflet.js"),
     "</script>\n<script>\n\"use strict\";\n",
-    include_str!("page/store.js"),
+    include_str!("page/elements.js"),
+    include_str!("page/geometry.js"),
+    include_str!("page/records.js"),
+    include_str!("page/search.js"),
     include_str!("page/basemap.js"),
+    include_str!("page/shading.js"),
+    include_str!("page/labels.js"),
     include_str!("page/overlay.js"),
+    include_str!("page/mapview.js"),
+    include_str!("page/card.js"),
     include_str!("page/list.js"),
+    include_str!("page/filters.js"),
     include_str!("page/page.js"),
     "</script>\n",
 );
@@ -68,9 +77,20 @@ const BEFORE_RECORDS: &str = concat!(
 #[cfg(feature = "station")]
 pub fn live_page() -> &'static str {
     const AFTER_PAGE: &str = concat!(
-        include_str!("page/live.html"),
-        "<script>\n\"use strict\";\n",
-        include_str!("page/live.js"),
+        include_str!("live/live.html"),
+        "<style>\n",
+        include_str!("live/live.css"),
+        "</style>\n<script>\n",
+        include_str!("vendor/vector-tile.js"),
+        "</script>\n<script>\n\"use strict\";\n",
+        include_str!("live/client.js"),
+        include_str!("live/feed.js"),
+        include_str!("live/tiles.js"),
+        include_str!("live/desk.js"),
+        include_str!("live/editor.js"),
+        include_str!("live/dialogs.js"),
+        include_str!("live/alarm.js"),
+        include_str!("live/live.js"),
         "</script>\n</body>\n</html>\n",
     );
     static WHOLE: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| [PAGE, AFTER_PAGE].concat());

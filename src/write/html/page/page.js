@@ -1,158 +1,201 @@
-// Ties the map to the list. Whatever has the records calls `toposift.add`, at any time and as often as it likes,
-// or else `toposift.show` with all of them.
+// Ties the map to the list. Whatever has the records, a file or a station, is the `source`, and calls `show`.
+//
+// The page keeps only the reader's intent: which words of which record are chosen, and which pins. All that it draws
+// is worked out anew from that and the newest records, so nothing shown can outlive what it was made from.
 
-const toposift = (() => {
-  const MAX_ZOOM = 17;
-  /** Fitting and choosing stop here, where there are still towns around to go by. */
-  const CLOSEST_FIT = 10;
-  /** The same where there are streets, which would else lie on one spot. */
-  const CLOSEST_FIT_OF_STREETS = 15;
-  const byId = (id) => document.getElementById(id);
-  const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const OPENSTREETMAP = "© OpenStreetMap contributors (ODbL)";
+const MOST_PRINTED_CARDS = 200;
 
-  const world = JSON.parse(byId("world").textContent);
-  // The overlay is drawn afresh for each view, and cannot follow an animated zoom.
-  const map = L.map("map", { minZoom: 1, maxZoom: MAX_ZOOM, zoomAnimation: false, fadeAnimation: false });
-  map.attributionControl.setPrefix(false);
-  const tiles = basemap(world).addTo(map);
-  L.control.scale({ maxWidth: 130 }).addTo(map);
-  const tools = byId("tools").content.firstElementChild;
-  L.DomEvent.disableClickPropagation(tools);
-  Object.assign(L.control({ position: "topright" }), { onAdd: () => tools }).addTo(map);
-
-  const store = new Store();
-  const overlay = new Overlay(map, world.countries);
-  const list = new List(byId("texts"), store, choose);
-  /** The sites that were clicked on the map, to whose texts the list is narrowed. */
-  let picked;
-  let isFitted = false;
-  let pending;
-  /** Until the reader takes the map over, `show` keeps every place in view. */
-  let follows = true;
-  /** What searches in place of the page, if anything does. */
-  let search;
-
-  const credited = new Set();
-  const closestFit = () => (credited.size ? CLOSEST_FIT_OF_STREETS : CLOSEST_FIT);
-
-  function refresh(keepsPlace) {
-    for (const credit of store.credits) if (!credited.has(credit)) map.attributionControl.addAttribution(credit);
-    for (const credit of store.credits) credited.add(credit);
-    const records = store.matching(search ? "" : byId("search").value, byId("live-only").checked);
-    overlay.sites = store.sites(records);
-    overlay.redraw();
-    const keys = picked && new Set(picked.map((site) => site.key));
-    const listed = keys ? records.filter((record) => record.marks.some((mark) => keys.has(mark.key))) : records;
-    list.show(listed, keys, keepsPlace);
-
-    const idle = listed.filter((record) => store.caveat(record)).length;
-    const unmapped = listed.filter((record) => !record.marks.length).length;
-    const all = counted(store.records.length, "text");
-    const here = keys?.size === 1 && picked[0].label ? `at ${picked[0].label}` : "here";
-    const tally = [
-      keys ? `${counted(listed.length, "text")} ${here}` : listed.length < store.records.length ? `${listed.length.toLocaleString("en")} of ${all}` : all,
-      !keys && counted(overlay.sites.length, "place"),
-      idle && `${idle.toLocaleString("en")} not live`,
-      unmapped && `${unmapped.toLocaleString("en")} not on the map`,
-    ];
-    byId("tally").textContent = tally.filter(Boolean).join(" · ");
-    byId("unpick").hidden = !keys;
-    byId("live-choice").hidden = !store.records.some((record) => store.caveat(record));
+class Page {
+  constructor() {
+    this.view = new MapView(JSON.parse(byId("world").textContent));
+    Object.assign(this, { map: this.view.map, overlay: this.view.overlay, list: new List(byId("texts")) });
+    this.filters = new Filters(byId("filters"), () => this.refilter());
+    /** It has `refilter`, and may have `extrasOf` for a card, `editorOf` for the details, and `takeClick` on the map. */
+    this.source = undefined;
+    /** What the source last showed. */
+    this.shown = { records: [], search: new Search(""), tally: () => [], whenEmpty: "" };
+    /** `choice` is a record's key and perhaps a span of its text, or a counted area. `picked` is the keys of pins. */
+    this.intent = { choice: undefined, picked: undefined };
+    /** Until the reader takes the map over, it keeps "most" or "all" of the places in view. */
+    this.follows = "most";
+    this.showsPins = true;
+    this.listen();
   }
 
-  /** Shows all of `points`, the short way round the world. */
-  function fit(points, maxZoom) {
-    if (!points.length) return map.setView([20, 0], 1);
-    const lons = points.map(({ lon }) => L.Util.wrapNum(lon, [-180, 180])).sort((a, b) => a - b);
-    const gapAfter = (at) => (lons[at + 1] ?? lons[0] + 360) - lons[at];
-    const widest = lons.reduce((best, _, at) => (gapAfter(at) > gapAfter(best) ? at : best), 0);
-    const west = lons[(widest + 1) % lons.length];
-    const lats = points.map(({ lat }) => Math.max(-84, Math.min(84, lat))).sort((a, b) => a - b);
-    return map.fitBounds([[lats[0], west], [lats.at(-1), west + 360 - gapAfter(widest)]], { maxZoom, padding: [24, 24], animate: false });
+  listen() {
+    const { map } = this;
+    map.on("mousemove", ({ containerPoint }) => byId("map").classList.toggle("pointing", this.overlay.at(containerPoint).length > 0));
+    map.on("click", (event) => this.source.takeClick?.(event.latlng) || this.click(event.containerPoint));
+    for (const type of ["pointerdown", "wheel", "keydown"]) byId("map").addEventListener(type, () => (this.follows = undefined), { capture: true, passive: true });
+    byId("fit").onclick = () => this.follow("all");
+    byId("unpick").onclick = () => this.close();
+    addEventListener("keydown", ({ key }) => key === "Escape" && !document.querySelector("dialog[open], :popover-open") && this.close());
+    addEventListener("popstate", ({ state }) => state && this.restore(state));
+    history.replaceState({ intent: this.intent }, "");
+
+    addEventListener("beforeprint", () => this.setPrinting(true));
+    addEventListener("afterprint", () => this.setPrinting(false));
+    byId("print").onclick = () => {
+      this.setPrinting(true);
+      // A station's tiles take a moment to come.
+      setTimeout(print, this.view.tiles ? 1000 : 0);
+    };
+    // Alerts expire while the page is open.
+    setInterval(() => this.shown.records.some(({ expires }) => Math.abs(Date.parse(expires) - Date.now()) < 21_000) && this.source.refilter(), 20_000);
   }
 
-  const outline = (mark) => [mark, ...(mark.from ? [mark.from] : []), ...(mark.shape?.lines.flat() ?? circleAround(mark))];
-
-  function fitAll() {
-    // The state of "Eureka, California" is no reason to zoom out.
-    const isAllWide = (record) => record.marks.every((mark) => mark.isWide);
-    const sites = overlay.sites.filter((site) => !site.isWide || [...site.records].some(isAllWide));
-    const isPoint = (site) => sites.length > MOST_SINGLE_SITES || (site.isWide && sites.length > 1);
-    fit(sites.flatMap((site) => (isPoint(site) ? site : outline(site))), closestFit());
+  /** `shown` has `records`, the `search` that they passed, `tally`, `whenEmpty`, and perhaps `loadMore` and `version`. */
+  show(shown) {
+    this.shown = shown;
+    this.view.credit(shown.records.map(({ credit }) => credit));
+    this.sites = sitesOf(shown.records, Number(this.filters.values.least));
+    this.overlay.setSites(this.showsPins ? this.sites : []);
+    this.render();
+    if (this.follows) this.follow(this.follows);
   }
 
-  function choose(choice) {
-    const { record, mark } = choice;
-    list.setChoice(choice);
-    overlay.chosen = mark && { ...mark, caveat: store.caveat(record) };
-    overlay.redraw();
-    follows &&= !mark;
-    if (mark) fit(outline(mark), Math.max(map.getZoom(), closestFit() - 1));
+  follow(follows) {
+    this.follows = follows;
+    const isCounted = !this.showsPins && this.shown.search.isEmpty && this.view.shading.most > 0;
+    if (!this.sites.length && !isCounted) return this.isFitted || this.view.fit(this.source.homePoints?.() ?? [], CLOSEST_FIT_OF_STREETS);
+    const leftOut = isCounted ? this.view.fitCounts(follows === "most") : this.view.fitSites(this.sites, follows === "most");
+    setText(byId("fit"), leftOut ? `Fit all (${grouped(leftOut)} more)` : "Fit all");
+    this.isFitted = true;
   }
 
-  function pick(sites) {
-    picked = sites;
-    const record = sites && [...sites[0].records][0];
-    const mark = record?.marks.find(({ key }) => key === sites[0].key);
-    list.setChoice(record ? { record, mark, mention: record.mentions.find((mention) => mention.mark === mark) } : {});
-    overlay.chosen = sites?.[0];
-    refresh(false);
+  refilter() {
+    this.intent = {};
+    history.replaceState({ intent: this.intent }, "", this.filters.address);
+    this.list.position = { length: CARDS_A_PAGE, scrolled: 0 };
+    this.follows = "most";
+    this.source.refilter();
   }
 
-  map.on("mousemove", ({ containerPoint }) => byId("map").classList.toggle("pointing", overlay.at(containerPoint).length > 0));
-  map.on("click", ({ containerPoint }) => {
-    const symbols = overlay.at(containerPoint);
+  /** What the choice stands for now. It may be nothing. */
+  chosen() {
+    const { record: key, start, end, area } = this.intent.choice ?? {};
+    if (area !== undefined) return { area: this.view.shading?.areas[area], marks: [] };
+    const record = key !== undefined && this.shown.records.find((record) => record.key === key);
+    if (!record) return undefined;
+    if (start === undefined) return { record, marks: record.marks.filter(({ style }) => style === "source") };
+    const mention = record.mentions.find((mention) => mention.start === start && mention.end === end);
+    return { record, mention, start, end, words: [...record.text].slice(start, end).join(""), marks: mention?.mark ? [mention.mark] : [] };
+  }
+
+  render() {
+    const { records, search, tally, whenEmpty, loadMore, version } = this.shown;
+    const [chosen, keys] = [this.chosen(), this.intent.picked && new Set(this.intent.picked)];
+    const atPins = keys && records.filter(({ marks }) => marks.some(({ key }) => keys.has(key)));
+    const listed = atPins?.length ? atPins : records;
+    const isLit = (_, mention) => mention === chosen?.mention || (listed === atPins && keys.has(mention.mark?.key));
+    const choose = (choice) => this.choose(choice);
+    const look = { search, whenEmpty, version, isLit, choose, chosen: chosen?.record, extrasOf: this.source.extrasOf, loadMore: listed === records && loadMore };
+    this.list.show(listed, look);
+
+    const caveat = chosen?.record && caveatOf(chosen.record);
+    this.overlay.chosen = chosen?.area ? [{ ...chosen.area, style: "source", label: "", km: 0 }] : (chosen?.marks ?? []).map((mark) => ({ ...mark, caveat }));
+    this.overlay.redraw();
+    const label = listed === atPins && keys.size === 1 && atPins[0].marks.find(({ key }) => keys.has(key)).label;
+    const parts = listed === atPins ? [`${counted(listed.length, "text")} ${label ? `at ${label}` : "here"}`] : tally(this.sites);
+    setText(byId("tally"), parts.filter(Boolean).join(" · "));
+    byId("unpick").hidden = listed !== atPins;
+    this.renderDetails(chosen);
+  }
+
+  /** They are made again only if they would differ, as someone may be typing in them. */
+  renderDetails(chosen) {
+    const [panel, basis] = [byId("details"), JSON.stringify([this.intent.choice, chosen?.record && caveatOf(chosen.record), this.shown.version])];
+    if (this.detailed?.record === chosen?.record && this.detailed?.basis === basis) return;
+    const hadFocus = panel.contains(document.activeElement);
+    this.detailed = { record: chosen?.record, basis };
+    const heading = chosen && element("div", { className: "row" }, detailsOf(chosen), button("✕", () => this.close(), { ariaLabel: "Close" }));
+    panel.replaceChildren(...[heading, this.source.editorOf?.(chosen)].filter(Boolean));
+    panel.hidden = !chosen;
+    if (hadFocus && chosen) panel.focus({ preventScroll: true });
+    else if (hadFocus) this.list.focus(this.cameFrom);
+  }
+
+  /** The first step from the plain list is one that Back undoes. */
+  go(intent) {
+    if (history.state?.isStep) history.replaceState({ intent, isStep: true }, "");
+    else {
+      history.replaceState({ intent: {}, position: this.list.position }, "");
+      history.pushState({ intent, isStep: true }, "");
+    }
+    this.intent = intent;
+    this.follows = undefined;
+    this.render();
+  }
+
+  restore({ intent, position }) {
+    this.intent = intent;
+    history.replaceState(history.state, "", this.filters.address);
+    this.render();
+    if (position) this.list.position = position;
+  }
+
+  close() {
+    if (history.state?.isStep) history.back();
+  }
+
+  choose(choice) {
+    this.cameFrom = this.list.focusedPlace();
+    this.go({ choice, picked: this.intent.picked });
+    const chosen = this.chosen();
+    if (chosen?.marks.length) this.view.fitMarks(chosen.marks);
+    this.list.reveal(chosen?.record);
+    // There is more to do there only on a station.
+    if (this.source.editorOf) byId("details").focus({ preventScroll: true });
+  }
+
+  click(pixel) {
+    const symbols = this.overlay.at(pixel);
     const sites = symbols.flatMap((symbol) => symbol.sites).sort((a, b) => Boolean(a.caveat) - Boolean(b.caveat));
-    const isCluster = symbols.some((symbol) => symbol.sites.length > 1) && map.getZoom() < MAX_ZOOM;
-    if (isCluster) map.setZoomAround(containerPoint, map.getZoom() + 2);
-    else if (sites.length || picked) pick(sites.length ? sites : undefined);
-  });
-  map.on("dragstart", () => (isFitted = true));
-  for (const type of ["pointerdown", "wheel", "keydown"]) byId("map").addEventListener(type, () => (follows = false), { capture: true, passive: true });
-  byId("fit").onclick = () => {
-    follows = true;
-    fitAll();
-  };
-  byId("unpick").onclick = byId("live-only").onchange = () => pick(undefined);
-  byId("search").oninput = () => (search ? search() : pick(undefined));
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-    tiles.redraw();
-    overlay.redraw();
-  });
-  // Alerts expire while the page is open.
-  setInterval(() => store.records.some(({ expires }) => Math.abs(Date.parse(expires) - Date.now()) < 61_000) && refresh(true), 60_000);
-
-  const sortTowns = () => (overlay.towns = store.towns.sort((a, b) => b.population - a.population));
-
-  /** Takes an array of records. The first that have places set the view; after that it is the reader's. */
-  function add(records) {
-    for (const record of records) store.add(record);
-    pending ??= setTimeout(() => {
-      pending = undefined;
-      sortTowns();
-      refresh(true);
-      if (!isFitted) fitAll();
-      isFitted ||= overlay.sites.length > 0;
-    });
+    if (symbols.some((symbol) => symbol.sites.length > 1) && this.map.getZoom() < MAX_ZOOM) return this.map.setZoomAround(pixel, this.map.getZoom() + 2);
+    if (!sites.length) {
+      const isThere = (area) => touches(area.shape, this.overlay.pointAt(pixel), 0) || (!area.shape.lines.length && pixel.distanceTo(this.overlay.pixel(area)) < TOUCH_PIXELS);
+      const area = this.view.shading?.areas.findIndex(isThere);
+      return area >= 0 ? this.go({ choice: { area } }) : this.close();
+    }
+    const [record] = sites[0].records;
+    const { start, end } = record.mentions.find(({ mark }) => mark?.key === sites[0].key) ?? {};
+    this.go({ choice: { record: record.key, start, end }, picked: sites.map(({ key }) => key) });
+    this.list.position = { length: CARDS_A_PAGE, scrolled: 0 };
+    this.list.reveal(record);
   }
 
-  /** Shows these records and no others. The map goes to the first place of `chosen`. */
-  function show(records, { keepsPlace, chosen }) {
-    store.replace(records);
-    sortTowns();
-    const isChoiceGone = list.choice.record && !store.records.includes(list.choice.record);
-    if (isChoiceGone) choose({});
-    if (keepsPlace) refresh(true);
-    else pick(undefined);
-    const mention = chosen?.mentions.find(({ is_drawn }) => is_drawn);
-    if (mention) choose({ record: chosen, mention, mark: mention.mark });
-    else if (follows) fitAll();
+  /** Shades the areas, in place of the pins until the reader asks for those. */
+  showCounts(shading) {
+    const onchange = ({ target }) => {
+      this.showsPins = target.checked;
+      this.show(this.shown);
+    };
+    this.showsPins = false;
+    byId("shading").replaceChildren(...shading.legend(), element("label", { className: "check" }, element("input", { type: "checkbox", onchange }), "Pins"));
+    byId("shading").hidden = false;
   }
 
   /** Shows a warning above the list, or takes it away if `text` is empty. */
-  function notify(text) {
-    Object.assign(byId("notice"), { textContent: text, hidden: !text });
+  notify(text) {
+    setText(Object.assign(byId("notice"), { hidden: !text }), text);
   }
 
-  return { add, show, notify, searchWith: (other) => (search = other), map, overlay };
-})();
+  setPrinting(isPrinting) {
+    if (isPrinting) {
+      const { records } = this.list;
+      const set = [...this.filters.form.querySelectorAll("input:checked, option:checked")].filter(({ value }) => value);
+      const filters = [this.filters.values.search && `“${this.filters.values.search}”`, ...set.map((one) => (one.labels?.[0] ?? one).textContent)];
+      const time = `Printed ${new Date().toLocaleString([], { dateStyle: "medium", timeStyle: "long" })}`;
+      const cut = records.length > MOST_PRINTED_CARDS && `the first ${MOST_PRINTED_CARDS} are listed`;
+      const parts = [time, this.source.asOf?.(), byId("tally").textContent, ...filters, cut, byId("notice").textContent];
+      byId("caption").replaceChildren(element("b", {}, document.title), ` · ${parts.filter(Boolean).join(" · ")}`);
+      this.onScreen ??= this.list.position;
+    }
+    this.view.setPrinting(isPrinting);
+    this.list.position = isPrinting ? { length: MOST_PRINTED_CARDS, scrolled: 0 } : (this.onScreen ?? this.list.position);
+    if (!isPrinting) this.onScreen = undefined;
+  }
+}
+
+const toposift = new Page();
