@@ -256,6 +256,28 @@ fn the_engine_is_scored_as_its_saved_predictions_are() {
 }
 
 #[test]
+fn the_page_explains_its_figures_and_adds_its_lists_up_to_its_tables() {
+    let (text, point) = ("Rain in New York, Lima, Quito and Cusco today.", at(0.0, 0.0));
+    let spans = |names: &[&str]| {
+        lines(&[document("1", text, &Vec::from_iter(names.iter().map(|&name| (name, point.clone()))))])
+    };
+    let folder = Folder::new();
+    folder.write("gold.jsonl", spans(&["New York", "Lima", "Quito", "Cusco"]));
+    folder.write("theirs.jsonl", spans(&["York", "Lima", "today"]));
+    let tagging = &folder.json("eval gold.jsonl --json --predictions theirs.jsonl --report report.html")["tagging"];
+    assert_eq!([&tagging["false_negatives"], &tagging["false_positives"]], [3, 2]);
+    let page = folder.read("report.html");
+    for words in [
+        "2 gold toponyms overlap no prediction. With the 1 wrong boundaries, they are the 3 under Missed",
+        "1 predictions stand for no gold toponym. With the 1 wrong boundaries, they are the 2 under Spurious",
+        "Precision is the percentage",
+        "Acc@161 is the percentage",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+}
+
+#[test]
 fn a_home_area_comes_from_the_sources_other_documents_only() {
     let article = |id, domain: &str, name, point| {
         let mut article = document(id, &format!("A fire broke out in {name} on Monday."), &[(name, point)]);

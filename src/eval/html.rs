@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use quick_xml::escape::escape;
 
+use super::glossary;
 use super::mistakes::{Answer, Kind, Mistake};
 use super::report::Report;
-use super::scores::{Calibration, Resolution, log_error};
+use super::scores::{Calibration, Resolution, Scores, log_error};
 use super::tables::figure;
 use crate::write::grid::Grid;
 
@@ -32,10 +33,12 @@ pub fn write(report: &Report, mistakes: &[Mistake], out: &mut dyn Write) -> io::
     writeln!(out, r#"<div class="row">"#)?;
     error_curve(report, out)?;
     reliability(&report.pooled.calibration, out)?;
-    writeln!(out, r#"</div><div class="row">"#)?;
-    report.grids().iter().try_for_each(|grid| table(grid, |cell| escape(cell).into(), out))?;
     writeln!(out, "</div>")?;
-    worst_mistakes(mistakes, out)?;
+    for grid in report.grids() {
+        table(&grid, |cell| escape(cell).into(), out)?;
+        writeln!(out, r#"<p class="meaning">{}</p>"#, glossary::of_table(grid.columns[0].heading))?;
+    }
+    worst_mistakes(mistakes, &report.pooled, out)?;
     writeln!(out, "</html>")
 }
 
@@ -117,8 +120,9 @@ fn reliability(calibration: &Calibration, out: &mut dyn Write) -> io::Result<()>
     }
     writeln!(
         out,
-        "</svg><figcaption>How often predictions of each confidence are right; larger dots hold more of them. \
-         The expected calibration error is <b>{ece:.3}</b>.</figcaption></figure>"
+        "</svg><figcaption>How often predictions of each confidence are right, in span and to within 161 km; larger dots \
+         hold more of them. Their mean distance from the dashed line is the expected calibration error, and less is \
+         better: <b>{ece:.3}</b>.</figcaption></figure>"
     )
 }
 
@@ -132,15 +136,8 @@ fn place(answer: &Option<Answer>) -> String {
     format!("{} <small>{},&nbsp;{}</small>", escape(name.unwrap_or_default()), figure(*lat, 2), figure(*lon, 2))
 }
 
-fn worst_mistakes(mistakes: &[Mistake], out: &mut dyn Write) -> io::Result<()> {
-    for (kind, heading) in [
-        (Kind::Misplaced, "Worst errors of place"),
-        (Kind::Unresolved, "Found but not resolved"),
-        (Kind::Missed, "Missed"),
-        (Kind::Spurious, "Spurious"),
-        (Kind::Boundary, "Wrong boundaries"),
-        (Kind::Usage, "Wrong usage"),
-    ] {
+fn worst_mistakes(mistakes: &[Mistake], scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
+    for kind in [Kind::Misplaced, Kind::Unresolved, Kind::Missed, Kind::Spurious, Kind::Boundary, Kind::Usage] {
         let mut made: Vec<_> = mistakes.iter().filter(|mistake| mistake.kind == kind).collect();
         let total = made.len();
         // One row for each name, so that a name that is repeated does not fill the table.
@@ -167,8 +164,9 @@ fn worst_mistakes(mistakes: &[Mistake], out: &mut dyn Write) -> io::Result<()> {
             grid.push([times.to_string(), quotation(mistake)].into_iter().chain(details));
         }
         if total > 0 {
-            let counts = format!("{total} in all; {} of {} names shown", grid.rows.len(), names.len());
-            writeln!(out, "<h2>{heading}</h2><p><small>{counts}</small></p>")?;
+            let (heading, counts) = glossary::of_mistakes(kind, total, scores);
+            let shown = format!("The rows have {} of their {} different names.", grid.rows.len(), names.len());
+            writeln!(out, r#"<h2>{heading}</h2><p class="meaning">{counts} {shown}</p>"#)?;
             table(&grid, str::to_owned, out)?;
         }
     }

@@ -17,6 +17,7 @@ mod evaluation;
 mod feed;
 mod feed_report;
 mod feed_scores;
+mod glossary;
 mod home;
 mod html;
 mod judge;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::batch::Batch;
 use super::follow::Intake;
-use super::health::Health;
+use super::health::{Health, Tally};
 use super::orders::Declined;
 use super::panics;
 use super::store::{self, Check, Displacement, Store};
@@ -248,7 +248,10 @@ impl<'h> Keeper<'h> {
         written.troubles.into_iter().for_each(|trouble| self.batch.refuse(trouble, self.health));
         self.health.set_home(annotator.home());
         self.health.count_written(written.tally, totals);
-        self.last_write = Some(began);
+        // The first messages do not wait behind a write that only noted the inputs.
+        if self.last_write.is_some() || written.tally != Tally::default() {
+            self.last_write = Some(began);
+        }
         Ok(())
     }
 

@@ -22,6 +22,20 @@ fn finding_streets_allocates_nothing() {
 }
 
 #[test]
+fn finding_areas_allocates_nothing() {
+    let camp = OwnPlace::new("Camp Alpha", point(-3.5, 39.7)).unwrap();
+    let engine = Engine::builder().gazetteer("tests/data/v1-areas.pack").places([camp]).build().unwrap();
+    let text = "Floods in Kilifi, at 3.62S 39.67E, in KE9001 and at Camp Alpha. ".repeat(100);
+    let (mut parser, mut districts) = (engine.parser(), 0);
+    let counted = allocation_counter::measure(|| {
+        black_box(parser.parse_with(&text, &Options::default(), |mention| {
+            districts += mention.place().map_or(0, |place| place.areas().filter(|area| area.level == 2).count());
+        }));
+    });
+    assert_eq!((counted.count_total, districts), (0, 4 * 100));
+}
+
+#[test]
 fn parsing_allocates_nothing() {
     let camp = OwnPlace::new("Camp Alpha", point(21.2, 92.1)).unwrap();
     let engine = Engine::builder().places([camp]).ignore(["Mobile"]).names("fr").build().unwrap();

@@ -33,6 +33,17 @@ fn lookup_knows_each_form_in_any_case() {
 }
 
 #[test]
+fn a_country_or_a_division_by_the_antimeridian_has_its_point_among_its_own_towns() {
+    let names = "Fiji;Russia;United States;New Zealand;Kiribati;Tuvalu;Wallis and Futuna;Tonga;Samoa;Alaska;Chukotka";
+    for name in names.split(';') {
+        let (place, _) = ENGINE.lookup(name)[0];
+        let town = ENGINE.near(place.point, 1, |other| other.feature_code.starts_with("PPL"))[0];
+        let km = town.point.distance_km(place.point);
+        assert!(town.country == place.country && km < f64::from(place.radius_km).min(400.0), "{name}: {km} km");
+    }
+}
+
+#[test]
 fn each_form_is_one_mention_in_a_cell() {
     for (code, form) in forms() {
         for text in

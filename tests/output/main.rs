@@ -62,7 +62,7 @@ fn whole_records(format: &str, output: &str) -> usize {
             let records = output.split_once("id=\"records\">\n").unwrap().1;
             let records = records.strip_suffix("</script>\n</body>\n</html>\n").unwrap();
             assert!(records.lines().all(is_json));
-            records.lines().count()
+            records.lines().filter(|line| line.contains("\"mentions\":")).count()
         }
         "csv" => {
             let cells = |row: &str| row.split(',').count();

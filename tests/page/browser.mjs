@@ -13,14 +13,16 @@ export class Browser {
   #waiting = new Map();
   #count = 0;
 
-  static async start(profile) {
+  /** `through` is a command that runs it on another host, and `host` the one address that it may reach. */
+  static async start(profile, { through = [], host = "127.0.0.1" } = {}) {
     const program = NAMES.find((name) => !spawnSync(name, ["--version"]).error);
     if (!program) throw new Error(`none of ${NAMES.join(", ")} is on the PATH`);
     const flags = ["--headless", "--remote-debugging-pipe", `--user-data-dir=${profile}`, "--disable-gpu", "--disable-dev-shm-usage"];
-    flags.push("--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+    flags.push("--disable-background-networking", "--disable-component-update", "--no-proxy-server", `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${host}`);
     // Chromium refuses to start its sandbox as root, which is who runs in a container.
     if (process.getuid?.() === 0) flags.push("--no-sandbox");
-    const browser = new Browser(spawn(program, flags, { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] }));
+    const [first, ...rest] = [...through, program, ...flags];
+    const browser = new Browser(spawn(first, rest, { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] }));
     const { targetId } = await browser.send("Target.createTarget", { url: "about:blank" });
     browser.sessionId = (await browser.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
     for (const domain of ["Page", "Runtime", "Network", "Log"]) await browser.send(`${domain}.enable`);
@@ -84,13 +86,55 @@ export class Browser {
     await this.settle();
   }
 
+  async press(key) {
+    const [windowsVirtualKeyCode, text] = { Tab: [9], Enter: [13, "\r"], Escape: [27], " ": [32, " "], ArrowLeft: [37], ArrowRight: [39] }[key];
+    for (const type of [text ? "keyDown" : "rawKeyDown", "keyUp"]) await this.send("Input.dispatchKeyEvent", { type, key, text, windowsVirtualKeyCode });
+  }
+
+  /** Presses Tab until the focus is on something with these words. */
+  async tabTo(words) {
+    const focused = () => this.run(({ activeElement: it } = document) => (it.matches("mark, button, input, textarea") ? (it.ariaLabel ?? (it.labels?.[0] ?? it).textContent) : ""));
+    for (let presses = 0; !(await focused()).includes(words); presses++) {
+      if (presses === 100) throw new Error(`Tab never comes to "${words}"`);
+      await this.press("Tab");
+    }
+  }
+
+  /** In place of what the field has. */
+  async type(selector, text) {
+    await this.clickText(selector, "");
+    await this.run((selector) => document.querySelector(selector).select(), selector);
+    await this.send("Input.insertText", { text });
+    await this.settle();
+  }
+
+  /** Sets a field that has a picker of its own. */
+  set(id, value) {
+    return this.run((id, value) => Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("input", { bubbles: true })), id, value);
+  }
+
+  /** Where a position is on the screen, by Leaflet's reckoning and not the overlay's. */
+  pixelOf(lat, lon) {
+    const pixel = (lat, lon) => {
+      const { x, y } = toposift.map.latLngToContainerPoint([lat, lon + 360 * Math.round((toposift.map.getCenter().lng - lon) / 360)]);
+      const { left, top, width, height } = toposift.map.getContainer().getBoundingClientRect();
+      return { x: x + left, y: y + top, isInView: x > 0 && y > 0 && x < width && y < height };
+    };
+    return this.run(pixel, lat, lon);
+  }
+
+  boxOf(selector) {
+    return this.run((selector) => document.querySelector(selector).getBoundingClientRect().toJSON(), selector);
+  }
+
   textsOf(selector) {
     return this.run((selector) => [...document.querySelectorAll(selector)].map((each) => each.textContent), selector);
   }
 
   async clickText(selector, text) {
     const centre = (selector, text) => {
-      const target = [...document.querySelectorAll(selector)].find((each) => each.textContent.includes(text));
+      const target = [...document.querySelectorAll(selector)].find((each) => each.textContent.includes(text) && each.checkVisibility());
+      if (!target) throw new Error(`no ${selector} shows "${text}"`);
       target.scrollIntoView({ block: "center" });
       const [{ x, y, width, height }] = target.getClientRects();
       return { x: x + width / 2, y: y + height / 2 };

@@ -1,194 +1,210 @@
-// Opens a running station's page in a headless Chromium. Run `node tests/page/live.test.mjs [BINARY]`.
+// What a running station's page shows, in a headless Chromium. Run `node tests/page/live.test.mjs [BINARY]`.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { after, afterEach, before, beforeEach, describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { isDeepStrictEqual } from "node:util";
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
 
-import { Browser } from "./browser.mjs";
+import { PHONE, browser, comesTo, shows, sites, station, useStation } from "./station.mjs";
 
-const binary = resolve(process.argv[2] ?? "target/debug/toposift");
-const root = mkdtempSync(join(tmpdir(), "toposift-live-"));
-const PHONE = { width: 360, height: 700 };
-let [browser, folder, station, address] = [];
-
-async function start(port, ...flags) {
-  station = spawn(binary, ["watch", "in", "--listen", port, ...flags], { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
-  let log = "";
-  address = await new Promise((found, failed) => {
-    station.stderr.on("data", (chunk) => (log += chunk).includes("watching") && found(log.match(/http:\S+/)[0]));
-    station.on("exit", () => failed(new Error(log)));
-  });
-}
-
-const stop = () => station.kill() && once(station, "exit");
-const send = (...objects) => appendFileSync(join(folder, "in/reports.jsonl"), objects.map((object) => `${JSON.stringify(object)}\n`).join(""));
-const sites = () => browser.run(() => toposift.overlay.sites.map(({ label, caveat }) => `${label} ${caveat ?? "live"}`));
-
-/** The limit only ends a test that has failed. */
-async function comesTo(read, expected) {
-  const deadline = Date.now() + 120_000;
-  while (Date.now() < deadline && !isDeepStrictEqual(await read(), expected)) await sleep(10);
-  assert.deepEqual(await read(), expected);
-}
-
-const shows = (selector, expected) => comesTo(() => browser.textsOf(selector), expected);
-
-async function type(selector, text) {
-  await browser.clickText(selector, "");
-  await browser.run((selector) => document.querySelector(selector).select(), selector);
-  await browser.send("Input.insertText", { text });
-}
-
-function set(id, value) {
-  return browser.run((id, value) => Object.assign(document.getElementById(id), { value }).dispatchEvent(new Event("change")), id, value);
+async function open(size, ...flags) {
+  await station.start("0", ...flags);
+  await browser.open(station.address, size);
 }
 
 describe("the live page", { timeout: 1_200_000 }, () => {
-  before(async () => (browser = await Browser.start(join(root, "profile"))));
-  after(async () => {
-    await browser?.stop();
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-  });
-  beforeEach(() => mkdirSync(join((folder = mkdtempSync(join(root, "station-"))), "in")));
-  afterEach(async () => {
-    const { errors, requests } = browser;
-    const seen = { errors: errors.filter((error) => !error.startsWith("Failed to load")), elsewhere: requests.filter((url) => !url.startsWith(address) && !url.startsWith("data:")) };
-    await browser.send("Page.navigate", { url: "about:blank" });
-    await stop();
-    assert.deepEqual(seen, { errors: [], elsewhere: [] });
-  });
+  useStation();
 
-  test("shows new messages without a reload, and keeps markup as text", async (context) => {
-    await start("0");
-    await browser.open(address, PHONE);
-    await shows("#tally", ["0 texts · 0 places"]);
-    await comesTo(() => browser.requests.some((url) => url.includes("after=0")), true);
-    const markup = `<img src=x onerror="document.title='ran'"></script><b>&amp;</b> Floods in Kisumu.`;
-    const [texts, delays] = [[], []];
-    for (const text of [markup, "Fire at 1.5N 31.0E", "a", "b", "c", "d", "e", "f", "g", "h"]) {
-      const sent = performance.now();
-      send({ id: "<i>7</i>", text });
-      texts.unshift(text);
-      await shows(".text", texts);
-      delays.push(Math.round(performance.now() - sent));
+  test("says that it is empty, shows new messages without a reload, and keeps markup as text", async () => {
+    await open(PHONE);
+    await shows(".empty", /^No messages yet/);
+    const texts = ["Fire at 1.5N 31.0E", `<img src=x onerror="document.title='ran'"></script><b>&amp;</b> Floods in Kisumu.`];
+    for (const count of [1, 2]) {
+      station.send({ id: "<i>7</i>", text: texts.at(-count) });
+      await shows(".text", texts.slice(-count));
     }
-    context.diagnostic(`milliseconds from the file to the list: ${delays}`);
     assert.deepEqual(await sites(), ["1.5N 31.0E live", "Kisumu live"]);
-    assert.ok(await browser.run(() => toposift.map.getBounds().contains([1.5, 31]) && toposift.map.getZoom() > 4));
-    assert.equal((await browser.textsOf("bdi"))[0], "<i>7</i>");
+    assert.ok((await browser.pixelOf(1.5, 31)).isInView);
+    assert.equal((await browser.textsOf("article bdi"))[0], "<i>7</i>");
     assert.deepEqual(await browser.run(() => [document.title, document.querySelectorAll("aside :is(img, b, i)").length]), ["toposift station", 0]);
-    assert.ok(await browser.run(() => [...document.querySelectorAll("header *")].every((each) => each.getBoundingClientRect().right <= innerWidth)));
   });
 
-  test("filters by time, text and confidence, also what comes later", async () => {
-    const [old, sure, vague] = ["Floods in Kisumu", "Flooded at 1.5N 31.0E", "Flooding somewhere"];
-    send({ time: "2001-02-03T12:00:00Z", text: old }, { text: sure }, { text: vague });
-    await start("0");
-    await browser.open(address);
-    await shows(".text", [vague, sure, old]);
-    await set("period", "1h");
+  test("filters by the time that it shows, by text, place and confidence, and keeps that over a reload", async () => {
+    const [old, ahead, sure, vague] = ["Floods in Kisumu", "Rain to come", "Flooded at 1.5N 31.0E", "Flooding somewhere"];
+    station.send({ time: "2001-02-03T12:00:00Z", text: old }, { time: "2999-01-01T00:00:00Z", text: ahead }, sure, vague);
+    await open();
+    await shows(".text", [vague, sure, ahead, old]);
+    await browser.set("period", "1h");
     await shows(".text", [vague, sure]);
-    await set("confidence", "0.8");
+    assert.ok(await browser.run(() => [...document.querySelectorAll("time")].every(({ dateTime }) => Math.abs(Date.now() - Date.parse(dateTime)) < 3_600_000)));
+    await browser.set("confidence", "0.8");
     await shows(".text", [sure]);
-    await set("confidence", "");
-    await set("period", "between");
-    await set("until", "2001-02-05T00:00");
+    await browser.run(() => void (window.isOld = true));
+    await browser.send("Page.reload");
+    await comesTo(() => browser.run(() => !window.isOld && document.getElementById("tally")?.textContent).catch(String), "1 of 4 texts");
+    await browser.set("confidence", "");
+    await browser.set("period", "between");
+    await browser.set("until", "2001-02-05T00:00");
     await shows(".text", [old]);
-    await set("period", "");
-    await type("#search", "flooding");
-    await shows(".text", [vague]);
-    await type("#search", "KÍSU");
+    await browser.set("period", "");
+    await browser.set("near", "1.5,31,5");
+    await shows(".text", [sure]);
+    await browser.set("near", "Zorbavale");
+    await shows("#notice", /^Near: the gazetteer has no such place/);
+    await browser.set("near", "");
+    await browser.type("#search", "KÍSU");
     await shows(".text", [old]);
-    send({ text: "Fire in Chico" }, { text: "Boats to Kisumu" });
+    station.send("Fire in Chico", "Boats to Kisumu");
     await shows(".text", ["Boats to Kisumu", old]);
   });
 
-  test("greys an alert that is cancelled while it is shown, even by one that the filter hides", async () => {
-    const alert = (id, type, headline) =>
-      appendFileSync(
-        join(folder, `in/${id}.cap`),
-        `<alert><identifier>${id}</identifier><status>Actual</status><msgType>${type}</msgType><references>desk,a,2025</references>
-         <info><headline>${headline}</headline></info></alert>`,
-      );
-    alert("a", "Alert", "Flooding in Kisumu");
-    await start("0");
-    await browser.open(address);
-    await type("#search", "kisumu");
-    await comesTo(sites, ["Kisumu live"]);
-    await comesTo(() => browser.requests.some((url) => /kisumu.*after=1/.test(url)), true);
-    alert("b", "Cancel", "All clear");
-    await comesTo(sites, ["Kisumu Cancelled"]);
-    await shows(".caveat", ["Cancelled"]);
+  test("a search takes the map along, finds ids, and shows why each card matched", async () => {
+    station.send({ id: "sms-41", text: "Floods in Kisumu" }, { id: "sms-42", text: "Fire in Chico, California" });
+    await open();
+    for (const [words, found, lat, lon] of [["sms-41", "sms-41", -0.1, 34.76], ["fire", "Fire", 39.73, -121.84], ["kenya", "Kenya", -0.1, 34.76]]) {
+      await browser.click({ x: 900, y: 30 });
+      await browser.type("#search", words);
+      await shows(".found", [found]);
+      await comesTo(async () => (await browser.pixelOf(lat, lon)).isInView, true);
+    }
+    await browser.type("#search", "*");
+    await shows("#notice, .empty", /nothing matches it.*No message passes/);
   });
 
-  test("places a pasted message, and stores nothing", async () => {
-    await start("0");
-    await browser.open(address, PHONE);
-    await browser.clickText("button", "Paste");
-    await type("#pasted", "<u>Boat</u> needed in Kisumu");
-    await browser.clickText("button", "Place it");
-    await shows(".text", ["<u>Boat</u> needed in Kisumu"]);
-    assert.deepEqual(await sites(), ["Kisumu Not stored"]);
-    assert.match((await browser.textsOf(".details"))[0], /^Kisumu, /);
-    assert.equal((await (await fetch(`${address}health`)).json()).latest, 0);
+  test("a chosen alert's pin goes grey when its Cancel comes, and goes under Live only", async () => {
+    station.alert("a", "Actual", "Alert", "Flooding in Kisumu");
+    await open();
+    const chosen = () => browser.run(() => toposift.overlay.chosen.map(({ label, caveat }) => `${label} ${caveat ?? "live"}`));
+    await shows("mark", ["Kisumu"]);
+    await browser.clickText("mark", "Kisumu");
+    station.alert("b", "Actual", "Cancel", "All clear");
+    await comesTo(chosen, ["Kisumu Cancelled"]);
+
+    station.append("in/c.cap", "<alert><identifier>c</identifier><status>Actual</status><info><headline>Fire in Nakuru</headline></info></alert>");
+    await browser.clickText("label", "Live only");
+    await shows("mark", ["Nakuru"]);
+    await browser.clickText("mark", "Nakuru");
+    assert.deepEqual(await chosen(), ["Nakuru live"]);
+    station.append("in/d.cap", "<alert><identifier>d</identifier><status>Actual</status><msgType>Cancel</msgType><references>desk,c,2025</references></alert>");
+    await comesTo(async () => [await chosen(), await sites(), await browser.textsOf(".details, .text")], [[], [], []]);
   });
 
-  test("loads older messages on request, and leaves the reader in place when new ones come", async () => {
-    send(...Array.from({ length: 520 }, (_, at) => ({ text: `${at}` })));
-    await start("0");
-    await browser.open(address);
-    await comesTo(async () => (await (await fetch(`${address}health`)).json()).latest, 520);
-    await browser.open(address);
-    await shows("#tally", ["500 texts · 0 places · 500 not on the map"]);
-    await browser.clickText("#older", "");
-    await shows("#tally", ["520 texts · 0 places · 520 not on the map"]);
-    const top = () => browser.run(() => [...document.querySelectorAll(".text")].find((each) => each.textContent === "500").getBoundingClientRect().top);
-    await browser.run(() => void (document.getElementById("texts").scrollTop = 1000));
-    const before = await top();
-    send({ text: "new" });
+  test("shows no deleted message, and none of a store that has been replaced", async () => {
+    station.send("one", "two", "three");
+    await open();
+    await shows(".text", ["three", "two", "one"]);
+    execFileSync("ogrinfo", ["-q", join(station.folder, "station.gpkg"), "-sql", "UPDATE messages SET text = 'second' WHERE fid = 2"]);
+    await shows(".text", ["three", "second", "one"]);
+    await station.restart("--retention", "1s");
+    await shows(".text", []);
+    for (const [store, texts] of [["b.gpkg", ["four", "five", "six"]], ["c.gpkg", ["seven", "eight", "nine", "ten"]]]) {
+      await station.stop();
+      rmSync(join(station.folder, "in/reports.jsonl"));
+      station.send(...texts);
+      await station.restart("--store", store);
+      await shows(".text", texts.reverse());
+    }
+  });
+
+  test("filters and counts cover the whole store, and older messages come on request", async () => {
+    station.send("Floods in Kisumu");
+    await open();
+    await shows("#tally", ["1 text"]);
+    for (let drill = 0; drill < 510; drill++) station.alert(`drill-${drill}`, "Exercise", "Alert", "A drill");
+    await shows("#tally", ["511 texts · the newest 500 are on this page"]);
+    await browser.type("#search", "drill");
+    await shows("#tally", /^510 of 511 texts/);
+    await comesTo(() => browser.run(() => (toposift.list.grow(), toposift.shown.records.length)), 510);
+    await browser.set("search", "");
+    await browser.clickText("label", "Live only");
+    await shows("#tally, .text", ["1 of 511 texts", "Floods in Kisumu"]);
+  });
+
+  test("a new message leaves the focus, a selection and the reader's place as they are", async () => {
+    station.send(...Array.from({ length: 40 }, (_, at) => `Fire at 1.${at}N 31.0E`));
+    await open();
+    await shows("#tally", ["40 texts"]);
+    await browser.run(() => {
+      const mark = document.querySelectorAll("mark")[20];
+      mark.focus();
+      getSelection().selectAllChildren(mark.parentNode);
+    });
+    const state = () => browser.run(() => [document.activeElement.textContent, String(getSelection()), Math.round(document.activeElement.getBoundingClientRect().top / 4)]);
+    const before = await state();
+    station.send("new");
     await shows("article:first-child .text", ["new"]);
-    assert.ok(Math.abs((await top()) - before) < 2);
+    assert.deepEqual([await state(), before[1]], [before, "Fire at 1.19N 31.0E"]);
   });
 
-  test("lists the inputs that were refused, as text", async () => {
-    send({ text: "one" });
-    appendFileSync(join(folder, "in/scan&amp;.pdf"), "%PDF-1.7");
-    await start("0");
-    await comesTo(async () => (await (await fetch(`${address}health`)).json()).records.refused, 1);
-    await browser.open(address, PHONE);
-    await shows("#last-refusal", ["1 problem: in/scan&amp;.pdf: this is a PDF; read its text with: pdftotext 'in/scan&amp;.pdf' - | toposift parse --input-format text"]);
-    await browser.clickText("#last-refusal", "");
-    assert.match((await browser.textsOf("#refusal-list li"))[0], /20\d\d.*: in\/scan&amp;.pdf: this is a PDF/);
-    assert.ok(await browser.run(() => [...document.querySelectorAll("header *")].every((each) => each.getBoundingClientRect().right <= innerWidth)));
+  test("says so when the station hangs", async () => {
+    station.send("one");
+    await open();
+    await shows(".text", ["one"]);
+    station.process.kill("SIGSTOP");
+    await shows("#notice", /^The station does not answer, so this is as of/);
+    station.process.kill("SIGCONT");
+    await shows("#notice", [""]);
+    assert.ok((await browser.run(() => PATIENCE_SECONDS)) < 10);
   });
 
-  test("takes the token from a form or a link, and says when the station is away", async () => {
-    send({ text: "one" });
-    await start("0", "--token-file", "token");
-    const token = readFileSync(join(folder, "token"), "utf8").trim();
-    await browser.open(address, PHONE);
+  test("fits a small phone, heads no card with a path, and lists the inputs that were refused", async () => {
+    station.append("in/pager.log", "Floods in Zorbavale and London\n");
+    station.append("in/scan&amp;.pdf", "%PDF-1.7");
+    await open(PHONE, join(station.folder, "in/pager.log"));
+    await shows("#open-station", ["⚠ 1"]);
+    await browser.clickText("label", "To check");
+    await shows("#unplaced button", ["Zorbavale 1"]);
+    assert.equal((await browser.textsOf("article bdi"))[0], "pager.log:1");
+    const misfits = () => {
+      const controls = [...document.querySelectorAll("button, input[type=search], .tabs label, .leaflet-bar a")].filter((each) => each.checkVisibility());
+      const misfit = ({ width, height, right }) => Math.min(width, height) < 44 || right > innerWidth;
+      return controls.filter((each) => misfit(each.getBoundingClientRect())).map((each) => each.textContent || each.id);
+    };
+    assert.deepEqual(await browser.run(misfits), []);
+    assert.ok((await browser.boxOf("#texts")).height > 150);
+    await browser.clickText("mark", "London");
+    await shows(".choices", /Canada/);
+    assert.deepEqual(await browser.run(misfits), []);
+    assert.ok((await browser.boxOf("#texts")).height > 70);
+    await browser.press("Escape");
+    await shows(".details", []);
+    await browser.clickText("#open-station", "");
+    await shows("#problems li", /20\d\d.*: in\/scan&amp;.pdf: this is a PDF/);
+  });
+
+  test("takes a token or a whole link, and keeps a good token over an old link's", async () => {
+    station.send("one");
+    await open(PHONE, "--token-file", "token");
     await shows("#notice", ["This station needs its token."]);
-    for (const [given, selector, expected] of [["wrong", "#notice", "That is not the station's token."], [token, ".text", "one"]]) {
-      await type("#token", given);
+    const link = `${station.address}#token=${station.read("token")}`;
+    for (const [given, selector, expected] of [["wrong", "#token-error", "That is not the station's token."], [link, ".text", "one"]]) {
+      await browser.type("#token", given);
       await browser.clickText("button", "Open");
       await shows(selector, [expected]);
     }
-    await browser.run(() => localStorage.clear());
-    await browser.open(`${address}?again#token=${token}`);
+    await browser.open(`${station.address}?old#token=one-of-last-year`);
     await shows(".text", ["one"]);
-    assert.equal(await browser.run(() => location.href), address);
+    await browser.run(() => localStorage.clear());
+    await browser.open(link.replace("#", "?again#"));
+    await shows(".text", ["one"]);
+    assert.equal(await browser.run(() => location.href), station.address);
+  });
 
-    await stop();
-    await comesTo(async () => /does not answer/.test(await browser.textsOf("#notice")), true);
-    send({ text: "two" });
-    await start(new URL(address).port, "--token-file", "token");
-    await shows(".text", ["two", "one"]);
-    await shows("#notice", [""]);
+  test("tells of a message in a watch area, whatever the filters, and sounds if asked", async () => {
+    station.append("station.toml", "[[watch-area]]\nname = 'Lakeside'\nplace = 'Kisumu'\n");
+    station.send("Old floods in Kisumu");
+    await open(PHONE, "--config", "station.toml");
+    await shows(".badge.watch, #alarm p", ["Lakeside", ""]);
+    await browser.clickText("#open-station", "");
+    await browser.clickText("label", "Sound");
+    await browser.press("Escape");
+    await browser.run(() => void (OscillatorNode.prototype.stop = () => (window.hasSounded = true)));
+    await browser.type("#search", "quiet");
+    station.send("Fire in Nakuru", "Fire in Kisumu");
+    await shows("#alarm p", ["Lakeside: Fire in Kisumu"]);
+    assert.ok(await browser.run(() => window.hasSounded));
+    await browser.clickText("#alarm button", "Show");
+    await shows(".text", ["Fire in Kisumu", "Old floods in Kisumu"]);
   });
 });

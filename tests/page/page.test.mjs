@@ -6,35 +6,29 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
+import { fileURLToPath } from "node:url";
 
 import { Browser } from "./browser.mjs";
 
 const binary = process.argv[2] ?? "target/debug/toposift";
 const folder = mkdtempSync(join(tmpdir(), "toposift-page-"));
+const PHONE = { width: 360, height: 600 };
+const pack = (name) => ["--gazetteer", fileURLToPath(new URL(`../data/${name}.pack`, import.meta.url))];
 let browser;
 
 /** Writes the input files, and gives the path of their page. */
-function pageOf(files) {
+function pageOf(files, ...flags) {
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const page = join(folder, `${Object.keys(files)[0]}.html`);
-  execFileSync(binary, ["parse", "-o", page, ...Object.keys(files).map((name) => join(folder, name))]);
+  execFileSync(binary, ["parse", "-o", page, ...flags, ...Object.keys(files).map((name) => join(folder, name))], { stdio: "pipe" });
   return page;
 }
 
 const jsonLines = (texts) => texts.map((text, id) => `${JSON.stringify(text.text ? text : { id, text })}\n`).join("");
 const textsOf = (selector) => browser.textsOf(selector);
 const clickText = (selector, text) => browser.clickText(selector, text);
+const pixelOf = (lat, lon) => browser.pixelOf(lat, lon);
 const sites = () => browser.run(() => toposift.overlay.sites.map(({ label, caveat }) => [label, caveat ?? "live"]));
-
-/** Where a position is on the screen, by Leaflet's reckoning and not the overlay's. */
-function pixelOf(lat, lon) {
-  const pixel = (lat, lon) => {
-    const { x, y } = toposift.map.latLngToContainerPoint([lat, lon + 360 * Math.round((toposift.map.getCenter().lng - lon) / 360)]);
-    const { left, top, width, height } = toposift.map.getContainer().getBoundingClientRect();
-    return { x: x + left, y: y + top, isInView: x > 0 && y > 0 && x < width && y < height };
-  };
-  return browser.run(pixel, lat, lon);
-}
 
 /** The red, green, blue and alpha that the canvases under `selector` have at a position. */
 async function colourAt(selector, lat, lon) {
@@ -73,7 +67,7 @@ describe("the map page", { timeout: 1_200_000 }, () => {
     const marked = ["Kisumu", "40 km east of Nakuru", "0.5000S 34.2000E"];
     assert.deepEqual(await textsOf("mark"), marked);
     assert.deepEqual(await sites(), marked.map((label) => [label, "live"]));
-    assert.ok(await browser.run(() => toposift.overlay.towns.some(({ name }) => name === "Eldoret")));
+    assert.ok(await browser.run(() => toposift.view.towns.some(({ name }) => name === "Eldoret")));
     assert.equal((await colourAt(".leaflet-overlay-pane", -0.5, 34.2))[3], 255, "a symbol");
     const { lat, lon } = await browser.run(() => (({ lat, lon }) => ({ lat, lon }))(toposift.overlay.sites[1]));
     assert.ok((await colourAt(".leaflet-overlay-pane", lat - 0.12, lon))[3] > 0, "the offset's circle");
@@ -84,7 +78,7 @@ describe("the map page", { timeout: 1_200_000 }, () => {
     assert.equal((await colourAt(".leaflet-tile-pane", -6, 45))[3], 0, "sea");
   });
 
-  for (const [device, size] of [["desktop", {}], ["phone", { width: 360, height: 700 }]]) {
+  for (const [device, size] of [["desktop", {}], ["phone", PHONE]]) {
     test(`links the map and the texts both ways on a ${device}`, async () => {
       await browser.open(pageOf({ "reports.jsonl": jsonLines(REPORTS) }), size);
       assert.ok(await browser.run(() => document.documentElement.scrollWidth <= innerWidth));
@@ -96,16 +90,86 @@ describe("the map page", { timeout: 1_200_000 }, () => {
       await browser.run(() => void toposift.map.setView([50, 0], 6));
       await clickText("mark", "Kisumu");
       assert.ok((await pixelOf(-0.1, 34.76)).isInView);
-      assert.match((await textsOf(".details"))[0], /^Kisumu, .*KE/);
+      assert.match((await textsOf(".details"))[0], /^Kisumu, .*Kenya/);
+      const { top, bottom } = await browser.boxOf(".details");
+      assert.ok(top > 0 && bottom <= (size.height ?? 760), "the details are on the screen");
     });
   }
 
-  test("searches texts and their places", async () => {
-    await browser.open(pageOf({ "reports.jsonl": jsonLines(REPORTS) }));
-    await clickText("#search", "");
-    await browser.send("Input.insertText", { text: "KÍSUMU road" });
-    assert.deepEqual(await textsOf(".text"), [REPORTS[0]]);
-    assert.deepEqual(await sites(), [["Kisumu", "live"]]);
+  test("searches whole words and countries' names, and takes the map to what it finds", async () => {
+    const texts = ["Rain in Niamey, Niger", "Rain in Lagos, Nigeria", "The road is under water in Kisumu.", "A broad front is near Lima."];
+    await browser.open(pageOf({ "words.jsonl": jsonLines(texts) }));
+    for (const [words, found, lat, lon] of [["niger", 0, 13.5, 2.1], ["road", 2, -0.1, 34.76], ["Peru", 3, -12.05, -77.03], ["KÍSU", 2, -0.1, 34.76]]) {
+      await browser.run(() => void toposift.map.setView([60, 100], 8));
+      await browser.type("#search", words);
+      assert.deepEqual(await textsOf(".text"), [texts[found]]);
+      assert.ok((await pixelOf(lat, lon)).isInView, words);
+    }
+  });
+
+  test("shows how sure each place is, hides the doubtful on request, and lists the texts with no place", async () => {
+    const texts = ["Floods in Kisumu, Kenya", "Floods in Springfield", "All quiet."];
+    await browser.open(pageOf({ "odds.jsonl": jsonLines(texts) }));
+    assert.deepEqual(await textsOf("mark.doubtful"), ["Springfield"]);
+    const shown = () => [...document.querySelectorAll("mark")].map((mark) => [mark.dataset.odds, toposift.overlay.siteLabel(mark.mention.mark)]);
+    for (const [inList, onPin] of await browser.run(shown)) assert.ok(/^\d+%/.test(inList) && onPin.endsWith(inList.replace("?", "")));
+    await clickText("label", "No place (1)");
+    assert.deepEqual(await textsOf(".text"), texts.slice(2));
+    await clickText("label", "All");
+    await browser.set("least", "0.5");
+    assert.deepEqual((await sites()).map(([name]) => name), ["Kisumu", "Kenya"]);
+  });
+
+  test("opens on where most places are, and says that there are more", async () => {
+    await browser.open(pageOf({ "stray.jsonl": jsonLines([...REPORTS, "Fire at 48.85N 2.35E"]) }));
+    const inView = async () => [(await pixelOf(-0.5, 34.2)).isInView, (await pixelOf(48.85, 2.35)).isInView];
+    assert.deepEqual(await inView(), [true, false]);
+    await clickText("button", "Fit all (1 more)");
+    assert.deepEqual(await inView(), [true, true]);
+  });
+
+  test("Back returns to the list as it was scrolled", async () => {
+    await browser.open(pageOf({ "back.jsonl": jsonLines(Array.from({ length: 80 }, (_, at) => `Fire at 1.0N ${30 + at}.0E`)) }), PHONE);
+    await browser.run(() => void (document.getElementById("texts").scrollTop = 1500));
+    await browser.click(await pixelOf(1, 70));
+    assert.ok((await textsOf(".text")).length < 20);
+    await browser.run(() => new Promise((done) => addEventListener("popstate", () => done(), history.back())));
+    await browser.settle();
+    assert.deepEqual(await browser.run(() => [document.getElementById("texts").scrollTop, document.getElementById("details").hidden]), [1500, true]);
+  });
+
+  test("keeps a position left to right in right-to-left text", async () => {
+    await browser.open(pageOf({ "arabic.jsonl": jsonLines(["فيضانات في الخرطوم عند 15.5007, 32.5599 الآن"]) }));
+    const lefts = (selector) => {
+      const words = [...document.querySelectorAll(selector)].find((each) => each.textContent.includes("15.5")).firstChild;
+      const leftOf = (at, range = new Range()) => (range.setStart(words, at), range.setEnd(words, at + 1), range.getBoundingClientRect().left);
+      return [leftOf(0), leftOf(words.length - 1)];
+    };
+    await clickText("mark", "15.5");
+    for (const selector of ["mark", ".details code"]) assert.ok((await browser.run(lefts, selector)).reduce((first, last) => first < last), selector);
+  });
+
+  test("draws the packs' streets and borders, and prints with its time, legend and scale", async () => {
+    await browser.open(pageOf({ "town.jsonl": jsonLines(["Crash at Nelson St & Union St"]) }, ...pack("v1-streets"), ...pack("v1-areas"), "--near=-3.6,39.8,15"));
+    const names = await browser.run(() => toposift.view.features.map(({ name }) => name));
+    assert.ok(names.includes("Juniper Avenue") && names.includes("Lower Reach"), `${names}`);
+    await browser.run(() => toposift.setPrinting(true));
+    assert.match((await textsOf("#caption"))[0], /Printed .*20\d\d.*1 text/);
+    const A4 = { right: (190 / 25.4) * 96, bottom: (277 / 25.4) * 96 };
+    for (const part of ["#caption", "#map", "#key", ".leaflet-control-scale"]) {
+      const { height, right, bottom } = await browser.boxOf(part);
+      assert.ok(height > 0 && right <= A4.right + 1 && bottom <= A4.bottom, part);
+    }
+  });
+
+  test("shades counted areas, with a legend", async () => {
+    const texts = ["3.45S 39.7E", "3.46S 39.7E", "3.45S 39.9E", "All quiet."];
+    await browser.open(pageOf({ "counts.jsonl": jsonLines(texts) }, ...pack("v1-areas"), "--count-by", "2"));
+    assert.deepEqual(await textsOf("#shading li"), ["2", "1", "1 no place"]);
+    const shades = await Promise.all([[-3.75, 39.75], [-3.75, 39.85], [-3.625, 39.675]].map((at) => colourAt(".leaflet-layer:last-child", ...at)));
+    assert.equal(new Set(shades.map(String)).size, 3, `${shades}`);
+    await browser.click(await pixelOf(-3.75, 39.75));
+    assert.deepEqual(await textsOf(".details"), ["Upper ReachKE9001 · 2 live texts"]);
   });
 
   test("keeps markup as text, and links only to the web", async () => {
@@ -135,11 +199,16 @@ describe("the map page", { timeout: 1_200_000 }, () => {
     assert.deepEqual(await sites(), [["1.0N 31.0E", "live"]]);
   });
 
-  test("draws a record's own area", async () => {
-    const area = "<area><areaDesc>low ground</areaDesc><polygon>10,20 10,22 12,22 12,20 10,20</polygon></area></info>";
-    await browser.open(pageOf({ "area.xml": alert("area", { at: "dusk" }).replace("</info>", area) }));
-    assert.ok((await colourAt(".leaflet-overlay-pane", 10.1, 20.1))[3] > 0);
-    assert.equal((await colourAt(".leaflet-overlay-pane", 10.1, 19.95))[3], 0);
+  test("draws all of a record's own areas, which can be clicked", async () => {
+    const polygons = "<polygon>10,20 10,22 12,22 12,20 10,20</polygon><polygon>15,28 15,29 16,29 15,28</polygon>";
+    await browser.open(pageOf({ "area.xml": alert("area", { at: "dusk" }).replace("</info>", `<area><areaDesc>low ground</areaDesc>${polygons}</area></info>`) }));
+    assert.ok((await colourAt(".leaflet-overlay-pane", 10.2, 20.2))[3] > 0);
+    assert.equal((await colourAt(".leaflet-overlay-pane", 10.2, 19.8))[3], 0);
+    await browser.click(await pixelOf(10.2, 20.2));
+    assert.match((await textsOf(".details"))[0], /^Given by the source/);
+    await browser.run(() => void toposift.map.setView([60, 100], 8));
+    await clickText("button", "Show its own areas");
+    assert.ok((await pixelOf(10, 20)).isInView && (await pixelOf(16, 29)).isInView);
   });
 
   test("fits points on both sides of the antimeridian", async () => {
@@ -161,20 +230,13 @@ describe("the map page", { timeout: 1_200_000 }, () => {
     assert.ok((await textsOf("article")).length > listed);
   });
 
-  test("opens when cut short, and takes more records without moving", async () => {
+  test("opens when cut short", async () => {
     const page = pageOf({ "cut.jsonl": jsonLines(REPORTS) });
     const whole = readFileSync(page, "utf8");
     writeFileSync(page, whole.slice(0, whole.indexOf("Boat needed")));
     await browser.open(page);
     assert.deepEqual(await textsOf(".text"), REPORTS.slice(0, 2));
     assert.match((await textsOf("#notice"))[0], /cut short/);
-
-    const view = () => browser.run(() => toposift.map.getBounds().toBBoxString());
-    const before = await view();
-    await browser.run((record) => toposift.add([record]), JSON.parse(whole.split("\n").find((line) => line.includes("Boat needed"))));
-    await browser.settle();
-    assert.deepEqual(await textsOf(".text"), REPORTS.slice(0, 3));
-    assert.equal(await view(), before);
   });
 
   test("opens with no records", async () => {

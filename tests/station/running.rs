@@ -7,7 +7,7 @@ use std::net::TcpStream;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::folder::Folder;
 
@@ -146,7 +146,7 @@ impl Station<'_> {
         // A refusal may come, and the connection be reset, before all is sent.
         let _ = stream.write_all(&[head.as_bytes(), b"\r\n", body].concat());
         let _ = stream.read_to_end(&mut reply);
-        let reply = String::from_utf8(reply).unwrap();
+        let reply = String::from_utf8_lossy(&reply);
         let (head, body) = reply.split_once("\r\n\r\n").unwrap_or(("HTTP/1.1 000", ""));
         Reply { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
     }
@@ -154,6 +154,30 @@ impl Station<'_> {
     #[track_caller]
     pub fn get(&self, path: &str) -> Value {
         self.request(&format!("GET {path}"), &[], b"").json()
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> Reply {
+        self.request(&format!("POST {path}"), &["Content-Type: application/json"], body.to_string().as_bytes())
+    }
+
+    /// Stores a message, and gives it.
+    #[track_caller]
+    pub fn keep(&self, text: &str) -> Value {
+        let reply = self.post("/messages", json!({ "text": text }));
+        assert_eq!(reply.status, 201, "{}", reply.body);
+        reply.json()
+    }
+
+    /// Sets the place of the first `words` in a message, and gives the message.
+    #[track_caller]
+    pub fn correct(&self, number: u32, words: &str, place: Value, always: bool) -> Value {
+        let text = self.get(&format!("/messages/{number}"))["text"].as_str().unwrap().to_owned();
+        let start = text[..text.find(words).unwrap()].chars().count();
+        let end = start + words.chars().count();
+        let correction = json!({ "char_start": start, "char_end": end, "place": place, "always": always });
+        let reply = self.post(&format!("/messages/{number}/corrections"), correction);
+        assert_eq!(reply.status, 200, "{}", reply.body);
+        reply.json()
     }
 
     /// Those of every page.

@@ -205,6 +205,26 @@ fn gdal_reads_every_layer_while_the_station_runs() {
     station.wait_for(4);
 }
 
+#[test]
+#[ignore = "needs GDAL's validator"]
+fn a_store_of_version_1_migrates_whole_and_is_a_valid_geopackage() {
+    let folder = Folder::new();
+    folder.unpack_store(include_bytes!("version-1.gpkg.gz"));
+    let before = folder.run("export").lines();
+    let station = folder.watch("--store station.gpkg");
+    assert_eq!((station.messages("after=0"), before.len()), (before, 3));
+    assert_eq!(station.field("near=Kisumu", "id"), ["quake-1"]);
+    assert_eq!(station.field("bbox=-122,39,-121,40&text=pager.log", "id"), ["pager.log:1"]);
+    station.correct(1, "Chico", serde_json::json!({"lat": 1.5, "lon": 31.0}), true);
+    station.stop();
+    // Debian's own Python is the one that has GDAL.
+    let mut validator = std::process::Command::new("/usr/bin/python3");
+    validator.args(["-m", "osgeo_utils.samples.validate_gpkg", "--extra", "--warning-as-error"]);
+    let run = crate::folder::Run::of(validator.arg(folder.path("station.gpkg")).output().unwrap());
+    assert_eq!((run.status, run.out + &run.err), (0, String::new()));
+    assert_eq!(folder.column::<String>("SELECT rtreecheck('rtree_mentions_geom')"), ["ok"]);
+}
+
 /// The store was made of the three files that are written here.
 #[test]
 fn a_store_of_version_1_is_read_and_carried_on() {

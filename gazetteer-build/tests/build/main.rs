@@ -1,6 +1,7 @@
 //! Runs `toposift-gazetteer`, and reads its packs back through the public API.
 
 mod areas;
+mod boundaries;
 mod download;
 mod extract;
 mod extracts;

@@ -143,7 +143,7 @@ impl Routes {
             Route::Places => self.parse_worker.ask(move |responder| responder.places(&query)).await,
             Route::MapAbout => {
                 let writing = guard.writing_in_words(request.headers());
-                self.map_worker.ask(move |responder| responder.about_map(writing)).await
+                store.ask(move |responder| responder.about_map(writing)).await
             }
             Route::Map => self.map_worker.ask(move |responder| responder.base_map(&query)).await,
             Route::Tile => {

@@ -63,7 +63,10 @@ impl<'e> Units<'e> {
     /// Whether it has nothing to do with the areas. Stored places do not tell.
     fn is_abroad(&self, place: &PlaceJson, point: Point) -> bool {
         let gazetteer = &self.engine.gazetteer;
+        let mut countries =
+            gazetteer.area_layers().flat_map(|(layer, _)| gazetteer.layers[usize::from(layer)].countries());
         gazetteer.area_layers().next().is_some()
+            && !(place.feature_code.starts_with("PCL") && countries.any(|own| place.country == Some(&own)))
             && place.areas.is_none_or(|areas| areas.iter().next().is_none())
             && self.engine.areas_at(point).next().is_none()
     }

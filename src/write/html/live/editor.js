@@ -7,7 +7,7 @@ const REASONS = {
   wording: "the wording",
   qualifier: "the area named after it",
   proximity: "the text's other places",
-  region: "the text's regions",
+  containment: "lying in the text's other places",
   home: "the home area",
   own_place: "your own list",
 };

@@ -49,7 +49,7 @@ class Feed {
         [state, this.error] = [signal.aborted ? "" : health.state, undefined];
         this.onChange();
         // A station that changes all the time, as in a re-parse, must have time for its work.
-        await Promise.race([sleep((performance.now() - began) / 500), new Promise((wake) => (signal.onabort = wake))]);
+        await Promise.race([sleep(Math.min((performance.now() - began) / 500, WAIT_SECONDS)), new Promise((wake) => (signal.onabort = wake))]);
       } catch (error) {
         if (!(error instanceof StationError) && !signal.aborted) throw error;
         if (!signal.aborted) this.onChange((this.error = error));

@@ -3,6 +3,7 @@
 (() => {
   const { filters, view } = toposift;
   document.title = "toposift station";
+  byId("search").placeholder = "Search";
   byId("open-filters").after(byId("station-buttons").content);
   byId("more-filters").prepend(byId("station-filters").content);
   byId("key").append(byId("station-key").content);
@@ -66,7 +67,7 @@
     if (!feed.isLoaded) return [feed.error ? "" : "Loading…"];
     const isFiltered = Object.values(parameters()).some(Boolean);
     const passing = !hasOlder ? grouped(messages.length) : feed.counts.filters === feed.copy.filters && feed.counts.passing ? grouped(feed.counts.passing) : `At least ${grouped(messages.length)}`;
-    const all = counted(health.messages, "text");
+    const all = counted(Math.max(health.messages, messages.length), "text");
     return [isFiltered ? `${passing} of ${all}` : all, hasOlder && `the newest ${grouped(messages.length)} are on this page`, health.reparsing && "placing them again…"];
   }
 

@@ -33,6 +33,8 @@ class Page {
     addEventListener("keydown", ({ key }) => key === "Escape" && !document.querySelector("dialog[open], :popover-open") && this.close());
     addEventListener("popstate", ({ state }) => state && this.restore(state));
     history.replaceState({ intent: this.intent }, "");
+    // Details that grow take room from the list.
+    new ResizeObserver(() => this.list.reveal(this.chosen()?.record)).observe(byId("details"));
 
     addEventListener("beforeprint", () => this.setPrinting(true));
     addEventListener("afterprint", () => this.setPrinting(false));
@@ -111,7 +113,7 @@ class Page {
     this.detailed = { record: chosen?.record, basis };
     const heading = chosen && element("div", { className: "row" }, detailsOf(chosen), button("✕", () => this.close(), { ariaLabel: "Close" }));
     panel.replaceChildren(...[heading, this.source.editorOf?.(chosen)].filter(Boolean));
-    panel.hidden = !chosen;
+    Object.assign(panel, { hidden: !chosen, scrollTop: 0 });
     if (hadFocus && chosen) panel.focus({ preventScroll: true });
     else if (hadFocus) this.list.focus(this.cameFrom);
   }
