@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::thread::{self, ThreadId};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Engine;
 use super::parser::{Held, Parser, Scratch};
@@ -35,14 +35,21 @@ pub struct OwnedParser {
     engine: Arc<Engine>,
     scratch: Scratch,
     /// The last thread whose part of the scratch was made ready.
-    warm_on: ThreadId,
+    warm_on: usize,
+}
+
+/// `thread::current` allocates a handle, which Valgrind reports as a leak on the main thread of a C program.
+fn thread_number() -> usize {
+    static THREADS: AtomicUsize = AtomicUsize::new(0);
+    thread_local!(static NUMBER: usize = THREADS.fetch_add(1, Ordering::Relaxed));
+    NUMBER.with(|number| *number)
 }
 
 impl OwnedParser {
     /// Takes an [`Engine`] or an `Arc<Engine>`. This allocates about a megabyte, once.
     pub fn new(engine: impl Into<Arc<Engine>>) -> OwnedParser {
         let engine = engine.into();
-        OwnedParser { scratch: Scratch::new(&engine), engine, warm_on: thread::current().id() }
+        OwnedParser { scratch: Scratch::new(&engine), engine, warm_on: thread_number() }
     }
 
     /// Its engine.
@@ -54,7 +61,7 @@ impl OwnedParser {
     ///
     /// This allocates only on a thread that has not parsed before, and the parser itself never does.
     pub fn parser(&mut self) -> Parser<'_> {
-        let this_thread = thread::current().id();
+        let this_thread = thread_number();
         if self.warm_on != this_thread {
             self.scratch.tagger.warm_up(&self.engine.tagger);
             self.warm_on = this_thread;

@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use hashbrown::HashTable;
-
 use crate::text::{Key, fold_letters, hash};
 
 const FILES: [&str; 5] = [
@@ -209,36 +207,42 @@ fn folded(word: &str) -> Key {
     fold_letters(word, &mut key).map(|()| key).unwrap_or_default()
 }
 
-/// Spreads the hash over the high bits too, which the table reads.
-fn slot_hash(spelling: &[u8]) -> u64 {
-    u64::from(hash(spelling)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
+/// At least twice as many as there are words.
+const SLOTS: usize = 4096;
 
-#[derive(Default)]
 struct Lexicon {
     words: Vec<(Spelling, Senses)>,
-    /// Indexes in `words`, which keep the table's empty slots small.
-    table: HashTable<u32>,
+    /// Indexes in `words`, by linear probing. hashbrown points into the middle of its memory, so in a table that is
+    /// never freed, Valgrind would report a leak to every C program.
+    table: [Option<u16>; SLOTS],
 }
 
 impl Lexicon {
+    /// The word's slot, or else the empty one that it would get.
+    fn slot_of(&self, folded: &[u8]) -> usize {
+        let mut slot = hash(folded) as usize % SLOTS;
+        while self.table[slot].is_some_and(|index| self.words[usize::from(index)].0 != folded) {
+            slot = (slot + 1) % SLOTS;
+        }
+        slot
+    }
+
     fn index_of(&self, folded: &[u8]) -> Option<usize> {
-        self.table.find(slot_hash(folded), |&index| self.words[index as usize].0 == folded).map(|&index| index as usize)
+        self.table[self.slot_of(folded)].map(usize::from)
     }
 
     fn senses_mut(&mut self, spelling: Spelling) -> &mut Senses {
-        let index = self.index_of(&spelling).unwrap_or_else(|| {
-            let rehash = |&index: &u32| slot_hash(&self.words[index as usize].0);
-            self.table.insert_unique(slot_hash(&spelling), self.words.len() as u32, rehash);
+        assert!(self.words.len() < SLOTS / 2, "the street words need more slots");
+        let index = *self.table[self.slot_of(&spelling)].get_or_insert_with(|| {
             self.words.push((spelling, Senses::default()));
-            self.words.len() - 1
+            self.words.len() as u16 - 1
         });
-        &mut self.words[index].1
+        &mut self.words[usize::from(index)].1
     }
 }
 
 static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
-    let mut lexicon = Lexicon::default();
+    let mut lexicon = Lexicon { words: Vec::new(), table: [None; SLOTS] };
     for (language, file) in FILES.into_iter().enumerate() {
         for Listed { role, spellings, meaning } in entries(file) {
             let spellings =
