@@ -56,6 +56,9 @@ mod station;
 mod write;
 
 // Not stable interfaces: any release may change them.
+#[cfg(feature = "bindings")]
+#[doc(hidden)]
+pub mod bindings;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;

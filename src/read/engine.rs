@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Error, places};
 use crate::engine::profile::Profile;
-use crate::engine::{Engine, FileInfo};
+use crate::engine::{Engine, EngineBuilder, FileInfo};
 
 #[derive(Clone, Debug, Default)]
 pub struct EngineSettings {
@@ -42,7 +42,11 @@ pub enum BuildError {
 impl EngineSettings {
     /// Each row of a list that cannot be used goes to `skip`.
     pub fn build(&self, skip: &mut dyn FnMut(Error)) -> Result<Engine, BuildError> {
-        let mut builder = Engine::builder();
+        self.build_on(Engine::builder(), skip)
+    }
+
+    /// As [`build`](Self::build), adding to what `builder` already has.
+    pub fn build_on(&self, mut builder: EngineBuilder, skip: &mut dyn FnMut(Error)) -> Result<Engine, BuildError> {
         for pack in &self.gazetteers {
             builder = match self.held(pack)? {
                 Some(bytes) => builder.gazetteer_bytes(&pack.display().to_string(), bytes),

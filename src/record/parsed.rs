@@ -180,7 +180,7 @@ impl Parser<'_> {
 }
 
 impl ParsedMention {
-    fn new(mention: &Mention, extras: Extras) -> ParsedMention {
+    pub(crate) fn new(mention: &Mention, extras: Extras) -> ParsedMention {
         let three_decimals = |value| widened(rounded(value));
         let alternative =
             |(place, share)| Alternative { probability: three_decimals(share), place: ParsedPlace::from(place) };

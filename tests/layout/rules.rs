@@ -8,7 +8,7 @@ use crate::source::Source;
 const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["station"],
-    &["eval", "bench"],
+    &["eval", "bench", "bindings"],
     &["read", "write"],
     &["record"],
     &["internals"],
