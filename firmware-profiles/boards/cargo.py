@@ -7,13 +7,17 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from . import toolchain
 from .profile import ROOT, Profile
 from .toolchain import CACHE, write_if_changed
 
 PROGRAMS = ["toposift", "toposift-gazetteer"]
+C_LIBRARY = "toposift-c"
 TESTS = "library"
 TARGET_DIR = CACHE / "cross"
 # Cargo compiles the benchmarks' crates for any test, though none of these runs.
@@ -36,17 +40,39 @@ exec "$@"
     return path
 
 
-def build(profile: Profile, with_tests: bool = False, with_symbols: bool = False) -> None:
-    """Leaves the programs, and the library's tests if asked, in the profile's folder."""
+@contextmanager
+def sole_use_of_target_dir() -> Iterator[None]:
+    """Another profile's build would put its files in the same place before ours are copied."""
     TARGET_DIR.mkdir(parents=True, exist_ok=True)
-    # Another profile's build would put its programs in the same place before ours are copied.
     with open(TARGET_DIR / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for message in map(json.loads, run_cargo(profile, with_tests, with_symbols).splitlines()):
+        yield
+
+
+def keep(built: str, copy: Path) -> None:
+    copy.unlink(missing_ok=True)
+    shutil.copy2(built, copy)
+
+
+def build(profile: Profile, with_tests: bool = False, with_symbols: bool = False) -> None:
+    """Leaves the programs, and the library's tests if asked, in the profile's folder."""
+    flags = ["-Clink-self-contained=no", *(["-Cstrip=none"] if with_symbols else [])]
+    arguments = ["--bins", *(f"--package={program}" for program in PROGRAMS)]
+    arguments += [f"--config=profile.release.package.{crate}.opt-level=0" for crate in UNUSED_CRATES]
+    arguments += [f"--test={TESTS}", "--features=toposift/internals"] if with_tests else []
+    with sole_use_of_target_dir():
+        for message in run_cargo(profile, profile.target, flags, arguments):
             if message.get("executable"):
-                copy = profile.folder / message["target"]["name"]
-                copy.unlink(missing_ok=True)
-                shutil.copy2(message["executable"], copy)
+                keep(message["executable"], profile.folder / message["target"]["name"])
+
+
+def build_c_library(profile: Profile) -> None:
+    """Leaves the static and the shared library in the profile's folder, as Cargo names them."""
+    with sole_use_of_target_dir():
+        for message in run_cargo(profile, profile.architecture.glibc_target, [], [f"--package={C_LIBRARY}"]):
+            if "staticlib" in message.get("target", {}).get("kind", []):
+                for file in message.get("filenames", []):
+                    keep(file, profile.folder / Path(file).name)
 
 
 def build_native() -> Path:
@@ -56,28 +82,29 @@ def build_native() -> Path:
     return next(Path(message["executable"]).parent for message in messages if message.get("executable"))
 
 
-def run_cargo(profile: Profile, with_tests: bool, with_symbols: bool) -> str:
-    rust, zig = toolchain.rust(profile.target), toolchain.zig()
-    flags = [*profile.cpu_flags, *rust.rustc_flags, "-Clink-self-contained=no"]
-    flags += ["-Cstrip=none"] if with_symbols else []
-    environment = os.environ | rust.environment
+def cross_environment(target: str) -> dict[str, str]:
+    """For `cargo-zigbuild`."""
+    environment = os.environ | toolchain.rust(target).environment | toolchain.ZIG_ENVIRONMENT
     environment |= {
         "CARGO_TARGET_DIR": str(TARGET_DIR),
-        "CARGO_ZIGBUILD_PYTHON_PATH": str(zig / "python"),
+        "CARGO_ZIGBUILD_PYTHON_PATH": str(toolchain.zig() / "python"),
         "CARGO_ZIGBUILD_CACHE_DIR": str(CACHE / "zigbuild"),
-        "ZIG_GLOBAL_CACHE_DIR": str(CACHE / "zig-cache"),
-        "ZIG_LOCAL_CACHE_DIR": str(CACHE / "zig-cache"),
-        "RUSTC_WORKSPACE_WRAPPER": str(wrapper(profile, flags)),
+    }
+    if target.startswith("arm-"):
+        header = write_if_changed(CACHE / "neon-in-assembly.h", NEON_IN_ASSEMBLY)
+        environment[f"CFLAGS_{target.replace('-', '_')}"] = shlex.join(["-include", str(header)])
+        environment["CC_SHELL_ESCAPED_FLAGS"] = "1"
+    return environment
+
+
+def run_cargo(profile: Profile, target: str, flags: list[str], arguments: list[str]) -> list[dict[str, Any]]:
+    """Returns Cargo's messages. `flags` are for `rustc`, on the workspace's own crates."""
+    rust = toolchain.rust(target)
+    environment = cross_environment(target) | {
+        "RUSTC_WORKSPACE_WRAPPER": str(wrapper(profile, [*profile.cpu_flags, *rust.rustc_flags, *flags])),
         "TOPOSIFT_BOARD_NAME": profile.name,
         "TOPOSIFT_BOARD_PROFILE": profile.path.read_text(encoding="utf-8-sig"),
     }
-    if profile.architecture.emulator == "qemu-arm":
-        header = write_if_changed(CACHE / "neon-in-assembly.h", NEON_IN_ASSEMBLY)
-        environment[f"CFLAGS_{profile.target.replace('-', '_')}"] = shlex.join(["-include", str(header)])
-        environment["CC_SHELL_ESCAPED_FLAGS"] = "1"
-    command = [str(zig / "cargo-zigbuild"), "zigbuild", "--release", "--locked", "--target", profile.target]
-    command += [*rust.cargo_flags, "--message-format=json-render-diagnostics", "--bins"]
-    command += [f"--package={program}" for program in PROGRAMS]
-    command += [f"--config=profile.release.package.{crate}.opt-level=0" for crate in UNUSED_CRATES]
-    command += [f"--test={TESTS}", "--features=toposift/internals"] if with_tests else []
-    return subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+    command = [str(toolchain.zig() / "cargo-zigbuild"), "zigbuild", "--release", "--locked", "--target", target]
+    command += [*rust.cargo_flags, "--message-format=json-render-diagnostics", *arguments]
+    return [json.loads(line) for line in subprocess.check_output(command, cwd=ROOT, env=environment).splitlines()]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import meters, package, station
+from . import c_library, meters, package, station
 from .cargo import PROGRAMS, TESTS
 from .emulator import Emulator
 from .profile import Failure
@@ -43,6 +43,7 @@ def expect(holds: object, emulator: Emulator, claim: str) -> None:
 def of_build(emulator: Emulator, reference: Reference) -> None:
     with tempfile.TemporaryDirectory() as folder:
         packages(emulator, Path(folder))
+        from_c(emulator, reference, Path(folder))
         packs(emulator, reference, Path(folder))
         watching(emulator, Path(folder))
     budget(emulator, reference)
@@ -65,6 +66,8 @@ def packages(emulator: Emulator, folder: Path) -> None:
         in_tarball = {name.partition("/")[2] for name in archive.getnames()}
     shared = [f"bin/{program}" for program in PROGRAMS] + [*package.COMPLETIONS.values()]
     shared += ["share/man/man1/toposift.1.gz", "share/doc/toposift/copyright", "share/doc/toposift/CREDITS.md"]
+    libraries = ["libtoposift.a", "libtoposift.so", "libtoposift.so.0", "pkgconfig/toposift.pc"]
+    shared += ["include/toposift.h", *(f"lib/{emulator.profile.architecture.multiarch}/{file}" for file in libraries)]
     in_deb = [*(f"usr/{path}" for path in shared), *package.STATION.values()]
     missing = [path for path in in_deb if not (folder / "deb" / path).is_file()]
     missing += {*shared, *(f"share/toposift/{file}" for file in package.STATION)} - in_tarball
@@ -72,6 +75,20 @@ def packages(emulator: Emulator, folder: Path) -> None:
     # With no libraries for ARM on its path, the emulator can only run a static program.
     version = emulator.output("--version", program=str(folder / "deb/usr/bin/toposift"))
     expect(version.startswith(b"toposift "), emulator, "the program in the .deb runs with no libraries")
+
+
+def from_c(emulator: Emulator, reference: Reference, folder: Path) -> None:
+    """Uses the library in the .deb that `packages` unpacked."""
+    library = c_library.Installed(emulator, folder / "deb/usr")
+    lines = [" ".join(text.split()) for texts in reference.corpora.values() for text in texts]
+    native = [str(reference.programs / "toposift"), *meters.PARSE]
+    expected = c_library.as_the_example_prints(subprocess.check_output(native, input=as_json_lines(lines)))
+    for linking in c_library.LINKINGS:
+        found = library.run("examples/places.c", linking, stdin="\n".join(lines)).splitlines()
+        claim = f"the C example, with the {linking} library, gives this machine's {len(expected):,} places"
+        expect(expected and found == expected, emulator, claim + "".join(f"\n  {x}" for x in {*found} ^ {*expected}))
+    version = library.run("tests/api.c", "shared")
+    expect(version.strip() in emulator.output("--version").decode().split(), emulator, "the C library's tests pass")
 
 
 def packs(emulator: Emulator, reference: Reference, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""The four commands in firmware-profiles/."""
+"""The commands in firmware-profiles/."""
 
 import argparse
 import os
@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import cargo, checks, meters, package, profile, texts
+from . import c_library, cargo, checks, meters, package, profile, texts, wheels
 from .emulator import Emulator
 from .profile import Failure
 
@@ -42,7 +42,14 @@ def build() -> None:
     for board in load_all(parser_for_profiles(build.__doc__, "+").parse_args().profiles):
         emulator = Emulator(board)
         cargo.build(board)
+        cargo.build_c_library(board)
         print(*package.write(emulator), sep="\n")
+
+
+def wheel() -> None:
+    """Cross-builds the Python package for every 64-bit board, into target/wheels/."""
+    argparse.ArgumentParser(description=wheel.__doc__).parse_args()
+    print(wheels.build())
 
 
 def run() -> None:
@@ -66,10 +73,13 @@ def check() -> None:
     boards = load_all(arguments.profiles)
     later = [profile.load(arguments.also_on)] if arguments.also_on else []
     emulators = [[Emulator(board, cpu) for cpu in [board, *later]] for board in boards]
+    for board in boards:
+        c_library.glibc_folder(board)
     corpora = {str(path): texts.read(path) for path in arguments.text} | {texts.REPOSITORY: texts.of_repository()}
     reference = checks.Reference(arguments.native or cargo.build_native(), corpora, arguments.gazetteer)
     for own, *others in emulators:
         cargo.build(own.profile, with_tests=True)
+        cargo.build_c_library(own.profile)
         checks.of_build(own, reference)
         for emulator in [own, *others]:
             checks.on_cpu(emulator, reference)

@@ -38,6 +38,8 @@ def lay_out(emulator: Emulator, prefix: Path) -> None:
     profile, documents = emulator.profile, prefix / "share/doc/toposift"
     for program in PROGRAMS:
         put(prefix / "bin" / program, (profile.folder / program).read_bytes(), 0o755)
+    libraries = f"--libdir=lib/{profile.architecture.multiarch}"
+    subprocess.run([ROOT / "bindings/c/install", prefix, libraries, "--built", profile.folder], check=True)
     for shell, path in COMPLETIONS.items():
         put(prefix / path, emulator.output("completions", shell))
     with tempfile.TemporaryDirectory() as pages:
@@ -75,13 +77,14 @@ def write_deb(profile: Profile, version: str, root: Path) -> Path:
         "Version": version,
         "Architecture": profile.architecture.debian,
         "Maintainer": "The toposift project",
-        "Installed-Size": sum(path.stat().st_size for path in root.rglob("*") if path.is_file()) // 1024,
+        "Installed-Size": sum(path.lstat().st_size for path in root.rglob("*") if path.is_file()) // 1024,
         "Section": "science",
         "Priority": "optional",
         "Description": f"offline geoparser, built for {profile.name}\n"
         " Finds the place names in text, and gives each its GeoNames entry and coordinates.",
     }
     put(root / "DEBIAN/control", "".join(f"{name}: {value}\n" for name, value in fields.items()))
+    put(root / "DEBIAN/triggers", "activate-noawait ldconfig\n")
     put(root / "DEBIAN/conffiles", "".join(f"/{path}\n" for path in STATION.values() if path.startswith("etc/")))
     for name, script in MAINTAINER_SCRIPTS.items():
         put(root / "DEBIAN" / name, f"#!/bin/sh\nset -e\n[ -d /run/systemd/system ] || exit 0\n{script}\n", 0o755)

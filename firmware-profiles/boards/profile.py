@@ -21,11 +21,18 @@ class Failure(Exception):
 class Architecture:
     debian: str
     emulator: str
+    # A library must use the C library of the program that links it, which on a Pi is glibc.
+    glibc_target: str
+    multiarch: str
 
 
 ARCHITECTURES = {
-    "aarch64-unknown-linux-musl": Architecture("arm64", "qemu-aarch64"),
-    "arm-unknown-linux-musleabihf": Architecture("armhf", "qemu-arm"),
+    "aarch64-unknown-linux-musl": Architecture(
+        "arm64", "qemu-aarch64", "aarch64-unknown-linux-gnu", "aarch64-linux-gnu"
+    ),
+    "arm-unknown-linux-musleabihf": Architecture(
+        "armhf", "qemu-arm", "arm-unknown-linux-gnueabihf", "arm-linux-gnueabihf"
+    ),
 }
 
 

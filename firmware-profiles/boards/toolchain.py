@@ -11,6 +11,9 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "topo
 RUST_VERSION = "1.95.0"
 # Zig compiles the C in dependencies, and brings musl. Later versions replace musl's assembly `memcpy` and its `malloc`.
 ZIG_PACKAGES = ["ziglang==0.13.0.post1", "cargo-zigbuild==0.24.1"]
+# The oldest that the libraries run with: Debian 10's. It is this Zig's default.
+GLIBC_VERSION = "2.28"
+ZIG_ENVIRONMENT = {"ZIG_GLOBAL_CACHE_DIR": str(CACHE / "zig-cache"), "ZIG_LOCAL_CACHE_DIR": str(CACHE / "zig-cache")}
 
 
 @dataclass(frozen=True)
