@@ -45,6 +45,45 @@ typedef int32_t toposift_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Whether a place's point is really its own.
+enum toposift_point_source
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    TOPOSIFT_POINT_SOURCE_OTHER = 0,
+    TOPOSIFT_POINT_SOURCE_OWN = 1,
+    // It only carries the point of the area around it.
+    TOPOSIFT_POINT_SOURCE_PARENT = 2,
+    TOPOSIFT_POINT_SOURCE_APPROXIMATE = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum toposift_point_source toposift_point_source;
+#else
+typedef uint32_t toposift_point_source;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The kind of a place's object in OpenStreetMap.
+enum toposift_osm_type
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    TOPOSIFT_OSM_TYPE_NONE = 0,
+    TOPOSIFT_OSM_TYPE_NODE = 1,
+    TOPOSIFT_OSM_TYPE_WAY = 2,
+    TOPOSIFT_OSM_TYPE_RELATION = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum toposift_osm_type toposift_osm_type;
+#else
+typedef uint32_t toposift_osm_type;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A way of saying where.
 enum toposift_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -139,45 +178,6 @@ typedef uint32_t toposift_match;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Whether a place's point is really its own.
-enum toposift_point_source
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-    TOPOSIFT_POINT_SOURCE_OTHER = 0,
-    TOPOSIFT_POINT_SOURCE_OWN = 1,
-    // It only carries the point of the area around it.
-    TOPOSIFT_POINT_SOURCE_PARENT = 2,
-    TOPOSIFT_POINT_SOURCE_APPROXIMATE = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum toposift_point_source toposift_point_source;
-#else
-typedef uint32_t toposift_point_source;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// The kind of a place's object in OpenStreetMap.
-enum toposift_osm_type
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-    TOPOSIFT_OSM_TYPE_NONE = 0,
-    TOPOSIFT_OSM_TYPE_NODE = 1,
-    TOPOSIFT_OSM_TYPE_WAY = 2,
-    TOPOSIFT_OSM_TYPE_RELATION = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum toposift_osm_type toposift_osm_type;
-#else
-typedef uint32_t toposift_osm_type;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
 // Chooses what an engine is made of. Use it on one thread at a time.
 typedef struct toposift_builder toposift_builder;
 
@@ -186,6 +186,62 @@ typedef struct toposift_engine toposift_engine;
 
 // All the memory that parsing writes to. Threads that parse at the same time each need their own.
 typedef struct toposift_parser toposift_parser;
+
+// UTF-8 that does not end in NUL: print it with "%.*s". `data` is never NULL. What is unknown has the length 0.
+typedef struct toposift_string {
+    const char *data;
+    size_t length;
+} toposift_string;
+
+// A gazetteer entry, or a bare point that a text spells out.
+typedef struct toposift_place {
+    // The size of this struct in the library that is running.
+    size_t size;
+    // 0 for points, your own places and features from other sources.
+    uint32_t geonameid;
+    toposift_point_source point_source;
+    // WGS 84 degrees.
+    double lat;
+    double lon;
+    // About how far from the point the thing meant may be.
+    float radius_km;
+    toposift_osm_type osm_type;
+    uint64_t osm_id;
+    // 0 if unknown.
+    uint64_t population;
+    // Empty for an offset or a coordinate.
+    struct toposift_string name;
+    // GeoNames' code, or the kind of an own place.
+    struct toposift_string feature_code;
+    // ISO 3166-1 alpha-2.
+    struct toposift_string country;
+    // The name of its first-level division, such as a state.
+    struct toposift_string admin1;
+    // The name of its second-level division, such as a county.
+    struct toposift_string admin2;
+    // The code that you gave an own place, or the P-code of an area.
+    struct toposift_string code;
+    // For a junction, the street that meets the one in `name`.
+    struct toposift_string cross_street;
+    // For an address, its number on the street in `name`.
+    struct toposift_string house_number;
+    // For the library's own use.
+    const void *internal;
+} toposift_place;
+
+// A country, a district or another administrative area, from a pack with boundaries.
+typedef struct toposift_area {
+    // The size of this struct in the library that is running.
+    size_t size;
+    // 0 for a country, 1 for its provinces, and so on. An area from OpenStreetMap has its `admin_level`.
+    uint32_t level;
+    struct toposift_string name;
+    // Its P-code, or the code that its source has in place of one.
+    struct toposift_string code;
+} toposift_area;
+
+// Gets each area, widest first. Return 0 to go on, and anything else to stop.
+typedef int (*toposift_on_area)(void *context, const struct toposift_area *area);
 
 // A string that ends in NUL, or NULL.
 typedef const char *toposift_c_string;
@@ -235,46 +291,6 @@ typedef struct toposift_home {
     double radius_km;
 } toposift_home;
 
-// UTF-8 that does not end in NUL: print it with "%.*s". `data` is never NULL. What is unknown has the length 0.
-typedef struct toposift_string {
-    const char *data;
-    size_t length;
-} toposift_string;
-
-// A gazetteer entry, or a bare point that a text spells out.
-typedef struct toposift_place {
-    // The size of this struct in the library that is running.
-    size_t size;
-    // 0 for points, your own places and features from other sources.
-    uint32_t geonameid;
-    toposift_point_source point_source;
-    // WGS 84 degrees.
-    double lat;
-    double lon;
-    // About how far from the point the thing meant may be.
-    float radius_km;
-    toposift_osm_type osm_type;
-    uint64_t osm_id;
-    // 0 if unknown.
-    uint64_t population;
-    // Empty for an offset or a coordinate.
-    struct toposift_string name;
-    // GeoNames' code, or the kind of an own place.
-    struct toposift_string feature_code;
-    // ISO 3166-1 alpha-2.
-    struct toposift_string country;
-    // The name of its first-level division, such as a state.
-    struct toposift_string admin1;
-    // The name of its second-level division, such as a county.
-    struct toposift_string admin2;
-    // The code that you gave an own place.
-    struct toposift_string code;
-    // For a junction, the street that meets the one in `name`.
-    struct toposift_string cross_street;
-    // For an address, its number on the street in `name`.
-    struct toposift_string house_number;
-} toposift_place;
-
 // A place that a text mentions.
 typedef struct toposift_mention {
     // The size of this struct in the library that is running.
@@ -313,6 +329,18 @@ extern "C" {
 
 // The library's version, such as "0.1.0".
 const char *toposift_version(void);
+
+// Visits the areas that a place lies in. Call it from the callback that got the place. It allocates nothing.
+//
+// A country, a division or another wide place has only those that hold it whole.
+toposift_status toposift_place_areas(const struct toposift_place *place, toposift_on_area on_area, void *context);
+
+// Visits the areas that hold a point. It allocates nothing.
+toposift_status toposift_engine_areas_at(const struct toposift_engine *engine,
+                                         double lat,
+                                         double lon,
+                                         toposift_on_area on_area,
+                                         void *context);
 
 // Starts from the built-in world pack and model. Files are not opened before `toposift_engine_new`.
 toposift_status toposift_builder_new(struct toposift_builder **out);

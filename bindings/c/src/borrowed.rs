@@ -1,4 +1,4 @@
-//! C's pointers go in, and strings, bytes and structs come out. Every read through a raw pointer is here.
+//! C's pointers go in, and strings, bytes and structs come out.
 
 use std::ffi::{CStr, OsStr, c_char, c_void};
 use std::mem::MaybeUninit;

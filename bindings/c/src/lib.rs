@@ -1,9 +1,10 @@
 //! toposift as a C library. cbindgen writes `include/toposift.h` from these files, comments included.
 //!
-//! Handles cross the boundary as references and boxes, so only `borrowed` has to read through a raw pointer.
+//! Handles cross the boundary as references and boxes, so `borrowed` has all but one of the reads through a raw pointer.
 #![allow(unsafe_code)]
 #![allow(clippy::missing_safety_doc, reason = "the top of the header says what every caller owes")]
 
+mod areas;
 mod borrowed;
 mod builder;
 mod engine;

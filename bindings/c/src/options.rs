@@ -42,7 +42,7 @@ impl Home {
         let is_wall = self.flags & TOPOSIFT_HOME_WITHIN != 0;
         let has_circle = [self.lat, self.lon, self.radius_km] != [0.0; 3];
         let area = match (self.name.optional("name")?, self.countries.optional("countries")?, has_circle) {
-            (Some(name), None, false) => named(engine, name, is_wall)?,
+            (Some(name), None, false) => named(engine, name)?,
             (None, Some(codes), false) => countries(codes)?,
             (None, None, true) => Area::circle(Point::new(self.lat, self.lon)?, self.radius_km)?,
             _ => return Err(refused("give one of a name, countries and a circle")),
@@ -62,11 +62,8 @@ fn countries(list: &str) -> Result<Area, Failure> {
     }
 }
 
-fn named(engine: &Engine, name: &str, is_wall: bool) -> Result<Area, Failure> {
+fn named(engine: &Engine, name: &str) -> Result<Area, Failure> {
     match engine.lookup(name).first() {
-        Some((place, _)) if is_wall && matches!(place.feature_code, "CONT" | "RGN") => {
-            Err(refused(format_args!("the gazetteer has no borders for {name:?}; list its countries")))
-        }
         Some((place, NameMatch::Exact)) => Ok(Area::of(place)),
         Some((place, _)) => Err(refused(format_args!("no place is called {name:?}; the closest is {:?}", place.name))),
         None => Err(refused(format_args!("no place is called {name:?}"))),

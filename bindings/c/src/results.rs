@@ -2,7 +2,7 @@
 //!
 //! A field is only ever added at the end of its struct.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::marker::PhantomData;
 
 use toposift::OsmId;
@@ -58,12 +58,14 @@ pub struct Place<'a> {
     admin1: Text<'a>,
     /// The name of its second-level division, such as a county.
     admin2: Text<'a>,
-    /// The code that you gave an own place.
+    /// The code that you gave an own place, or the P-code of an area.
     code: Text<'a>,
     /// For a junction, the street that meets the one in `name`.
     cross_street: Text<'a>,
     /// For an address, its number on the street in `name`.
     house_number: Text<'a>,
+    /// For the library's own use.
+    pub internal: *const c_void,
 }
 
 impl<'a> Place<'a> {
@@ -92,6 +94,7 @@ impl<'a> Place<'a> {
             code: place.code.into(),
             cross_street: place.cross_street.into(),
             house_number: place.house_number.as_ref().map(|number| number.as_str()).into(),
+            internal: std::ptr::from_ref(place).cast(),
         }
     }
 }

@@ -23,7 +23,16 @@ int posix_memalign(void **out, size_t alignment, size_t size) {
 static const char TEXT[] = "Floods cut the road from Sylhet to Sunamganj, 12 km NNE of Chico, at 24.9012N 91.8731E. "
                            "Smoke at Nelson St & Union St and 326 Union Street. В Оренбурге поднимается вода. 東京で地震。\n";
 
+static long areas;
+
+static int count_area(void *context, const toposift_area *area) {
+    (void)context, (void)area;
+    areas++;
+    return 0;
+}
+
 static int count(void *context, const toposift_mention *mention) {
+    if (mention->place) OK(toposift_place_areas(mention->place, count_area, NULL));
     *(long *)context += mention->place != NULL;
     return 0;
 }
@@ -48,22 +57,27 @@ static void *on_another_thread(void *parser) {
     return NULL;
 }
 
-// The argument is a pack with streets.
+// The arguments are a pack with streets, and one with boundaries around Sylhet.
 int main(int argc, char **argv) {
     toposift_builder *builder;
     toposift_engine *engine;
     toposift_parser *parser;
     toposift_home home = {.size = sizeof home, .lat = -3.6, .lon = 39.8, .radius_km = 15};
-    EXPECT(argc == 2);
+    EXPECT(argc == 3);
     OK(toposift_builder_new(&builder));
     OK(toposift_builder_add_gazetteer(builder, argv[1]));
+    OK(toposift_builder_add_gazetteer(builder, argv[2]));
     OK(toposift_engine_new(builder, &engine));
     long before = allocations;
     OK(toposift_parser_new(engine, &parser));
     // Or else the library does not use this allocator, and the rest shows nothing.
     EXPECT(allocations > before);
 
+    before = allocations;
+    OK(toposift_engine_areas_at(engine, 24.9, 91.87, count_area, NULL));
+    EXPECT(areas == 3 && allocations == before);
     parse_without_allocating(parser);
+    EXPECT(areas > 80);
     OK(toposift_parser_set_home(parser, &home));
     parse_without_allocating(parser);
     pthread_t thread;

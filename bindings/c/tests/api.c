@@ -159,8 +159,6 @@ static void homes(toposift_parser *parser) {
     FAILS(toposift_parser_set_home(parser, &home), ARGUMENT, "ISO code \"XX\"");
     home.name = "Kathmandoo", home.countries = NULL;
     FAILS(toposift_parser_set_home(parser, &home), ARGUMENT, "no place is called \"Kathmandoo\"");
-    home.name = "Europe", home.flags = TOPOSIFT_HOME_WITHIN;
-    FAILS(toposift_parser_set_home(parser, &home), ARGUMENT, "no borders");
     home.flags = 2;
     FAILS(toposift_parser_set_home(parser, &home), ARGUMENT, "upgrade toposift");
     home = (toposift_home){.size = sizeof home, .lat = 33.6, .lon = -95.5};
@@ -185,6 +183,7 @@ static void nulls_and_bad_text(toposift_parser *parser) {
     FAILS(toposift_parse(parser, NULL, 1, NULL, NULL, NULL), ARGUMENT, "text is NULL");
     FAILS(toposift_parse(parser, "", (size_t)-1, NULL, NULL, NULL), ARGUMENT, "negative");
     FAILS(toposift_parse(parser, "Bogot\xe1", 6, NULL, NULL, NULL), ENCODING, "text is not UTF-8 at byte 5");
+    FAILS(toposift_place_areas(NULL, NULL, NULL), ARGUMENT, "place is NULL");
     OK(toposift_parse(parser, NULL, 0, NULL, NULL, NULL));
     toposift_builder_free(builder);
     toposift_builder_free(NULL);
@@ -239,6 +238,8 @@ int main(void) {
     toposift_parser *parser;
     OK(toposift_engine_new(NULL, &engine));
     OK(toposift_parser_new(engine, &parser));
+    FAILS(toposift_engine_areas_at(engine, 91, 0, NULL, NULL), ARGUMENT, "is not a position");
+    FAILS(toposift_engine_areas_at(engine, 0, 0, NULL, NULL), ARGUMENT, "on_area is NULL");
     homes(parser);
     nulls_and_bad_text(parser);
     a_callback_can_stop_but_not_reenter(parser);

@@ -12,9 +12,21 @@ static void print_string(const char *key, toposift_string string) {
     printf("\",");
 }
 
+static int print_area(void *count, const toposift_area *area) {
+    EXPECT(area->size >= sizeof *area);
+    printf((*(int *)count)++ ? ",{" : "{");
+    print_string("name", area->name);
+    print_string("code", area->code);
+    printf("\"level\":%u}", area->level);
+    return 0;
+}
+
 static void print_place(const toposift_place *place) {
     EXPECT(place->size >= sizeof *place);
-    printf("{");
+    int areas = 0;
+    printf("{\"areas\":[");
+    OK(toposift_place_areas(place, print_area, &areas));
+    printf("],");
     print_string("name", place->name);
     print_string("feature_code", place->feature_code);
     print_string("country", place->country);

@@ -56,7 +56,7 @@ def as_in_json(place):
     place |= {key: place[key] or None for key in ("geonameid", "country", "admin1", "admin2")}
     place |= {"point_source": POINT_SOURCES[place["point_source"]], "radius_km": pytest.approx(place["radius_km"])}
     place |= {"osm_id": osm_type and f"{osm_type}/{osm_id}"}
-    optional = ("code", "cross_street", "house_number", "osm_id")
+    optional = ("code", "cross_street", "house_number", "osm_id", "areas")
     return {key: value for key, value in place.items() if key not in optional or value}
 
 
@@ -65,6 +65,8 @@ def assert_same_answers(program, flags, texts, command_line):
     # In the command line, `--within` with no value is the home area.
     theirs = command_line([flag for flag in flags if flag], texts)
     assert sum(len(record["mentions"]) for record in theirs) > len(texts)
+    # C has no areas where the JSON has either no list or an empty one.
+    theirs = json.loads(json.dumps(theirs).replace(', "areas": []', ""))
     for line, record in zip(ours.splitlines(), theirs, strict=True):
         *mentions, focus = json.loads(line)
         follows_offset = False
@@ -93,13 +95,24 @@ def test_every_field_is_the_command_lines(build, flags, texts, command_line):
     assert_same_answers(build(HERE / "dump.c"), flags, texts, command_line)
 
 
+@pytest.mark.parametrize("header", [[], ["-include", HERE / "first_release.h"]], ids=["this", "first"])
+def test_areas_and_a_program_with_each_releases_header(build, header, boundaries, texts, command_line):
+    flags = ["--gazetteer", str(boundaries), "--gazetteer", str(DATA / "v1-streets.pack")]
+    assert_same_answers(build(HERE / "dump.c", *header), flags, texts, command_line)
+
+
+def test_the_first_releases_calls_still_work(build):
+    header = ["-D_POSIX_C_SOURCE=200809L", "-include", HERE / "first_release.h"]
+    subprocess.run([build(HERE / "api.c", *header)], cwd=DATA, check=True)
+
+
 def test_the_api_under_valgrind(build):
     version = subprocess.check_output([*VALGRIND, build(HERE / "api.c")], cwd=DATA, text=True)
     assert [version.strip()] == pkg_config("--modversion")
 
 
-def test_parsing_allocates_nothing(build):
-    subprocess.run([build(HERE / "allocation.c"), DATA / "v1-streets.pack"], check=True)
+def test_parsing_allocates_nothing(build, boundaries):
+    subprocess.run([build(HERE / "allocation.c"), DATA / "v1-streets.pack", boundaries], check=True)
 
 
 def test_the_example_under_valgrind(build):

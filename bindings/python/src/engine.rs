@@ -108,6 +108,11 @@ impl Engine {
         })
     }
 
+    fn areas_at(&self, py: Python, lat: f64, lon: f64) -> PyResult<String> {
+        let (engine, point) = (self.shared.parsers.engine.clone(), Point::new(lat, lon).map_err(refused)?);
+        threads::run(py, true, move |_: &AtomicBool| json(Vec::from_iter(engine.areas_at(point))))
+    }
+
     fn near(&self, py: Python, lat: f64, lon: f64, count: usize, towns: bool) -> PyResult<String> {
         let (engine, point) = (self.shared.parsers.engine.clone(), Point::new(lat, lon).map_err(refused)?);
         threads::run(py, count <= BRIEF_COUNT, move |_: &AtomicBool| json(bindings::near(&engine, point, count, towns)))

@@ -31,7 +31,7 @@ def test_records(settings, flags, texts, command_line):
     assert [result.to_dict() for result in Geoparser(**settings).parse_many(texts)] == expected
 
 
-def test_attributes_have_every_field(texts):
+def test_attributes_have_every_field(texts, boundaries):
     def assert_mirrors(view, fields):
         for key, value in fields.items():
             if key not in ("start", "end"):
@@ -45,12 +45,27 @@ def test_attributes_have_every_field(texts):
                     assert (ours, type(ours)) == (value, type(value))
         assert view.to_dict() == fields
 
-    geoparser = Geoparser(gazetteers=STREETS, places=[CAMP], near=(-3.6, 39.8), alternatives=2, explain=True)
+    geoparser = Geoparser(
+        gazetteers=[STREETS, boundaries], places=[CAMP], near=(-3.6, 39.8), alternatives=2, explain=True
+    )
     for result in geoparser.parse_many([*texts, "Boats reached Camp Alpha."]):
         assert_mirrors(result, result.to_dict())
         assert all(result.text[mention.start : mention.end] == mention.text for mention in result.mentions)
     for found in geoparser.lookup("Paris") + geoparser.near(-3.6, 39.8):
         assert_mirrors(found, found.to_dict())
+
+
+def test_areas(boundaries, texts, command_line):
+    geoparser = Geoparser(gazetteers=boundaries)
+    assert [result.to_dict() for result in geoparser.parse_many(texts)] == command_line(
+        ["--gazetteer", boundaries], texts
+    )
+    [mention] = geoparser.parse("Floods in Sylhet").mentions
+    assert [area.code for area in mention.place.areas] == ["BD", "BD90", "BD9001"]
+    assert geoparser.areas_at(mention.place.lat, mention.place.lon) == list(mention.place.areas)
+    assert repr(mention.place.areas[-1]) == "<Area 2: Kharpuli (BD9001)>"
+    assert mention.__geo_interface__["properties"]["adm2_pcode"] == "BD9001"
+    assert geoparser.areas_at(0, 0) == list(toposift.parse("Floods in Sylhet").focus.areas) == []
 
 
 def test_own_places_and_ignored_names(tmp_path, command_line):
@@ -75,10 +90,12 @@ def test_lookup_and_near(toposift_json):
     assert len(geoparser.near(27.7, 85.3, count=1500)) == 1500
 
 
-def test_features_are_the_points_that_geojson_draws(texts, toposift_json):
+def test_features_are_the_points_that_geojson_draws(texts, toposift_json, boundaries):
     lines = "".join(json.dumps({"id": str(at), "text": text}) + "\n" for at, text in enumerate(texts))
-    drawn = toposift_json("parse", "--input-format=jsonl", "--output-format=geojson", stdin=lines)["features"]
-    features = [each for result in Geoparser().parse_many(texts) for each in result.__geo_interface__["features"]]
+    flags = ["--input-format=jsonl", "--output-format=geojson", "--gazetteer", boundaries]
+    drawn = toposift_json("parse", *flags, stdin=lines)["features"]
+    results = Geoparser(gazetteers=boundaries).parse_many(texts)
+    features = [each for result in results for each in result.__geo_interface__["features"]]
     assert len(features) == len(drawn) > len(texts)
     for ours, theirs in zip(json.loads(json.dumps(features)), drawn, strict=True):
         assert ours["geometry"] == theirs["geometry"]

@@ -7,11 +7,12 @@
 
 from ._geoparser import Geoparser, parse
 from ._native import __version__
-from ._places import Alternative, Candidate, Neighbour, Place
+from ._places import Alternative, Area, Candidate, Neighbour, Place
 from ._results import Evidence, Mention, Result
 
 __all__ = [
     "Alternative",
+    "Area",
     "Candidate",
     "Evidence",
     "Geoparser",

@@ -10,7 +10,7 @@ from typing import Any
 from . import _arguments, _batches
 from ._arguments import Path, Paths, Places, Text, Where
 from ._native import Engine
-from ._places import Candidate, Neighbour
+from ._places import Area, Candidate, Neighbour
 from ._results import Result
 
 # The first engine of a process fills some tables once. A child that was forked halfway would wait for them for ever.
@@ -135,6 +135,10 @@ class Geoparser:
         """The places nearest to a point, nearest first. `towns` is as for `lookup`."""
         found = self._engine.near(lat, lon, _arguments.at_least(1, "count", count), bool(towns))
         return list(map(Neighbour, json.loads(found)))
+
+    def areas_at(self, lat: float, lon: float) -> list[Area]:
+        """The administrative areas that hold a point, widest first. Only a pack with boundaries gives any."""
+        return list(map(Area, json.loads(self._engine.areas_at(lat, lon))))
 
     def __getstate__(self) -> dict[str, Any]:
         """Files are pickled by their paths, and opened again."""

@@ -3,6 +3,30 @@
 from ._view import Json, View
 
 
+class Area(View):
+    """A country, a district or another administrative area, from a pack with boundaries."""
+
+    __slots__ = ()
+
+    @property
+    def level(self) -> int:
+        """0 for a country, 1 for its provinces, and so on. An area from OpenStreetMap has its `admin_level`."""
+        return self._fields["level"]
+
+    @property
+    def name(self) -> str:
+        """Its main name."""
+        return self._fields["name"]
+
+    @property
+    def code(self) -> str:
+        """Its P-code, or the code that its source has in place of one."""
+        return self._fields["code"]
+
+    def __repr__(self) -> str:
+        return f"<Area {self.level}: {self.name} ({self.code})>"
+
+
 class Place(View):
     """A gazetteer entry, or a bare point that a text spells out. To Shapely and GeoPandas it is a point."""
 
@@ -65,7 +89,7 @@ class Place(View):
 
     @property
     def code(self) -> str | None:
-        """The code that you gave an own place."""
+        """The code that you gave an own place, or the P-code of an area."""
         return self._fields.get("code")
 
     @property
@@ -82,6 +106,11 @@ class Place(View):
     def house_number(self) -> str | None:
         """For an address, its number."""
         return self._fields.get("house_number")
+
+    @property
+    def areas(self) -> tuple[Area, ...]:
+        """The administrative areas that it lies in, widest first. Only a pack with boundaries gives any."""
+        return tuple(map(Area, self._fields.get("areas", ())))
 
     @property
     def __geo_interface__(self) -> Json:

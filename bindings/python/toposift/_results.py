@@ -113,6 +113,10 @@ class Mention(View):
         properties: Json = {"id": self._record_id, "mention": self.text}
         properties |= {name: getattr(self, name) for name in MENTION_PROPERTIES}
         properties |= {name: getattr(place, name, None) for name in POINT_PROPERTIES + ENTRY_PROPERTIES}
+        for area in place.areas if place else ():
+            # The country has a property already.
+            if area.level > 0:
+                properties |= {f"adm{area.level}_name": area.name, f"adm{area.level}_pcode": area.code}
         return {"type": "Feature", "geometry": place and place.__geo_interface__, "properties": properties}
 
     def __reduce__(self) -> tuple[Any, ...]:
