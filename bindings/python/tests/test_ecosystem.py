@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import geopandas
+import numpy
 import pandas
 import pytest
 import shapely.geometry
@@ -21,6 +22,7 @@ def test_empty_cells_give_empty_results(dtype):
     for results in (Geoparser().parse_many(column), Geoparser().parse_many(column, threads=2)):
         assert [(len(result.mentions), result.text) for result in results] == [(1, column[0]), *[(0, "")] * 3]
     assert toposift.parse(column[1]).focus is None
+    assert toposift.parse(numpy.float32("nan")).mentions == ()
 
 
 def test_tables():

@@ -4,11 +4,12 @@ import math
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 Path = str | os.PathLike[str]
-Paths = Path | Iterable[Path]
-Places = Path | Iterable[Path | Mapping[str, Any]]
+Paths = Path | Iterable[Path] | None
+Places = Path | Iterable[Path | Mapping[str, Any]] | None
 Where = str | Sequence[float]
 # A float is only allowed for NaN.
 Text = str | float | None
@@ -16,7 +17,7 @@ Text = str | float | None
 
 def is_missing(value: object) -> bool:
     """Whether it stands for an empty cell. pandas' own two markers are told without importing it."""
-    if isinstance(value, float):
+    if isinstance(value, Real):
         return math.isnan(value)
     return value is None or type(value).__name__ in ("NAType", "NaTType")
 
@@ -41,6 +42,8 @@ def at_least(least: int, name: str, value: int) -> int:
 
 
 def one_or_many(value: Any) -> list[Any]:
+    if value is None:
+        return []
     is_one = isinstance(value, str | bytes | os.PathLike | Mapping) or not isinstance(value, Iterable)
     return [value] if is_one else list(value)
 
@@ -57,12 +60,13 @@ def path(name: str, value: object) -> str:
     """Absolute, so that a pickled geoparser finds it from another folder."""
     if not isinstance(value, str | os.PathLike):
         raise TypeError(f"{name} takes paths, not {type(value).__name__}")
-    return os.path.join(os.getcwd(), value) if not os.path.isabs(value) else os.fspath(value)
+    # `abspath` would take "link/.." for ".".
+    return os.fspath(value) if os.path.isabs(value) else os.path.join(os.getcwd(), value)
 
 
 def where(name: str, value: Where | None) -> str | None:
     if value is None or isinstance(value, str):
-        return value and string(name, value)
+        return None if value is None else string(name, value)
     try:
         numbers = [float(number) for number in value]
     except (TypeError, ValueError):
