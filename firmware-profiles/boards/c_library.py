@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import toolchain
 from .emulator import Emulator
-from .profile import ROOT, Failure, Profile
+from .profile import ROOT, Failure, Profile, load
 
 LINKINGS = ["shared", "static"]
 
@@ -19,6 +19,11 @@ def glibc_folder(profile: Profile) -> Path:
     if not (folder / "lib/libc.so.6").exists():
         raise Failure(f"{folder} has no glibc; on Debian it is in libc6-{profile.architecture.debian}-cross")
     return folder
+
+
+def with_glibc(emulator: Emulator) -> Emulator:
+    """Debian's 32-bit glibc needs ARMv7, unlike that of Raspberry Pi OS."""
+    return Emulator(emulator.profile, load("pi-2")) if emulator.qemu == "qemu-arm" else emulator
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,7 @@ def packages(emulator: Emulator, folder: Path) -> None:
 
 def from_c(emulator: Emulator, reference: Reference, folder: Path) -> None:
     """Uses the library in the .deb that `packages` unpacked."""
+    emulator = c_library.with_glibc(emulator)
     library = c_library.Installed(emulator, folder / "deb/usr")
     lines = [" ".join(text.split()) for texts in reference.corpora.values() for text in texts]
     native = [str(reference.programs / "toposift"), *meters.PARSE]
@@ -87,6 +88,8 @@ def from_c(emulator: Emulator, reference: Reference, folder: Path) -> None:
         found = library.run("examples/places.c", linking, stdin="\n".join(lines)).splitlines()
         claim = f"the C example, with the {linking} library, gives this machine's {len(expected):,} places"
         expect(expected and found == expected, emulator, claim + "".join(f"\n  {x}" for x in {*found} ^ {*expected}))
+        message = library.run("tests/panic.c", linking)
+        expect(message.startswith("internal error"), emulator, f"the {linking} library catches the panic above")
     version = library.run("tests/api.c", "shared")
     expect(version.strip() in emulator.output("--version").decode().split(), emulator, "the C library's tests pass")
 

@@ -99,21 +99,3 @@ pub fn handing_out<T>(
 pub extern "C" fn toposift_error_message() -> *const c_char {
     MESSAGE.with(|message| message.as_ptr().cast_const().cast())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn message() -> String {
-        MESSAGE.get().split(|&byte| byte == 0).next().map(|bytes| str::from_utf8(bytes).unwrap().into()).unwrap()
-    }
-
-    /// No known input panics, so this cannot be tested from C.
-    #[test]
-    fn a_panic_becomes_a_status() {
-        assert!(matches!(guarded(|| panic!("as written")), Status::Internal));
-        assert_eq!(message(), "internal error: as written");
-        assert!(matches!(guarded(|| panic!("number {}", std::hint::black_box(7))), Status::Internal));
-        assert_eq!(message(), "internal error: number 7");
-    }
-}

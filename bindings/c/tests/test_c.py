@@ -133,6 +133,12 @@ def test_the_static_library_needs_no_other_and_has_only_its_own_names(build, lib
         assert set(subprocess.check_output(command, text=True).split()) == declared
 
 
+@pytest.mark.parametrize("is_static", [False, True])
+def test_a_panic_becomes_a_status(build, libraries, is_static):
+    program = build(HERE / "panic.c", link=is_static and [libraries / "libtoposift.a", "-lpthread", "-ldl", "-lm"])
+    assert subprocess.check_output([program], text=True).startswith("internal error: failed to generate random data")
+
+
 def test_the_header_is_also_cpp():
     program = "#include <toposift.h>\nint main() { return toposift_version() == nullptr; }"
     command = ["c++", "-Wall", "-Werror", "-pedantic", "-fsyntax-only", "-xc++", "-", *pkg_config("--cflags")]
