@@ -1,9 +1,9 @@
 //! One page with a map and the texts, which needs no network.
 //!
-//! The page draws whatever its `toposift.add` is given. Here the records follow it in the file, so a run that is cut
-//! short still leaves a page that opens.
+//! `page/` draws whatever its source shows it. Here the records follow it in the file, so a run that is cut short still
+//! leaves a page that opens. `live/` is the source that asks a station.
 
-pub mod base;
+mod base;
 mod polyline;
 mod records;
 mod shading;
@@ -21,9 +21,13 @@ use crate::gazetteer::{About, Layer};
 use crate::geo::Point;
 use crate::geo::plane::GridPoint;
 use crate::record::{Detail, Found, PlaceJson, Record};
-use base::Cartographer;
+#[cfg(feature = "station")]
+pub use base::BaseMap;
+pub use base::Cartographer;
 pub use records::PageRecords;
 use shading::Shading;
+#[cfg(feature = "station")]
+pub use towns::{Town, Towns};
 
 /// The most that a page's roads, rivers and borders take.
 const MAX_BASE_BYTES: usize = 1_100_000;
@@ -33,7 +37,7 @@ const SHARES_OF_A_STREAM: usize = 8;
 const PIN_CELL_BITS: u32 = 8;
 const MOST_PINS: usize = 100_000;
 
-/// All of the page but its records and the script that hands them to `toposift.add`.
+/// All of the page but its records and the script that is their source.
 const PAGE: &str = concat!(
     include_str!("page/page.html"),
     "<!--\n",
@@ -43,13 +47,22 @@ const PAGE: &str = concat!(
     "</script>\n<style>\n",
     include_str!("vendor/leaflet.css"),
     include_str!("page/page.css"),
+    include_str!("page/print.css"),
     "</style>\n<script>\n",
     include_str!("vendor/leaflet.js"),
     "</script>\n<script>\n\"use strict\";\n",
-    include_str!("page/store.js"),
+    include_str!("page/elements.js"),
+    include_str!("page/geometry.js"),
+    include_str!("page/records.js"),
+    include_str!("page/search.js"),
     include_str!("page/basemap.js"),
+    include_str!("page/shading.js"),
+    include_str!("page/labels.js"),
     include_str!("page/overlay.js"),
+    include_str!("page/mapview.js"),
+    include_str!("page/card.js"),
     include_str!("page/list.js"),
+    include_str!("page/filters.js"),
     include_str!("page/page.js"),
     "</script>\n",
 );
@@ -64,9 +77,20 @@ const BEFORE_RECORDS: &str = concat!(
 #[cfg(feature = "station")]
 pub fn live_page() -> &'static str {
     const AFTER_PAGE: &str = concat!(
-        include_str!("page/live.html"),
-        "<script>\n\"use strict\";\n",
-        include_str!("page/live.js"),
+        include_str!("live/live.html"),
+        "<style>\n",
+        include_str!("live/live.css"),
+        "</style>\n<script>\n",
+        include_str!("vendor/vector-tile.js"),
+        "</script>\n<script>\n\"use strict\";\n",
+        include_str!("live/client.js"),
+        include_str!("live/feed.js"),
+        include_str!("live/tiles.js"),
+        include_str!("live/desk.js"),
+        include_str!("live/editor.js"),
+        include_str!("live/dialogs.js"),
+        include_str!("live/alarm.js"),
+        include_str!("live/live.js"),
         "</script>\n</body>\n</html>\n",
     );
     static WHOLE: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| [PAGE, AFTER_PAGE].concat());
@@ -90,8 +114,12 @@ pub struct Html<'e> {
 pub fn credits(engine: &Engine) -> Vec<String> {
     let with_files = |layer: &&Layer| layer.areas.as_ref().is_some_and(|areas| !areas.summary.is_from_openstreetmap);
     let abouts = engine.gazetteer.layers.iter().filter(with_files).map(|layer| &layer.meta.about);
-    let credit = |about: &About| format!("Boundaries: {}", if about.credits.is_empty() { &about.sources } else { &about.credits }.join(", "));
-    abouts.map(credit).collect()
+    let credit = |about: &About| {
+        format!("Boundaries: {}", if about.credits.is_empty() { &about.sources } else { &about.credits }.join(", "))
+    };
+    let has_openstreetmap =
+        engine.gazetteer.layers.iter().any(|layer| layer.streets.is_some() || layer.osm_id_count() > 0);
+    has_openstreetmap.then(|| records::OPENSTREETMAP.into()).into_iter().chain(abouts.map(credit)).collect()
 }
 
 impl<'e> Html<'e> {
@@ -121,7 +149,9 @@ impl<'e> Html<'e> {
     fn write_base(&mut self, pins: &BTreeSet<GridPoint>, bytes: usize, out: &mut dyn Write) -> io::Result<()> {
         /// Less is not worth a search.
         const LEAST_BYTES: usize = 10_000;
-        let Some(base) = (bytes >= LEAST_BYTES).then(|| self.cartographer.around(pins, bytes)).flatten() else { return Ok(()) };
+        let Some(base) = (bytes >= LEAST_BYTES).then(|| self.cartographer.around(pins, bytes)).flatten() else {
+            return Ok(());
+        };
         let line = format!("{{\"base\":{}}}\n", serde_json::to_string(&base)?);
         self.room = self.room.saturating_sub(line.len());
         InScript(out).write_all(line.as_bytes())
