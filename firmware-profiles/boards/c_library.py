@@ -45,7 +45,8 @@ class Installed:
             flags += ["-lunwind"]
         program = self.prefix.parent / f"{source.stem}-{linking}"
         target = f"--target={self.emulator.profile.architecture.multiarch}.{toolchain.GLIBC_VERSION}"
-        compiler = [str(toolchain.zig() / "python"), "-m", "ziglang", "cc", "-O1", "-s", target]
+        # Zig's stubs of a 32-bit glibc put all its variables at one address, which breaks a program that is not PIC.
+        compiler = [str(toolchain.zig() / "python"), "-m", "ziglang", "cc", "-O1", "-s", "-fPIC", "-pie", target]
         subprocess.run([*compiler, source, *flags, "-o", program], env=environment, check=True)
         return program
 
