@@ -2,6 +2,8 @@
 //!
 //! It is a logistic model. `models/training/fit-local --feed` gives its weights, from short messages and from news.
 
+use std::hint::black_box;
+
 use super::{Ranking, Variant};
 use crate::gazetteer::Kind;
 
@@ -27,7 +29,8 @@ pub fn case(ranking: &Ranking, confidence: f32, radius_km: f32, is_label: bool) 
         radius_km.min(100.0).ln(),
         (entry.record.size() == 0 && entry.feature.kind == Kind::Town).into(),
         (!matches!(winner.variant, Variant::Exact | Variant::Bare | Variant::Trimmed)).into(),
-        winner.home.is_some_and(|home| !home.is_inside && entry.feature.kind == Kind::Town).into(),
+        // Left to itself, the optimiser branches on the inside of a `None` too: harmless, but Valgrind reports it.
+        winner.home.is_some_and(|home| !black_box(home.is_inside) && entry.feature.kind == Kind::Town).into(),
         is_label.into(),
     ])
 }
