@@ -243,6 +243,16 @@ def million(binary: Path, folder: Path, seed: int) -> None:
             "text=100*",
             "text=floods+chico",
             "text=people+waiting+report&until=2025-02-01&min_confidence=1",
+            "near=Sylhet",
+            "near=-0.1,34.76,5&before=500000",
+            "near=10,10,100",
+            "near=Kenya&text=fire",
+            "near=Kisumu&text=123456",
+            "near=0,0,20000&limit=1000",
+            "bbox=91,24,92,25&format=geojson",
+            "bbox=-180,-90,180,90&until=2025-01-02",
+            "bbox=34.77,-1,35,0",
+            "only=unsure",
         ]:
             times, cpu = [], station.cpu_seconds()
             for _ in range(21):
@@ -251,7 +261,7 @@ def million(binary: Path, folder: Path, seed: int) -> None:
                 times.append(1000 * (time.perf_counter() - started))
             median, cpu_ms = statistics.median(times), 1000 * (station.cpu_seconds() - cpu) / len(times)
             print(f"  {median:5.1f} ms median, {max(times):5.1f} longest, {cpu_ms:5.1f} of CPU: /messages?{query}")
-            slowest = max(slowest, median)
+            slowest = max(slowest, median, cpu_ms)
         peaks.append(station.anonymous_mb())
         print(f"  {peaks[-1]:.1f} MB after those")
     require(max(peaks) < 32 and peaks[9] < 1.15 * peaks[1], "memory stays flat and under 32 MB")
