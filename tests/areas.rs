@@ -46,16 +46,15 @@ fn a_table_gains_their_columns_with_hxl_tags_if_it_had_any() {
     assert!(plain.contains(",adm1_name,adm1_pcode,adm2_name,adm2_pcode\n"), "{plain}");
     assert!(plain.ends_with(",Tamarind,KE90,Lower Reach,KE9002\n"), "{plain}");
     let tagged = folder.run("parse hxl.csv --gazetteer areas.pack --output-format csv").out;
-    assert!(tagged.lines().nth(1).unwrap().ends_with(",#adm1+name,#adm1+code,#adm2+name,#adm2+code"), "{tagged}");
+    assert!(tagged.lines().nth(1).unwrap().ends_with(",#adm2+name+toposift,#adm2+code+toposift"), "{tagged}");
 }
 
 #[test]
 fn within_an_area_is_within_its_shape() {
-    let folder = folder_with(&["Floods at Camp Alpha", "Floods at Camp Bravo", "Floods in Kilifi"]);
-    // Bravo is in the district's hole, and nearer to its middle than Alpha is.
-    folder.write("own.csv", "name,lat,lon\nCamp Alpha,-3.41,39.61\nCamp Bravo,-3.62,39.67\n");
-    let placed = folder.run(&format!("{PARSE} --places own.csv --within KE9001")).field("/mentions/0/place/name");
-    assert_eq!(placed, json!(["Camp Alpha", null, null]));
+    let folder = folder_with(&["Floods in Kilifi"]);
+    // The town is 6 km east of the one's border, and well inside the circle around it.
+    let placed = |area| folder.run(&format!("{PARSE} --within {area}")).field("/mentions/0/place/name");
+    assert_eq!(["KE9001", "KE9002"].map(placed), [json!([null]), json!(["Kilifi"])]);
 }
 
 const REPORTS: [&str; 8] = [

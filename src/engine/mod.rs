@@ -71,17 +71,23 @@ impl Engine {
             .map(|built_in| built_in.open(source::Checksums::Skip, |pack| Ok(pack.checksum())).unwrap_or(0))
     }
 
-    /// Another, with more places of the user's own and more names to ignore. It shares the packs and the model.
+    /// Another, with more places of the user's own, whose names are `heeded`, and more names to ignore. It shares the packs and the model.
     #[cfg(feature = "station")]
-    pub(crate) fn with_more(&self, places: Vec<crate::OwnPlace>, ignored: Vec<Key>) -> std::io::Result<Engine> {
+    pub(crate) fn with_more(
+        &self,
+        places: Vec<crate::OwnPlace>,
+        heeded: &std::collections::HashSet<Key>,
+        ignored: Vec<Key>,
+    ) -> std::io::Result<Engine> {
         let mut gazetteer = self.gazetteer.clone();
+        let still_ignored = self.ignored.iter().filter(|key| !heeded.contains(*key));
+        let mut ignored: Vec<Key> = still_ignored.cloned().chain(ignored).collect();
+        ignored.sort_unstable();
         if !places.is_empty() {
             let mut list = crate::gazetteer::OwnPlaces::default();
             list.extend(places);
             gazetteer.push_own(list)?;
         }
-        let mut ignored = [&self.ignored[..], &ignored].concat();
-        ignored.sort_unstable();
         Ok(Engine { gazetteer, tagger: self.tagger.clone(), ranker: self.ranker.clone(), ignored, ..*self })
     }
 

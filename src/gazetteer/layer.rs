@@ -112,8 +112,19 @@ impl Layer {
 
     /// The codes of the countries that it has regions of, in order.
     pub fn countries(&self) -> Vec<String> {
+        self.country_codes().map(|code| String::from_utf8_lossy(code).into()).collect()
+    }
+
+    pub fn country_codes(&self) -> impl Iterator<Item = &[u8]> {
         let entries = self.regions.as_chunks::<REGION_LEN>().0.chunk_by(|a, b| a[..2] == b[..2]);
-        entries.filter(|same| same[0][0] != 0).map(|same| String::from_utf8_lossy(&same[0][..2]).into()).collect()
+        entries.map(|same| &same[0][..2]).filter(|code| code[0] != 0)
+    }
+
+    /// How many second-level divisions it has in a country.
+    pub fn county_count(&self, country: &[u8]) -> usize {
+        let entries = self.regions.as_chunks::<REGION_LEN>().0;
+        let own = entries[entries.partition_point(|entry| entry[..2] < *country)..].iter();
+        own.take_while(|entry| entry[..2] == *country).filter(|entry| entry[6..10] != [0; 4]).count()
     }
 
     pub fn region_name(&self, region: Region) -> Option<&str> {

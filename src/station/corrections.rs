@@ -115,6 +115,18 @@ impl Annotation {
         self.refocus();
     }
 
+    /// Without what a person has set, and with what that replaced.
+    pub fn machines_mentions(&self) -> Vec<StoredMention> {
+        let machines = |mention: &StoredMention| mention.machine.clone().unwrap_or_else(|| vec![mention.clone()]);
+        self.mentions.iter().flat_map(machines).collect()
+    }
+
+    pub fn uncorrected(mut self) -> Annotation {
+        self.mentions = self.machines_mentions();
+        self.refocus();
+        self
+    }
+
     /// The machine's new answer, with all that a person has set in this one.
     pub fn renewed(&self, mut fresh: Annotation) -> Annotation {
         let corrections: Vec<_> = self.mentions.iter().filter(|mention| mention.machine.is_some()).collect();

@@ -249,6 +249,7 @@ impl Health {
             "state": tag,
             "reparsing": state.reparsing.as_ref().map(|reparsing| json!({ "is_whole_store": reparsing.words.is_empty(), "below": reparsing.below })),
             "is_outdated": state.is_outdated,
+            "alarms": { "count": totals.alarms, "last_message": totals.last_alarm },
             "commands": state.commands,
             "learned_home": state.learned_home,
             "records": state.account,

@@ -7,10 +7,12 @@ use chrono::Utc;
 
 use super::clock;
 use super::orders::Declined;
+use super::parsing::Parsing;
 use super::store::{self, Lesson, Store, StoredMention, TaughtPlace};
 use crate::engine::Engine;
 use crate::gazetteer::OwnPlace;
 use crate::geo::Point;
+use crate::record::Record;
 use crate::record::choices::choices;
 use crate::record::header::CellKind;
 use crate::record::words::printable;
@@ -22,7 +24,12 @@ use crate::write::rows::Grid;
 const MAX_LESSONS: usize = 20_000;
 
 /// Gives the lesson's id, and the one for the same name that it replaces.
-pub fn learn(mention: &StoredMention, store: &mut Store) -> Result<(i64, Option<Lesson>), Declined> {
+pub fn learn(
+    mention: &StoredMention,
+    record: &Record,
+    store: &mut Store,
+    parsing: &Parsing,
+) -> Result<(i64, Option<Lesson>), Declined> {
     let invalid = |cause: &str| Declined::Invalid(cause.into());
     let key =
         fold_name(&mention.text).ok_or_else(|| invalid("only 1 to 120 bytes of letters or digits can be learned"))?;
@@ -39,7 +46,25 @@ pub fn learn(mention: &StoredMention, store: &mut Store) -> Result<(i64, Option<
         TaughtPlace { lat: place.lat, lon: place.lon, radius_km: place.radius_km, kind }
     });
     let name = Vec::from_iter(printable(&mention.text).split_whitespace()).join(" ");
-    Ok(store.learn(&key, &Lesson { id: 0, name, place, time: clock::spelt(Utc::now()) })?)
+    let lesson = Lesson { id: 0, name, place, time: clock::spelt(Utc::now()) };
+    if !would_hold(&lesson, mention, record, parsing).map_err(store::Error::from)? {
+        return Err(invalid(
+            "only a whole name can be learned, and no offset, position or address; select just that, or leave out Always",
+        ));
+    }
+    Ok(store.learn(&key, &lesson)?)
+}
+
+/// Whether the engine, taught this, would read the message as the person has.
+fn would_hold(lesson: &Lesson, mention: &StoredMention, record: &Record, parsing: &Parsing) -> io::Result<bool> {
+    let pupil = parsing.taught(std::slice::from_ref(lesson))?;
+    let (found, _) = pupil.parse(&mut pupil.engine.parser(), record);
+    let there = found.iter().filter(|found| found.start < mention.end && mention.start < found.end);
+    let mut places = there.filter_map(|found| found.place);
+    Ok(match &lesson.place {
+        Some(taught) => places.any(|place| (place.lat - taught.lat).abs() + (place.lon - taught.lon).abs() < 1e-4),
+        None => places.next().is_none(),
+    })
 }
 
 /// Unless it has been replaced or deleted since.
@@ -57,8 +82,11 @@ pub fn taught(engine: &Engine, lessons: &[Lesson]) -> io::Result<Engine> {
         let TaughtPlace { lat, lon, radius_km, kind } = lesson.place.as_ref()?;
         OwnPlace::new(&lesson.name, Point::new(*lat, *lon).ok()?).ok()?.kind(kind).radius_km(*radius_km).ok()
     };
-    let ignored = lessons.iter().filter(|lesson| lesson.place.is_none()).filter_map(|lesson| fold_name(&lesson.name));
-    engine.with_more(lessons.iter().filter_map(own_place).collect(), ignored.collect())
+    let keys = |are_places: bool| {
+        let alike = lessons.iter().filter(move |lesson| lesson.place.is_some() == are_places);
+        alike.filter_map(|lesson| fold_name(&lesson.name))
+    };
+    engine.with_more(lessons.iter().filter_map(own_place).collect(), &keys(true).collect(), keys(false).collect())
 }
 
 pub struct ListRow {

@@ -12,6 +12,7 @@ use super::follow::Waker;
 use super::lessons;
 use super::parsing::Parsing;
 use super::store::{self, Annotation, Earlier, Replayed, Store, WriteKey};
+use super::watch_areas::WatchArea;
 use super::writing::{self, Annotator};
 use crate::record::Record;
 use crate::write::OutputFormat;
@@ -161,21 +162,32 @@ fn apply(edit: Edit, number: i64, stored: &Replayed, store: &mut Store, parsing:
         Edit::Correct(correction) => {
             let always = correction.always;
             let mention = correction.mention(&stored.record.text).map_err(Declined::Invalid)?;
-            lesson = always.then(|| lessons::learn(&mention, store)).transpose()?;
+            lesson = always.then(|| lessons::learn(&mention, &stored.record, store, parsing)).transpose()?;
             annotation.correct(mention);
         }
         Edit::Check(is_checked) => annotation.checked = is_checked.then(|| clock::spelt(Utc::now())),
         Edit::Undo => {
             let earlier = store.pop_edit(number)?.ok_or(Declined::Conflict("nothing has been done to this message"))?;
-            earlier.lesson.into_iter().try_for_each(|(id, replaced)| lessons::take_back(id, replaced, store))?;
-            return Ok(save(number, stored, &earlier.annotation, false, store, parsing)?);
+            let is_reparsed = earlier.annotation.machines_mentions() != annotation.machines_mentions();
+            if let Some((id, replaced)) = earlier.lesson {
+                let lesson = store.snapshot()?.lessons()?.into_iter().find(|lesson| lesson.id == id);
+                lessons::take_back(id, replaced, store)?;
+                // What it has been applied to must lose it too.
+                lesson
+                    .filter(|_| is_reparsed)
+                    .into_iter()
+                    .try_for_each(|lesson| store.begin_reparsing(&lesson.name))?;
+            }
+            let restored =
+                if is_reparsed { earlier.annotation.renewed(annotation.uncorrected()) } else { earlier.annotation };
+            return Ok(save(number, stored, &restored, false, store, parsing)?);
         }
     }
     store.push_edit(number, &Earlier { annotation: stored.annotation.clone(), lesson })?;
     Ok(save(number, stored, &annotation, true, store, parsing)?)
 }
 
-/// With `may_alarm`, a message that has come to lie in a watch area runs its command.
+/// With `may_alarm`, a message that has come to lie in a watch area raises its alarm.
 pub fn save(
     number: i64,
     stored: &Replayed,
@@ -190,11 +202,9 @@ pub fn save(
     store.replace_findings(number, record, &findings, annotation.checked.as_deref())?;
     // One that lay there already, though the area was not watched yet, is no news.
     let before: Vec<_> = stored.annotation.mentions.iter().map(|mention| mention.lent(boundaries)).collect();
-    let entered = parsing
-        .watch_areas
-        .iter()
-        .filter(|area| findings.watch_areas.contains(&&*area.name) && !area.holds(record, &before));
-    entered
-        .filter(|area| may_alarm && !area.command.is_empty())
-        .try_for_each(|area| store.raise_alarm(number, &area.name))
+    let is_entered = |area: &&WatchArea| {
+        may_alarm && findings.watch_areas.contains(&&*area.name) && !area.holds(record, &before, &parsing.engine)
+    };
+    let mut entered = parsing.watch_areas.iter().filter(is_entered);
+    entered.try_for_each(|area| store.raise_alarm(number, &area.name, !area.command.is_empty()))
 }

@@ -33,11 +33,11 @@ pub struct Parsing {
     mapped: Vec<(PathBuf, Stamp)>,
     pub watch_areas: Arc<[WatchArea]>,
     pub tiles: Option<Arc<Tiles>>,
-    /// It changes with whatever in the settings and their files may change a message's places.
+    /// It changes with whatever in the settings and their files may change a message's places or its flags.
     pub fingerprint: i64,
 }
 
-fn fingerprint(Settings { engine, search, .. }: &Settings) -> i64 {
+fn fingerprint(Settings { engine, search, watch_areas, .. }: &Settings) -> i64 {
     let files = engine.gazetteers.iter().chain(&engine.model).chain(&engine.places).chain(&engine.ignore);
     let stamps: Vec<_> = files.map(|path| system::stamp_at(path).map(|stamp| (stamp.size, stamp.modified))).collect();
     let all = (
@@ -48,6 +48,7 @@ fn fingerprint(Settings { engine, search, .. }: &Settings) -> i64 {
         &engine.names,
         &engine.sheets,
         search.in_words(),
+        watch_areas,
     );
     hash(&serde_json::to_vec(&all).unwrap_or_default())
 }
@@ -162,8 +163,10 @@ impl Parsing {
     ) -> Findings<'a> {
         let countries =
             mentions.iter().filter_map(|mention| self.engine.gazetteer.country_name(mention.place?.country?)).collect();
-        let areas =
-            self.watch_areas.iter().filter(|area| area.holds(record, &mentions) && record.alert.caveat_now().is_none());
+        let areas = self
+            .watch_areas
+            .iter()
+            .filter(|area| area.holds(record, &mentions, &self.engine) && record.alert.caveat_now().is_none());
         Findings { watch_areas: areas.map(|area| area.name.as_str()).collect(), countries, mentions, focus }
     }
 

@@ -2,22 +2,24 @@
 
 use std::fs;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::store::words::{folded, spaced};
 use super::zone::{Zone, ZoneError};
 use crate::engine::Engine;
+use crate::geo::Point;
 use crate::read::geometry::from_geojson;
 use crate::record::geometry::Shape;
-use crate::record::{Detail, Found, Record};
+use crate::record::{Detail, Found, PlaceJson, Record};
 
 pub const MAX_WATCH_AREAS: usize = 100;
 /// A country's or a province's point may fall in an area that is smaller than it by up to this factor.
 const RADIUS_SLACK: f64 = 1.5;
+const TOWNS_REACH_KM: f64 = 40.0;
 
 /// One `[[watch-area]]` of the configuration file.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct WatchAreaSettings {
     pub name: String,
@@ -33,7 +35,7 @@ pub struct WatchAreaSettings {
     #[serde(default)]
     min_local_confidence: f32,
     /// A program and its arguments.
-    #[serde(default)]
+    #[serde(default, skip_serializing)]
     command: Vec<String>,
 }
 
@@ -129,24 +131,36 @@ impl WatchArea {
         Ok(WatchArea { name, zone, phrases, min_confidence, min_local_confidence, command })
     }
 
-    fn holds_mention(&self, mention: &Found) -> bool {
+    /// A division has no shape, so a bare point belongs to it if its nearest town does.
+    fn holds_place(&self, place: PlaceJson, engine: &Engine) -> bool {
+        let is_bare = matches!(self.zone, Zone::Division(..)) && place.country.is_none();
+        let point = Point::new(place.lat, place.lon).ok().filter(|_| is_bare);
+        let town = point.and_then(|point| {
+            let town = engine.places_near(point, 1, |town| town.feature_code.starts_with("PPL")).pop();
+            town.filter(|town| town.point.distance_km(point) <= TOWNS_REACH_KM)
+        });
+        self.zone.holds(&town.map_or(place, PlaceJson::from))
+    }
+
+    fn holds_mention(&self, mention: &Found, engine: &Engine) -> bool {
         let is_sure =
             mention.confidence >= self.min_confidence && mention.reaches_local_confidence(self.min_local_confidence);
         let place = mention.place.filter(|_| is_sure && Detail::default().draws(mention));
         place.zip(place.and_then(|place| place.spot())).is_some_and(|(place, spot)| {
             let is_far_wider = spot.is_wide() && f64::from(spot.radius_km) > RADIUS_SLACK * self.zone.radius_km();
-            !is_far_wider && self.zone.holds(&place)
+            !is_far_wider && self.holds_place(place, engine)
         })
     }
 
     /// Whether a place of the message lies in it or its own geometry meets it, and it has one of the words.
-    pub fn holds(&self, record: &Record, mentions: &[Found]) -> bool {
+    pub fn holds(&self, record: &Record, mentions: &[Found], engine: &Engine) -> bool {
         let mut shapes = record.geometry.iter().flat_map(|geometry| geometry.shapes());
         let has_words = || {
             let words = in_words(record.words()) + &in_words(record.alert.event.as_deref().unwrap_or_default());
             self.phrases.iter().any(|phrase| words.contains(phrase))
         };
-        (mentions.iter().any(|mention| self.holds_mention(mention)) || shapes.any(|shape| self.zone.meets(shape)))
+        (mentions.iter().any(|mention| self.holds_mention(mention, engine))
+            || shapes.any(|shape| self.zone.meets(shape)))
             && (self.phrases.is_empty() || has_words())
     }
 }

@@ -16,7 +16,7 @@ use crate::record::home::NamedHome;
 pub trait Annotator {
     fn annotate<'a>(&'a mut self, record: &'a Record) -> Findings<'a>;
     /// Whether the watch area of this name has a command.
-    fn sounds_alarm(&self, _watch_area: &str) -> bool {
+    fn has_command(&self, _watch_area: &str) -> bool {
         false
     }
     /// After a panic, which may have left it in any state.
@@ -58,7 +58,7 @@ impl Annotator for EngineAnnotator<'_> {
         self.parsing.findings(record, mentions, focus)
     }
 
-    fn sounds_alarm(&self, watch_area: &str) -> bool {
+    fn has_command(&self, watch_area: &str) -> bool {
         self.parsing.watch_areas.iter().any(|area| area.name == watch_area && !area.command.is_empty())
     }
 
@@ -110,10 +110,7 @@ pub fn add(
     let number = store.add(record, &findings, written)?;
     let watch_areas: Vec<String> =
         findings.watch_areas.iter().filter(|_| !is_backlog).map(|&name| name.into()).collect();
-    watch_areas
-        .iter()
-        .filter(|name| annotator.sounds_alarm(name))
-        .try_for_each(|name| store.raise_alarm(number, name))?;
+    watch_areas.iter().try_for_each(|name| store.raise_alarm(number, name, annotator.has_command(name)))?;
     Ok(number)
 }
 

@@ -37,7 +37,7 @@ describe("correcting", { timeout: 1_200_000 }, () => {
     await set("KE", /^Kisumu/);
     await browser.clickText("button", "Point on the map");
     await browser.run(() => void toposift.map.setView([10, 20], 12));
-    await browser.click({ x: 180, y: 90 });
+    await browser.click(await browser.pixelOf(10.005, 20.005));
     await browser.clickText("button", "Put it here");
     await set(10, /10\.0\d+, 20\.0/);
     await browser.clickText("button", "Not a place");

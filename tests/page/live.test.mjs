@@ -195,7 +195,7 @@ describe("the live page", { timeout: 1_200_000 }, () => {
     station.append("station.toml", "[[watch-area]]\nname = 'Lakeside'\nplace = 'Kisumu'\n");
     station.send("Old floods in Kisumu");
     await open(PHONE, "--config", "station.toml");
-    await shows(".badge.watch, #alarm p", ["Lakeside", ""]);
+    await shows(".badge.watch, #alarm:not([hidden])", ["Lakeside"]);
     await browser.clickText("#open-station", "");
     await browser.clickText("label", "Sound");
     await browser.press("Escape");

@@ -26,11 +26,20 @@ fn wait_until_idle(station: &Station, successes: u64) {
 #[test]
 fn each_shape_flags_what_lies_in_it_and_has_its_words_and_confidence() {
     let square = json!({"type": "Polygon", "coordinates": [[[34, -1], [35, -1], [35, 1], [34, 1], [34, -1]]]});
-    let texts = ["Fires in Kisumu", "Rain at 0.11S 34.76E", "Fire in Nakuru", "Fire in Kenya", "Ceasefire in Kisumu"];
+    let texts = [
+        "Fires in Kisumu",
+        "Rain at 0.11S 34.76E",
+        "Fire in Nakuru",
+        "Fire in Kenya",
+        "Ceasefire in Kisumu",
+        "Μεγάλη πυρκαγιά 18.65N 74.12W",
+        "Πυρκαγιά 18.88N 71.25W",
+    ];
     for (area, expected) in [
         ("circle = '-0.1,34.76,5'", &[0, 1, 4][..]),
         ("place = 'Nakuru'\nradius-km = 10", &[2]),
         ("place = 'Kenya'", &[0, 1, 2, 3, 4]),
+        ("place = 'Haiti'\nwords = ['ΠΥΡΚΑΓΙΑ']", &[5]),
         ("polygon = '-1,34 -1,35 1,35 1,34'\nwords = ['FIRE*']", &[0]),
         ("polygon = 'square.geojson'\nmin-confidence = 0.985", &[1]),
     ] {
@@ -63,6 +72,17 @@ fn a_command_gets_live_news_as_json_but_no_backlog_drill_or_expired_alert() {
     wait_until_idle(&station, 2);
     assert_eq!(heard(&folder), [news, "More rain in Sylhet", "Floods in Kisumu"]);
     assert!(!folder.path("shell").exists());
+}
+
+#[test]
+fn a_log_that_is_emptied_while_another_has_a_backlog_holds_only_news() {
+    let folder = Folder::new();
+    folder.write("in/a.log", "Old floods in Sylhet\n".repeat(3)).write("in/b.log", "a line that has no end yet");
+    let station = watch(&folder, "place = 'Sylhet'\ncommand = ['tee', '-a', 'heard']");
+    station.wait_for(3);
+    folder.write("in/a.log", "New fire in Sylhet\n");
+    wait_until_idle(&station, 1);
+    assert_eq!(station.get("/health")["alarms"], json!({"count": 1, "last_message": 4}));
 }
 
 #[test]

@@ -99,6 +99,21 @@ fn always_holds_at_once_and_after_a_restart_and_teaches_another_station() {
 }
 
 #[test]
+fn a_lesson_wins_over_the_ignore_list_and_one_that_cannot_hold_is_refused() {
+    let folder = Folder::new();
+    let station = folder.write("ignore.txt", "Hope\n").watch("--ignore ignore.txt");
+    let before = station.keep("Fire 5 km N of Chico, and in Hope");
+    for place in [point(), Value::Null] {
+        let reply = station
+            .post("/messages/1/corrections", json!({"char_start": 5, "char_end": 20, "place": place, "always": true}));
+        assert!(reply.status == 400 && reply.body.contains("only a whole name"), "{}", reply.body);
+    }
+    assert_eq!(station.get("/messages/1"), before);
+    station.correct(1, "Hope", point(), true);
+    assert_eq!(station.keep("Floods in Hope")["focus"]["lat"], -3.5);
+}
+
+#[test]
 fn the_queue_has_what_is_unplaced_or_doubtful_until_someone_has_seen_to_it() {
     let folder = Folder::new();
     let station = folder.watch("--store station.gpkg");
@@ -113,7 +128,9 @@ fn the_queue_has_what_is_unplaced_or_doubtful_until_someone_has_seen_to_it() {
     assert!(station.post("/messages/2/checked", json!({"checked": true})).json()["checked"].is_string());
     station.correct(3, "Zorbavale", point(), false);
     station.correct(5, "Quillhaven", Value::Null, false);
-    assert_eq!(station.field("only=unsure&after=0", "text"), texts[3..]);
+    assert_eq!(station.field("only=unsure&after=0", "text"), texts[3..4]);
     assert_eq!(unplaced(), json!([{"name": "Zorbavale", "count": 1}]));
-    assert_eq!(station.get("/count?only=unsure")["count"], 2);
+    assert_eq!(station.get("/count?only=unsure")["count"], 1);
+    station.post("/messages/4/checked", json!({"checked": true}));
+    assert_eq!(unplaced(), json!([]));
 }

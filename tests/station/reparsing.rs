@@ -30,6 +30,24 @@ fn a_lesson_is_applied_to_stored_messages_but_not_over_a_person() {
 }
 
 #[test]
+fn it_reaches_every_spelling_of_a_lesson_and_an_undo_takes_back_only_its_own_change() {
+    let folder = Folder::new();
+    let station = folder.watch("--store station.gpkg");
+    for text in ["Floods in St. Łąkowo", "Floods in Saint Lakowo and Kisumu", "Help #SaintLakowo"] {
+        station.keep(text);
+    }
+    let taught = || station.messages("near=3,3,1").len();
+    station.correct(2, "Kisumu", json!({"lat": 1, "lon": 1}), false);
+    station.correct(1, "St. Łąkowo", json!({"lat": 3, "lon": 3}), true);
+    station.post("/reparse?name=St.+%C5%81%C4%85kowo", json!({}));
+    wait_for_its_end(&station);
+    station.post("/messages/2/undo", json!({}));
+    assert_eq!((taught(), station.messages("near=Kisumu").len()), (3, 1));
+    station.post("/messages/1/undo", json!({}));
+    wait_until(|| taught() == 0, || station.log());
+}
+
+#[test]
 fn a_new_list_is_noticed_and_the_work_goes_on_across_a_kill_beside_new_messages() {
     let folder = Folder::new();
     let station = folder.write("a.log", TEXT.repeat(3000)).watch("a.log");

@@ -45,15 +45,18 @@ fn a_name_stands_for_its_shape_and_a_messages_own_area_counts() {
         json!({"id": "beside", "text": "3.5S 39.81E"}),
         json!({"id": "hole", "text": "3.62S 39.67E"}),
         json!({"id": "warning", "text": "Gales", "geometry": warned}),
+        json!({"id": "circle", "text": "Ash", "geometry": {"type": "Point", "coordinates": [20, 20], "radius_km": 100}}),
     ];
     folder.write("areas.pack", include_bytes!("../data/v1-areas.pack"));
     let station =
         folder.write("a.jsonl", lines.map(|line| format!("{line}\n")).concat()).watch("a.jsonl --gazetteer areas.pack");
-    station.wait_for(4);
+    station.wait_for(5);
     for (query, ids) in [
         ("near=KE9001", &["inside"][..]),
         ("near=11,13,5", &["warning"]),
         ("near=13.5,10.5,5", &[]),
+        ("near=20.8,20,5", &["circle"]),
+        ("near=21.2,20,5", &[]),
         ("bbox=13,11,13.1,11.1", &["warning"]),
     ] {
         assert_eq!(station.field(query, "id"), ids, "{query}");
@@ -73,10 +76,11 @@ fn words_are_found_inside_unspaced_text_and_a_search_that_cannot_work_says_why()
         "น้ำท่วมหนักที่เชียงใหม่",
         "Help🔥 flames here",
         "f is for quiet",
+        "ΜΕΓΑΛΗ πυρκαγιά, всё, حَريق",
     ];
     let line = |(id, text)| format!("{}\n", json!({"id": format!("sms-{id}x"), "text": text}));
     let station = folder.write("a.jsonl", String::from_iter((0..).zip(texts).map(line))).watch("a.jsonl");
-    station.wait_for(5);
+    station.wait_for(6);
     let query = |words: &str| form_urlencoded::Serializer::new(String::new()).append_pair("text", words).finish();
     for (words, expected, has_notice) in [
         ("洪水", &[0][..], false),
@@ -87,6 +91,7 @@ fn words_are_found_inside_unspaced_text_and_a_search_that_cannot_work_says_why()
         ("🌊", &[], false),
         ("fl*", &[3], false),
         ("sms-4x", &[4], false),
+        ("μεγάλη πυρκαγ* все حريق", &[5], false),
         ("f*", &[4], true),
         ("*", &[], true),
     ] {

@@ -95,6 +95,11 @@ fn export_writes_a_time_range_in_every_format() {
         }
         let [parsed, exported] = ["parsed", "exported"].map(|name| {
             let text = String::from_utf8_lossy(&fs::read(folder.path(name)).unwrap()).replace("\"number\":2,", "");
+            // The page also has what the station knows of the message.
+            let text = match text.split_once("\"stored\":{") {
+                Some((before, rest)) => format!("{before}{}", rest.split_once("},").unwrap().1),
+                None => text,
+            };
             // Cursor-on-Target has the time of writing.
             let is_now = |word: &&str| ["time=", "start=", "stale="].iter().any(|name| word.starts_with(name));
             text.split(' ').filter(|word| !is_now(word)).collect::<String>()

@@ -52,7 +52,7 @@ fn both_formats_give_their_tiles_and_their_credit() {
 #[test]
 fn a_file_that_has_no_tiles_is_refused_by_its_name() {
     let folder = Folder::new();
-    folder.write("notes.pmtiles", "notes").write("cut.pmtiles", &pmtiles()[..60]);
+    folder.write("notes.pmtiles", "notes").write("cut.pmtiles", &pmtiles()[..170]);
     rusqlite::Connection::open(folder.path("other.mbtiles")).unwrap().execute("CREATE TABLE roads (name)", []).unwrap();
     for file in ["notes.pmtiles", "cut.pmtiles", "other.mbtiles", "gone.mbtiles"] {
         folder.assert_refuses(&format!("watch --listen 127.0.0.1:0 --tiles {file}"), &format!("{file}: "));

@@ -49,6 +49,7 @@ fn other_sites_pages_cannot_write_on_loopback_either() {
     }
     assert_eq!(station.request("POST /messages", &["Content-Length: 65537"], b"").status, 413);
     assert_eq!(station.request("POST /messages", &[], b" \n").status, 400);
+    assert_eq!(station.post("/messages", json!({"text": "A drill", "status": "Exercise"})).status, 400);
     assert_eq!(station.get("/health")["latest"], 0);
 }
 

@@ -36,6 +36,8 @@ impl<'a> From<Option<&'a str>> for Text<'a> {
 pub struct Place<'a> {
     /// The size of this struct in the library that is running.
     size: usize,
+    /// For the library's own use. Here, it leaves no padding at the end on 32 bits, where a new field could hide.
+    pub internal: *const c_void,
     /// 0 for points, your own places and features from other sources.
     geonameid: u32,
     point_source: PointSource,
@@ -64,8 +66,6 @@ pub struct Place<'a> {
     cross_street: Text<'a>,
     /// For an address, its number on the street in `name`.
     house_number: Text<'a>,
-    /// For the library's own use.
-    pub internal: *const c_void,
 }
 
 impl<'a> Place<'a> {

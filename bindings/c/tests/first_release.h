@@ -147,6 +147,7 @@ typedef struct toposift_string {
 } toposift_string;
 typedef struct toposift_place {
     size_t size;
+    const void *internal;
     uint32_t geonameid;
     toposift_point_source point_source;
     double lat;
@@ -163,7 +164,6 @@ typedef struct toposift_place {
     struct toposift_string code;
     struct toposift_string cross_street;
     struct toposift_string house_number;
-    const void *internal;
 } toposift_place;
 typedef struct toposift_area {
     size_t size;

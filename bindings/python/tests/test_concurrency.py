@@ -86,6 +86,26 @@ def test_a_forked_child_can_finish_an_iterator_with_threads():
     assert child.exitcode == len("Lisbon")
 
 
+def test_a_thread_with_a_small_stack_can_be_the_first_to_parse():
+    geoparser, found = Geoparser(), []
+    usual = threading.stack_size(256 << 10)
+    thread = threading.Thread(target=lambda: found.append(geoparser.parse("Floods in Sylhet").focus.country))
+    thread.start()
+    threading.stack_size(usual)
+    thread.join()
+    assert found == ["BD"]
+
+
+def test_a_file_that_has_gone_is_an_error_of_the_call_and_not_of_unpickling(tmp_path):
+    file = tmp_path / "camps.csv"
+    file.write_text("name,lat,lon\nCamp Alpha,24.9,91.87\n")
+    pickled = pickle.dumps(Geoparser(places=file))
+    file.unlink()
+    geoparser = pickle.loads(pickled)
+    with pytest.raises(FileNotFoundError):
+        geoparser.parse("")
+
+
 def test_a_pickled_geoparser_finds_its_files_from_another_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "camps.csv").write_text("name,lat,lon\nCamp Alpha,24.9,91.87\n")

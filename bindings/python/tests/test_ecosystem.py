@@ -69,6 +69,23 @@ def test_spacy_documents_and_pipelines_survive_saving(tmp_path):
         assert doc[:]._.toposift is None
 
 
+def test_spacy_spans_keep_their_own_mentions_when_documents_are_cut_or_parsed_twice():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("toposift")
+    nlp.add_pipe("toposift", name="local", config={"settings": {"near": "Lamar County, Texas"}, "spans_key": "local"})
+    doc = nlp("Fire in Lisbon. Fire in Paris.")
+    assert [doc.spans[key][-1]._.toposift.place.country for key in ("toposift", "local")] == ["FR", "US"]
+    part = doc[4:].as_doc(copy_user_data=True)
+    assert (part[2:3]._.toposift.text, part._.toposift) == ("Paris", None)
+
+
+def test_rows_of_a_data_frame_are_the_places_of_its_file(tmp_path):
+    file = tmp_path / "camps.csv"
+    file.write_text("name,lat,lon,aliases,code\nCamp Alpha,24.9,91.87,Zorblat; Quixville,1001\nCamp Bravo,25,92,,\n")
+    for places in (file, pandas.read_csv(file).to_dict("records")):
+        assert toposift.Geoparser(places=places).parse("Boats reached Quixville today.").focus.code == "1001"
+
+
 def test_spacy_entities_are_resolved_by_label():
     nlp = spacy.blank("en")
     component = nlp.add_pipe("toposift", config={"labels": ["GPE"]})

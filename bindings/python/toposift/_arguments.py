@@ -76,16 +76,23 @@ def where(name: str, value: Where | None) -> str | None:
     return ",".join(map(repr, numbers))
 
 
+def label(name: str, value: object) -> str:
+    """pandas reads a column of whole numbers with a gap in it as floats."""
+    return string(name, str(int(value) if isinstance(value, float) and value.is_integer() else value))
+
+
 def own_place(number: int, row: Mapping[str, Any]) -> dict[str, object]:
     given = {key: value for key, value in row.items() if not is_missing(value)}
     try:
+        # As in a file of places, one cell may hold several.
+        aliases = [part for cell in one_or_many(given.get("aliases")) for part in string("aliases", cell).split(";")]
         return {
             "name": string("name", given["name"]),
             "lat": float(given["lat"]),
             "lon": float(given["lon"]),
-            "aliases": [string("aliases", alias) for alias in one_or_many(given.get("aliases", ()))],
-            "kind": str(given.get("kind", "")),
-            "code": str(given.get("code", "")),
+            "aliases": [alias.strip() for alias in aliases if alias.strip()],
+            "kind": label("kind", given.get("kind", "")),
+            "code": label("code", given.get("code", "")),
             "radius_km": float(given["radius_km"]) if "radius_km" in given else None,
         }
     except KeyError as key:

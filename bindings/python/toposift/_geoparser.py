@@ -37,7 +37,7 @@ class Geoparser:
             `kind`, `code` and `radius_km`.
         near: The home area: a name, `(lat, lon)` or `(lat, lon, km)`.
         country: The home area as countries, by name or ISO code, in place of `near`.
-        within: Gives only places inside this area or, if True, inside the home area.
+        within: `parse` and `resolve` give only places inside this area or, if True, inside the home area.
         ignore: Files of names that are never places, one a line.
         names: The language in which places are named, such as "fr".
         world: Whether the built-in world pack is used.
@@ -86,7 +86,7 @@ class Geoparser:
             "explain": bool(explain),
         }
         self._token = os.urandom(16)
-        self._engine = _build(self._settings)
+        self._built: Engine | None = _build(self._settings)
         for warning in self._engine.warnings:
             warnings.warn(warning, stacklevel=2)
 
@@ -107,6 +107,8 @@ class Geoparser:
         """
         if isinstance(texts, str | bytes):
             raise TypeError("parse_many takes many texts; for one, use parse")
+        if isinstance(texts, Mapping) or isinstance(ids, str | bytes):
+            raise TypeError("texts and ids each take a list or the like; give a mapping's values() and keys()")
         _arguments.refuse_table("texts", texts, "give the column that has the text")
         threads = _arguments.at_least(0, "threads", threads) or _batches.cores()
         records, engine = _batches.records(iter(texts), None if ids is None else iter(ids)), self._engine
@@ -121,6 +123,8 @@ class Geoparser:
         The result has one mention for each span, in their order. The text's other names still serve as context.
         """
         pairs = [(start, end) for start, end in spans]
+        if any(abs(offset) >= 2**63 for pair in pairs for offset in pair if isinstance(offset, int)):
+            raise ValueError("a span lies outside the text")
         return Result(self._engine.resolve(str(id), _arguments.text(text, id), pairs))
 
     def lookup(self, name: str, *, count: int = 10, towns: bool = False) -> list[Candidate]:
@@ -142,15 +146,18 @@ class Geoparser:
 
     def __getstate__(self) -> dict[str, Any]:
         """Files are pickled by their paths, and opened again."""
-        return {name: value for name, value in vars(self).items() if name != "_engine"}
+        return vars(self) | {"_built": None}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    @property
+    def _engine(self) -> Engine:
+        """An unpickled one is built at its first use, since a pool loses a task that raises while it is unpickled."""
         global _last_unpickled
-        vars(self).update(state)
-        last = _last_unpickled
-        if last is None or last[0] != self._token:
-            last = _last_unpickled = self._token, _build(self._settings)
-        self._engine = last[1]
+        if self._built is None:
+            last = _last_unpickled
+            if last is None or last[0] != self._token:
+                last = _last_unpickled = self._token, _build(self._settings)
+            self._built = last[1]
+        return self._built
 
     def __repr__(self) -> str:
         settings: dict[str, Any] = self._settings

@@ -5,8 +5,6 @@ After `nlp.add_pipe("toposift")`, the mentions are in `doc.spans["toposift"]`, `
 """
 
 import json
-from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 from spacy.language import Language
@@ -36,8 +34,13 @@ class Component:
             ]
             result = self.geoparser.resolve(doc.text, entities)
         doc.user_data[KEY] = json.dumps(result.to_dict())
-        spans = (_span_of(doc, mention) for mention in result.mentions)
-        doc.spans[self.spans_key] = [span for span in spans if span is not None]
+        spans = []
+        for mention in result.mentions:
+            if (span := _span_of(doc, mention)) is not None:
+                saved = (json.dumps(mention.to_dict()), result.id, mention.is_anchor)
+                doc.user_data[_key_of(span)] = (saved, *doc.user_data.get(_key_of(span), ()))
+                spans.append(span)
+        doc.spans[self.spans_key] = spans
         return doc
 
 
@@ -50,24 +53,22 @@ def _span_of(doc: Doc, mention: Mention) -> Span | None:
     return doc.char_span(mention.start, mention.end, label, geonameid, alignment_mode="expand")
 
 
-# Each span of a document asks for the same result.
-_decoded: Callable[[str], Result] = lru_cache(maxsize=1)(lambda line: Result(line))
+def _key_of(span: Span) -> tuple[str, str, int, int]:
+    """Of its mentions, newest first. spaCy moves a key of this form along when it cuts or joins documents."""
+    return ("._.", "toposift_mentions", span.start_char, span.end_char)
 
 
 def _result_of(doc: Doc) -> Result | None:
-    return _decoded(doc.user_data[KEY]) if KEY in doc.user_data else None
+    """A part that was cut from a document has the whole one's data."""
+    result = Result(doc.user_data[KEY]) if KEY in doc.user_data else None
+    return result if result is not None and len(result.text) == len(doc.text) else None
 
 
 def _mention_of(span: Span) -> Mention | None:
-    """One token can hold two names, as a hashtag can. Their spans then differ only in their ids."""
-    result, fitting = _result_of(span.doc), []
-    start, end = span.start_char, span.end_char
-    for mention in result.mentions if result else ():
-        if start <= mention.start and mention.end <= end:
-            tokens = _span_of(span.doc, mention)
-            if tokens is not None and (tokens.start, tokens.end) == (span.start, span.end):
-                fitting.append(mention)
-    return min(fitting, key=lambda mention: _geonameid(mention) != span.kb_id_, default=None)
+    """One token can hold two names, and two components can read it differently. Their spans differ in their ids."""
+    saved = span.doc.user_data.get(_key_of(span), ())
+    mentions = [Mention(json.loads(fields), record_id, is_anchor) for fields, record_id, is_anchor in saved]
+    return min(mentions, key=lambda mention: _geonameid(mention) != span.kb_id_, default=None)
 
 
 Doc.set_extension("toposift", getter=_result_of, force=True)

@@ -13,7 +13,7 @@ use super::files::Feature;
 pub struct FieldFlags {
     /// The field with each area's name. Repeat all three flags for each level, also for parents that are only columns
     #[arg(long, value_name = "FIELD")]
-    name_field: Vec<String>,
+    pub name_field: Vec<String>,
     /// The field with each area's code [default: its name]
     #[arg(long, value_name = "FIELD", requires = "name_field")]
     code_field: Vec<String>,

@@ -17,13 +17,24 @@ const HEAD_BYTES: u64 = 8 << 20;
 const GEOJSON: [&str; 2] = ["geojson", "json"];
 /// Those that a shell's `*` brings with a Shapefile.
 const SIDECARS: [&str; 9] = ["dbf", "shx", "prj", "cpg", "sbn", "sbx", "qix", "qmd", "xml"];
-const OTHER_FORMATS: [&str; 4] = ["gpkg", "gdb", "gdbtable", "topojson"];
+const OTHER_FORMATS: [&str; 5] = ["gpkg", "fgb", "gdb", "gdbtable", "topojson"];
 
 pub struct Feature {
     /// In lower case, each with its value as text. Empty ones are left out.
     pub fields: Vec<(String, String)>,
-    /// Empty for a point or a line. An error says why its shape cannot be used.
-    pub polygons: Result<Vec<Polygon>, String>,
+    /// Empty for a point or a line.
+    pub polygons: Result<Vec<Polygon>, Flaw>,
+}
+
+/// Why one feature cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("{0}, {1} is no longitude and latitude")]
+    OffTheGlobe(f64, f64),
+    #[error("its polygon has fewer than three corners")]
+    Flat,
+    #[error("it is no GeoJSON feature: {0}")]
+    Malformed(serde_json::Error),
 }
 
 pub struct Layer {
@@ -98,11 +109,17 @@ fn read_whole(file: impl Read, size: u64) -> Result<Vec<u8>> {
 
 /// `sibling` gives the file of the layer's name with another extension, in either case.
 fn read_layer(name: &Path, sibling: &mut dyn FnMut(&str) -> Result<Option<Vec<u8>>>) -> Result<Vec<Feature>> {
-    match extension(name).as_str() {
-        "shp" => shapefiles::read(sibling),
-        own if is_geojson(name) => features::read(&sibling(own)?.context("there is no such file")?),
+    let features = match extension(name).as_str() {
+        "shp" => shapefiles::read(sibling)?,
+        own if is_geojson(name) => features::read(&sibling(own)?.context("there is no such file")?)?,
         _ => bail!(Convertible::Other("only Shapefiles and GeoJSON are read".into())),
-    }
+    };
+    let off_the_globe = Vec::from_iter(features.iter().filter_map(|feature| match feature.polygons {
+        Err(Flaw::OffTheGlobe(x, y)) => Some(Convertible::UnknownSystem(x, y)),
+        _ => None,
+    }));
+    let are_most = 2 * off_the_globe.len() > features.len();
+    off_the_globe.into_iter().find(|_| are_most).map_or(Ok(features), |cause| Err(cause.into()))
 }
 
 fn quoted(word: &str) -> String {

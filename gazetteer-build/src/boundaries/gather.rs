@@ -1,6 +1,6 @@
 //! Layers go in, and one unit for each area comes out. A parent that is only a column gets the shape of its children.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 use toposift_packs::NameKind;
@@ -30,6 +30,8 @@ pub struct Gatherer<'f> {
     has_codes: bool,
     /// What to say of the layers of polygons whose fields are not known.
     unknown: Vec<String>,
+    /// Those that any layer of polygons has.
+    fields: BTreeSet<String>,
     dropped: Tally,
     faults: u64,
 }
@@ -49,11 +51,24 @@ fn unit(feature: &Feature, level: u8, naming: &Naming) -> Option<Unit> {
     })
 }
 
+/// By level and name, for a row that lacks its parent's code.
+type Codes = BTreeMap<(u8, String), BTreeSet<String>>;
+
+fn codes_by_name(features: &[Feature], scheme: &Scheme) -> Codes {
+    let mut codes = Codes::new();
+    let units =
+        scheme.iter().flat_map(|(&level, naming)| features.iter().filter_map(move |row| unit(row, level, naming)));
+    for Unit { level, name, code, .. } in units.filter(|unit| !unit.code.is_empty()) {
+        codes.entry((level, name)).or_default().insert(code);
+    }
+    codes
+}
+
 impl<'f> Gatherer<'f> {
     pub fn new(flags: &'f FieldFlags) -> Result<Gatherer<'f>> {
         flags.check()?;
-        let (all, layers, unknown, dropped, faults) = Default::default();
-        Ok(Gatherer { flags, all, layers, has_codes: false, unknown, dropped, faults })
+        let (all, layers, unknown, fields, dropped, faults) = Default::default();
+        Ok(Gatherer { flags, all, layers, has_codes: false, unknown, fields, dropped, faults })
     }
 
     pub fn add(&mut self, Layer { label, features }: Layer) -> Result<()> {
@@ -61,6 +76,7 @@ impl<'f> Gatherer<'f> {
             warn(format_args!("{label}: passed over, as it has no polygons"));
             return Ok(());
         }
+        self.fields.extend(filled_fields(&features).into_iter().map(String::from));
         let scheme = self.flags.scheme(&features).with_context(|| label.clone())?;
         if scheme.is_empty() {
             let fields = Vec::from_iter(filled_fields(&features)).join(", ");
@@ -69,8 +85,9 @@ impl<'f> Gatherer<'f> {
         }
         self.layers += 1;
         self.has_codes |= scheme.values().any(|naming| naming.code.is_some());
+        let codes = codes_by_name(&features, &scheme);
         for (number, feature) in (1..).zip(&features) {
-            if let Err(cause) = self.add_feature(feature, &scheme) {
+            if let Err(cause) = self.add_feature(feature, &scheme, &codes) {
                 warn(format_args!("{label}: feature {number}: {cause}"));
                 self.faults += 1;
             }
@@ -78,18 +95,22 @@ impl<'f> Gatherer<'f> {
         Ok(())
     }
 
-    fn add_feature(&mut self, feature: &Feature, scheme: &Scheme) -> Result<(), String> {
-        let polygons = feature.polygons.as_ref()?;
+    fn add_feature(&mut self, feature: &Feature, scheme: &Scheme, codes: &Codes) -> Result<(), String> {
+        let polygons = feature.polygons.as_ref().map_err(ToString::to_string)?;
         if polygons.is_empty() {
             return Err("it has no polygon".into());
         }
         let own_level = scheme.keys().copied().max().unwrap_or_default();
         let (source, mut lineage) = ((own_level, self.layers), String::new());
         for (&level, naming) in scheme {
-            let Some(unit) = unit(feature, level, naming) else {
+            let Some(mut unit) = unit(feature, level, naming) else {
                 self.dropped.add("areas with no name and no code", usize::from(level == own_level));
                 continue;
             };
+            if unit.code.is_empty() && level < own_level {
+                let known = codes.get(&(level, unit.name.clone())).filter(|codes| codes.len() == 1);
+                unit.code = known.and_then(BTreeSet::first).cloned().unwrap_or_default();
+            }
             lineage = format!("{lineage}/{}", unit.name);
             let mut identity = (level, if unit.code.is_empty() { lineage.clone() } else { unit.code.clone() });
             let rival = self.all.get(&identity).filter(|known| known.source == source && known.unit.name != unit.name);
@@ -104,6 +125,12 @@ impl<'f> Gatherer<'f> {
             if known.source == source {
                 known.unit.polygons.extend(polygons.iter().cloned());
                 known.features += 1;
+                if known.features == 2 && level == own_level && known.unit.code.is_empty() {
+                    let name = &known.unit.name;
+                    warn(format_args!(
+                        "warning: the features named {name} are taken for one area; --code-field tells them apart"
+                    ));
+                }
             }
         }
         Ok(())
@@ -111,6 +138,9 @@ impl<'f> Gatherer<'f> {
 
     /// With what was left out, and the number of features that were reported.
     pub fn finish(self) -> Result<(Vec<Unit>, Tally, u64)> {
+        if let Some(missing) = self.flags.name_field.iter().find(|name| !self.fields.contains(&name.to_lowercase())) {
+            bail!("no layer of polygons has the field {missing}; there are {}", Vec::from_iter(self.fields).join(", "));
+        }
         if let Some(unknown) = self.unknown.first().filter(|_| self.layers == 0) {
             bail!("{unknown}. Give --name-field, and if you like --code-field and --level");
         }

@@ -24,6 +24,7 @@ pub use files::{has_polygons, take_from};
 
 use crate::filter::{Filter, REASONS};
 use crate::osm::place_on_curve;
+use crate::progress::warn;
 use crate::report::Tally;
 
 /// The population that an area of each level ranks as. It is low, so that a town wins over the district of its name.
@@ -50,7 +51,10 @@ pub struct Area {
 impl Area {
     /// `None` for one that has no inside.
     fn of(unit: Unit) -> Option<Area> {
-        let inside = rings::inner_point(&unit.polygons)?;
+        let Some(inside) = rings::inner_point(&unit.polygons) else {
+            warn(format_args!("{} is left out, as its border encloses nothing or crosses itself", unit.name));
+            return None;
+        };
         let vertices = unit.polygons.iter().flat_map(|polygon| &polygon[0]);
         let radius_km = vertices.map(|vertex| vertex.point().distance_km(inside.point())).fold(0.0, f64::max) as f32;
         Some(Area { unit, point: GridPoint::of(inside.point()), radius_km })
@@ -103,7 +107,8 @@ pub fn read(paths: &[PathBuf], flags: &FieldFlags, filter: &Filter) -> Result<Bo
     }
     let (units, dropped, faults) = gatherer.finish()?;
     ensure!(!units.is_empty(), "{}: no layer holds areas, which are polygons with names", paths[0].display());
-    Ok(Boundaries { faults, ..Boundaries::of(units, dropped, filter) })
+    let boundaries = Boundaries::of(units, dropped, filter);
+    Ok(Boundaries { faults: faults + boundaries.faults, ..boundaries })
 }
 
 impl Boundaries {
@@ -118,7 +123,7 @@ impl Boundaries {
         let mut areas: Vec<Area> = units.into_iter().filter_map(Area::of).collect();
         dropped.add("areas with no inside", count - areas.len());
         areas.sort_by_key(|area| (area.unit.level, place_on_curve(area.point)));
-        Boundaries { areas, dropped, faults: 0 }
+        Boundaries { faults: (count - areas.len()) as u64, areas, dropped }
     }
 
     pub fn sections(&self) -> Result<Vec<(&'static str, Vec<u8>)>> {

@@ -5,7 +5,7 @@ use geo::{Area, Contains, Coord, Euclidean, InteriorPoint, Length, LineString, O
 use toposift_packs::plane::{FULL_TURN, GridPoint, STEPS_A_DEGREE};
 use toposift_packs::{Bounds, Polygon};
 
-use super::files::Convertible;
+use super::files::Flaw;
 
 /// An edge that seems longer than this goes the other way round the world.
 const LONGEST_EDGE: i32 = FULL_TURN / 4 * 3;
@@ -79,21 +79,18 @@ pub fn nested(outers: Vec<Ring>, holes: Vec<Ring>) -> Vec<Polygon> {
     polygons
 }
 
-/// Of longitudes and latitudes. The outer error is the layer's, and the inner one the feature's.
-pub fn of_positions(
-    outers: &[Vec<[f64; 2]>],
-    holes: &[Vec<[f64; 2]>],
-) -> Result<Result<Vec<Polygon>, String>, Convertible> {
+/// Of longitudes and latitudes.
+pub fn of_positions(outers: &[Vec<[f64; 2]>], holes: &[Vec<[f64; 2]>]) -> Result<Vec<Polygon>, Flaw> {
     // Pacific countries count longitudes on past 180.
     let is_on_globe = |[lon, lat]: &&[f64; 2]| lon.abs() <= 360.0 && lat.abs() <= 90.0;
     if let Some(&[x, y]) = outers.iter().chain(holes).flatten().find(|position| !is_on_globe(position)) {
-        return Err(Convertible::UnknownSystem(x, y));
+        return Err(Flaw::OffTheGlobe(x, y));
     }
     let ring =
         |ring: &Vec<[f64; 2]>| ring.iter().map(|&position| on_grid(Coord::from(position) * STEPS_A_DEGREE)).collect();
     let polygons = nested(outers.iter().map(ring).collect(), holes.iter().map(ring).collect());
     let is_flat = polygons.is_empty() && !outers.is_empty();
-    Ok(if is_flat { Err("its polygon has fewer than three corners".into()) } else { Ok(polygons) })
+    if is_flat { Err(Flaw::Flat) } else { Ok(polygons) }
 }
 
 /// Moves the polygons that lie east of the antimeridian a turn further, if that brings them all closer together.

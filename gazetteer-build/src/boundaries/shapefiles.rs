@@ -41,6 +41,13 @@ fn table_reader(code_page: Option<Vec<u8>>) -> Result<ReaderBuilder> {
     Ok(ReaderBuilder::new().with_encoding(EncodingRs::from(encoding)))
 }
 
+/// All that follows the header.
+fn texts_of(dbf: &[u8]) -> &[u8] {
+    dbf.get(8..10)
+        .and_then(|length| dbf.get(usize::from(u16::from_le_bytes([length[0], length[1]]))..))
+        .unwrap_or_default()
+}
+
 /// A row's texts and numbers.
 struct Fields(Vec<(String, String)>);
 
@@ -81,13 +88,15 @@ fn positions<P: HasXY>(rings: &[PolygonRing<P>]) -> [Vec<Vec<[f64; 2]>>; 2] {
 pub fn read(sibling: &mut dyn FnMut(&str) -> Result<Option<Vec<u8>>>) -> Result<Vec<Feature>> {
     let shp = Cursor::new(sibling("shp")?.context("there is no such file")?);
     let dbf = Cursor::new(sibling("dbf")?.context("the .dbf file that has its names is not beside it")?);
-    check_system(&String::from_utf8_lossy(&sibling("prj")?.unwrap_or_default()))?;
     let shapes = match sibling("shx")? {
         Some(shx) => ShapeReader::with_shx(shp, Cursor::new(shx)),
         None => ShapeReader::new(shp),
     };
     let mut shapes = shapes.context("it is damaged, or is no Shapefile")?;
-    let mut table = table_reader(sibling("cpg")?)?.build(dbf).context("its .dbf file is damaged")?;
+    // GDAL's default mark for Windows-1252, which the crate does not know.
+    let marked = (dbf.get_ref().get(29) == Some(&0x57) && str::from_utf8(texts_of(dbf.get_ref())).is_err())
+        .then(|| b"1252".to_vec());
+    let mut table = table_reader(sibling("cpg")?.or(marked))?.build(dbf).context("its .dbf file is damaged")?;
     let (mut records, mut features) = (table.iter_records_as(), Vec::new());
     // The table's reader passes over deleted rows, and the names after one would go to the wrong shapes.
     let mismatch = || Convertible::Other("its .dbf and its .shp have different numbers of features".into());
@@ -105,8 +114,11 @@ pub fn read(sibling: &mut dyn FnMut(&str) -> Result<Option<Vec<u8>>>) -> Result<
                 "row {number} of its .dbf file: {garbled:?} is in another encoding; name that in a .cpg file, as 1252"
             );
         }
-        features.push(Feature { fields, polygons: rings::of_positions(&outers, &holes)? });
+        features.push(Feature { fields, polygons: rings::of_positions(&outers, &holes) });
     }
     ensure!(records.next().is_none(), mismatch());
+    if !features.iter().all(|feature| feature.polygons.as_ref().is_ok_and(Vec::is_empty)) {
+        check_system(&String::from_utf8_lossy(&sibling("prj")?.unwrap_or_default()))?;
+    }
     Ok(features)
 }

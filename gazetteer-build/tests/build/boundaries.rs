@@ -201,6 +201,52 @@ fn unknown_fields_and_damaged_files_are_refused_by_name() {
 }
 
 #[test]
+fn a_bad_feature_or_a_missing_parents_code_costs_no_other() {
+    let mut all: Value = serde_json::from_str(&geojson(NEW_FIELDS)).unwrap();
+    all["features"][0]["properties"]["adm1_pcode"] = Value::Null;
+    for latitude in [json!(-93.8), Value::Null] {
+        let mut bad = feature(json!({"adm2_name": "Bad", "adm2_pcode": "KE9009"}), &[vec![ring([1.0, 1.0, 2.0, 2.0])]]);
+        bad["geometry"]["coordinates"][0][0][1][1] = latitude;
+        all["features"].as_array_mut().unwrap().push(bad);
+    }
+    let folder = Folder::new().with("a.geojson", all.to_string());
+    let Outcome { status, errors, .. } = folder.run("a.geojson");
+    assert!(status == 1 && errors.contains("feature 5: 2, -93.8") && errors.contains("feature 6: "), "{errors}");
+    assert_has_the_districts(&folder.engine());
+    folder.refuses("a.geojson --name-field adm2_name --level 2 --name-field STAT --level 1", "the field STAT; there");
+    assert!(folder.run("a.geojson --name-field adm1_name").errors.contains("named Tamarind are taken for one area"));
+}
+
+#[test]
+fn a_table_in_gdals_default_code_page_keeps_its_accents() {
+    let folder = with_shapefile(Folder::new());
+    let mut dbf = std::fs::read(folder.path("adm2.dbf")).unwrap();
+    let at = dbf.windows(7).position(|bytes| bytes == "Écluse".as_bytes()).unwrap();
+    dbf[at..at + 7].copy_from_slice(b"\xc9cluse ");
+    dbf[29] = 0x57;
+    let folder = folder.with("adm2.dbf", dbf);
+    folder.build("adm2.shp");
+    assert_has_the_districts(&folder.engine());
+}
+
+#[test]
+fn a_division_of_geonames_gets_no_district_where_the_packs_second_level_is_finer() {
+    let commune = |number: i32| {
+        let (west, south) = (-74.0 + f64::from(number % 10) / 5.0, 18.0 + f64::from(number / 10) / 5.0);
+        let name = if number == 17 { "Jacmel".into() } else { format!("Commune {number}") };
+        let properties = json!({"iso3": "HTI", "adm2_name": name, "adm2_pcode": format!("HT{number:04}")});
+        feature(properties, &[vec![ring([west, south, west + 0.2, south + 0.2])]])
+    };
+    for (count, expected) in [(20, &["HT0017"][..]), (100, &[])] {
+        let folder = Folder::new().with("a.geojson", collection((0..count).map(commune)).to_string());
+        folder.build("a.geojson");
+        let engine = Engine::builder().gazetteer(folder.path("out.pack")).build().unwrap();
+        let division = named(&engine, "Arrondissement de Jacmel")[0];
+        assert_eq!(Vec::from_iter(division.areas().map(|area| area.code)), expected);
+    }
+}
+
+#[test]
 fn an_extracts_boundary_is_joined_from_its_ways_and_one_that_is_cut_is_left_out() {
     let mut extract = Extract::default();
     let [a, b, c, d] = [(0, 0), (4000, 0), (4000, 4000), (0, 4000)].map(|at| extract.node(at, ""));

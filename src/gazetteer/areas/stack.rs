@@ -51,7 +51,12 @@ impl Spot<'_> {
             // Sources agree on provinces more often than on what lies below them.
             Some(level) => area.level == 1 && level <= 2 || area.level <= level && is_small_enough,
             None if self.has_parents_point => area.level <= 1,
-            None => is_small_enough,
+            // Its middle must also be well inside, or it may as well lie in the next district.
+            None => {
+                is_small_enough
+                    && (area.level <= 1
+                        || area.outline.metres_from(GridPoint::of(self.point)) >= 250.0 * f64::from(self.radius_km))
+            }
         }
     }
 
@@ -130,6 +135,7 @@ impl<'a> Boundaries<'a> {
         }
         let is_too_small = |&level: &usize| {
             found.at_level(level).is_some_and(|(area, pack)| !spot.fits_in(&area, pack.summary.is_from_openstreetmap))
+                || spot.level().is_some_and(|own| usize::from(own) == level) && gazetteer.outranks_its_level(&spot)
         };
         Some((0..LEVELS).find(is_too_small).map_or(found, |level| found.cut_at(level)))
     }
@@ -174,9 +180,25 @@ impl Gazetteer {
         FoundAreas { gazetteer: self, by_level }
     }
 
+    /// Whether it is a division of GeoNames in a country where the packs count levels otherwise. Haiti's second level
+    /// is 42 arrondissements there, and 140 communes for OCHA, some with the same names.
+    fn outranks_its_level(&self, spot: &Spot) -> bool {
+        let is_finer = |(layer, areas): (u16, &Areas)| {
+            let in_geonames = |country| self.layers.iter().map(|other| other.county_count(country)).max().unwrap_or(0);
+            let counties: usize = self.layers[usize::from(layer)].country_codes().map(in_geonames).sum();
+            let has_far_more = |&(level, count): &(u8, u64)| level == 2 && count as usize > 2 * counties;
+            !areas.summary.is_from_openstreetmap && counties > 0 && areas.summary.levels.iter().any(has_far_more)
+        };
+        let may_hold_it =
+            |(_, areas): &(u16, &Areas)| areas.around(Bounds::at(GridPoint::of(spot.point))).next().is_some();
+        spot.code.is_none()
+            && spot.level().is_some_and(|level| level >= 2)
+            && self.area_layers().filter(may_hold_it).any(is_finer)
+    }
+
     /// For a country or a division: the areas at the point of the area that it is, and that one's level.
     fn as_area(&self, spot: &Spot) -> Option<(FoundAreas<'_>, usize)> {
-        spot.level()?;
+        spot.level().filter(|_| !self.outranks_its_level(spot))?;
         let spot = if spot.code.is_some() { *spot } else { self.namesake_area(spot)? };
         let found = self.areas_at(spot.point);
         Some((found, found.level_of(&spot)?))

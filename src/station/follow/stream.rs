@@ -237,6 +237,9 @@ impl Stream<'_, '_> {
         if part.is_empty() {
             return 0;
         }
+        if mark.bytes == 0 {
+            self.intake.batch.backlog.check_start(self.file.stamp, part);
+        }
         for item in self.parts.items(part, mark.lines) {
             if let Item::Skipped(read::Error { cause: Cause::UnfinishedRow(_), line: Some(line), .. }) = item
                 && !is_final

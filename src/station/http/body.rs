@@ -44,13 +44,23 @@ impl Body {
             .to_bytes();
         let text =
             str::from_utf8(&body).map_err(|_| Refusal::bad("the body is not UTF-8"))?.trim_start_matches('\u{feff}');
-        let request = hash(format!("{} {}\n{text}", head.method, head.uri.path()).as_bytes());
+        let request = hash(format!("{} {}\n{text}", head.method, head.uri).as_bytes());
         let key = head.headers.get("idempotency-key").filter(|key| !key.is_empty());
         Ok(Body { text: text.into(), is_json, key: key.map(|key| WriteKey { key: hash(key.as_bytes()), request }) })
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, Refusal> {
         serde_json::from_str(&self.text).map_err(Refusal::bad)
+    }
+
+    /// A field that was passed over could turn a drill into a live report.
+    pub fn message_to_keep(&self) -> Result<Record, Refusal> {
+        let fields: serde_json::Map<String, Value> = if self.is_json { self.json()? } else { Default::default() };
+        if let Some(other) = fields.keys().find(|name| !["text", "id", "time"].contains(&name.as_str())) {
+            return Err(Refusal::bad(format_args!("a message to store has only text, id and time, and not {other:?}")));
+        }
+        let (record, _) = self.message()?;
+        if record.text.trim().is_empty() { Err(Refusal::bad("the message has no text")) } else { Ok(record) }
     }
 
     /// The message, and the home area that it names.

@@ -167,13 +167,7 @@ impl Routes {
             number_in(arguments, 0, "message").map(|number| Change::Edit { number, received, edit })
         };
         let change = match route {
-            Route::Keep => match body.message()? {
-                (record, _) if record.text.trim().is_empty() => return Err(Refusal::bad("the message has no text")),
-                (_, Some(_)) => {
-                    return Err(Refusal::bad("a stored message has the station's home; only /parse takes near"));
-                }
-                (record, None) => Change::Keep(Box::new(record)),
-            },
+            Route::Keep => Change::Keep(Box::new(body.message_to_keep()?)),
             Route::Correct => edit(Edit::Correct(body.json()?))?,
             Route::Check => edit(Edit::Check(body.json::<Check>()?.checked))?,
             Route::Undo => edit(Edit::Undo)?,

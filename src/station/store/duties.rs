@@ -39,8 +39,11 @@ impl Snapshot<'_> {
 }
 
 impl Store {
-    pub fn raise_alarm(&mut self, message: i64, area: &str) -> Result<()> {
-        self.writing("INSERT INTO toposift_alarms VALUES (random(), ?, ?)")?.execute(params![message, area])?;
+    pub fn raise_alarm(&mut self, message: i64, area: &str, has_command: bool) -> Result<()> {
+        self.writing("UPDATE toposift SET alarms = alarms + 1, last_alarm = ?")?.execute([message])?;
+        if has_command {
+            self.writing("INSERT INTO toposift_alarms VALUES (random(), ?, ?)")?.execute(params![message, area])?;
+        }
         Ok(())
     }
 

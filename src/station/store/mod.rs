@@ -62,6 +62,9 @@ pub struct Totals {
     pub lessons: i64,
     /// A bit for each level that a stored place has had an area of.
     pub area_levels: u16,
+    /// How often news has come to lie in a watch area, and the number of the last such message.
+    pub alarms: i64,
+    pub last_alarm: i64,
 }
 
 impl Totals {
@@ -81,6 +84,8 @@ impl Totals {
                 // Version 1 lacks these.
                 lessons: row.get("lessons").unwrap_or_default(),
                 area_levels: row.get("area_levels").unwrap_or_default(),
+                alarms: row.get("alarms").unwrap_or_default(),
+                last_alarm: row.get("last_alarm").unwrap_or_default(),
             })
         })?)
     }

@@ -8,7 +8,6 @@ use super::reader::{Filter, Range, Snapshot};
 use super::{Result, replay};
 use crate::geo::plane::STEPS_A_DEGREE;
 use crate::record::PlaceJson;
-use crate::record::geometry::Shape;
 use crate::station::zone::Zone;
 
 /// With more in a zone's box than this, reading the messages in order soon finds a page of them.
@@ -39,6 +38,12 @@ impl Snapshot<'_> {
             Ok(ids)
         };
         let (mut mentions, mut numbers) = (ids("mentions")?, ids("messages")?);
+        let mut circles = self
+            .db
+            .prepare_cached("SELECT fid FROM messages INDEXED BY circles WHERE instr(geojson, 'radius_km') LIMIT ?")?;
+        numbers.extend(
+            circles.query_map([MOST_FROM_INDEX + 1], |row| row.get(0))?.collect::<rusqlite::Result<Vec<i64>>>()?,
+        );
         if mentions.len() + numbers.len() > MOST_FROM_INDEX {
             return Ok(None);
         }
@@ -78,11 +83,6 @@ impl Snapshot<'_> {
         }
         let mut own = self.db.prepare_cached("SELECT geojson FROM messages WHERE fid = ?")?;
         let geometry = replay::geometry(own.query_row([number], |row| Ok(Columns::of(row).next_json()))??)?;
-        // The layer, and so its index, has a circle as its centre.
-        let meets = |shape: &Shape| match *shape {
-            Shape::Circle(centre, _) => zone.meets(&Shape::Point(centre)),
-            _ => zone.meets(shape),
-        };
-        Ok(geometry.is_some_and(|geometry| geometry.shapes().iter().any(meets)))
+        Ok(geometry.is_some_and(|geometry| geometry.shapes().iter().any(|shape| zone.meets(shape))))
     }
 }

@@ -50,11 +50,12 @@ impl Snapshot<'_> {
         self.db.query_row(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?])).ok()
     }
 
-    /// The commonest first. Those that a person has said are no places are left out.
+    /// The commonest first. Those that a person has seen to are left out.
     pub fn unplaced_names(&self, limit: usize) -> Result<Vec<UnplacedName>> {
         let mut names = self.db.prepare(
             "SELECT text, count(*) FROM mentions INDEXED BY unplaced
              WHERE lat IS NULL AND set_by IS NULL AND caveat IS NULL AND usage = 'literal' AND kind = 'name'
+               AND message NOT IN (SELECT fid FROM messages INDEXED BY checked WHERE checked IS NOT NULL)
              GROUP BY text COLLATE NOCASE ORDER BY 2 DESC, 1 LIMIT ?",
         )?;
         let name = |row: &rusqlite::Row| Ok(UnplacedName { name: row.get(0)?, count: row.get(1)? });

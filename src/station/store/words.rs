@@ -54,14 +54,28 @@ pub fn spaced(text: &str) -> String {
     spaced
 }
 
+/// Without the marks that writers of Greek, Russian, Arabic and Hebrew often leave out. The index drops only Latin's.
+fn unmarked(text: &str) -> String {
+    let is_point =
+        |c: &char| matches!(c, '\u{5b0}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}' | '\u{640}' | '\u{64b}'..='\u{652}');
+    let base = |c: char| match c {
+        '\u{386}'..='\u{3ce}' | '\u{1f00}'..='\u{1ffc}' | 'ё' | 'Ё' | 'آ' | 'أ' | 'إ' => {
+            c.nfd().next().unwrap_or(c)
+        }
+        _ => c,
+    };
+    text.chars().filter(|c| !is_point(c)).map(base).collect()
+}
+
 /// What the index needs beside a message's text and its places' names. It is stored, so it may only grow.
 pub fn terms(id: &str, text: &str, places: &str) -> String {
     // The folders of an id that was made from a path say nothing of the message.
     let is_path = !id.contains("://") && id.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u64>().is_ok());
     let mut terms = spaced(if is_path || id.starts_with('/') { id.rsplit('/').next().unwrap_or(id) } else { id });
     for words in [text, places] {
-        if words.contains(is_unspaced) {
-            terms.extend([" ", &spaced(words)]);
+        let plain = unmarked(words);
+        if words.contains(is_unspaced) || plain != words {
+            terms.extend([" ", &spaced(&plain)]);
         } else {
             terms += &spaced(&words.chars().filter(|&c| is_emoji(c)).collect::<String>());
         }
@@ -73,6 +87,7 @@ impl FromStr for Words {
     type Err = TooManyWords;
 
     fn from_str(typed: &str) -> std::result::Result<Words, TooManyWords> {
+        let typed = unmarked(typed);
         let parts = typed.split(|c: char| !can_be_found(c) && !is_unspaced(c)).filter(|part| !part.is_empty());
         if parts.count() > MAX_WORDS || typed.matches(|c| is_unspaced(c) || is_emoji(c)).count() > MAX_CHARACTERS {
             return Err(TooManyWords);
@@ -85,9 +100,14 @@ fn quoted(word: &str) -> String {
     format!("\"{}\"", word.replace(['"', '\0'], " "))
 }
 
-/// As the index spells it: in lower case, and without the accents of Latin letters.
+/// As the index spells it: in lower case, and without accents.
 pub fn folded(word: &str) -> String {
-    word.to_lowercase().chars().map(|c| c.nfd().next().filter(char::is_ascii).unwrap_or(c)).collect()
+    unmarked(word)
+        .to_lowercase()
+        .replace('ς', "σ")
+        .chars()
+        .map(|c| c.nfd().next().filter(char::is_ascii).unwrap_or(c))
+        .collect()
 }
 
 /// The words of the index that begin so. `None` if there are none, or too many to list.
@@ -117,11 +137,6 @@ fn is_prefix(word: &str) -> bool {
 }
 
 impl Words {
-    /// Just these, side by side, however many they are.
-    pub fn phrase(words: &str) -> Words {
-        Words(Vec::from_iter((!words.is_empty()).then(|| words.trim_end_matches('*').into())))
-    }
-
     pub fn are_none(&self) -> bool {
         self.0.is_empty()
     }

@@ -32,8 +32,20 @@ impl Source for AsyncPmTilesReader<Seeking> {
     }
 }
 
+/// The header has the offset and the length of the tiles at these bytes, which the crate keeps to itself.
+fn is_cut_short(path: &Path) -> std::io::Result<bool> {
+    let (mut file, mut numbers) = (File::open(path)?, [[0; 8]; 2]);
+    file.seek(SeekFrom::Start(56))?;
+    file.read_exact(numbers.as_flattened_mut())?;
+    let [offset, length] = numbers.map(u64::from_le_bytes);
+    Ok(file.metadata()?.len() < offset.saturating_add(length))
+}
+
 pub fn open(path: &Path) -> Result<Tiles, TileError> {
     let reader = wait_for(AsyncPmTilesReader::try_from_source(Seeking(Mutex::new(File::open(path)?))))?;
+    if is_cut_short(path)? {
+        return Err(TileError::Unusable("it is cut short; copy it again"));
+    }
     let header = reader.get_header();
     if matches!(header.tile_type, TileType::Mlt) {
         return Err(TileError::Unusable("its tiles are MapLibre's, and only Mapbox vector tiles and images are drawn"));

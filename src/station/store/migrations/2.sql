@@ -96,6 +96,9 @@ ALTER TABLE toposift ADD COLUMN parsed_with INTEGER;
 
 -- The names of the watch areas that it lies in, as JSON.
 ALTER TABLE messages ADD COLUMN watch_areas TEXT;
+-- How often news has come to lie in one, and the last such message.
+ALTER TABLE toposift ADD COLUMN alarms INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE toposift ADD COLUMN last_alarm INTEGER NOT NULL DEFAULT 0;
 -- Commands that are still to run. An id is random, so that it means nothing in another store.
 CREATE TABLE toposift_alarms (id INTEGER PRIMARY KEY, message INTEGER NOT NULL, area TEXT NOT NULL);
 CREATE INDEX toposift_alarms_by_area ON toposift_alarms (area, message);
@@ -142,7 +145,10 @@ END;
 CREATE INDEX not_live ON messages (fid, caveat, expires) WHERE coalesce(caveat, expires) IS NOT NULL;
 CREATE INDEX needing_a_look ON messages (fid, caveat, expires) WHERE needs_a_look = 1;
 CREATE INDEX watched ON messages (fid, caveat, expires, watch_areas) WHERE watch_areas IS NOT NULL;
-CREATE INDEX unplaced ON mentions (text COLLATE NOCASE, lat, set_by, caveat)
+CREATE INDEX checked ON messages (fid) WHERE checked IS NOT NULL;
+-- The layer, and so its R-tree, has a circle as its centre.
+CREATE INDEX circles ON messages (fid) WHERE instr(geojson, 'radius_km');
+CREATE INDEX unplaced ON mentions (text COLLATE NOCASE, lat, set_by, caveat, message)
   WHERE lat IS NULL AND set_by IS NULL AND caveat IS NULL AND usage = 'literal' AND kind = 'name';
 
 DROP VIEW IF EXISTS live;

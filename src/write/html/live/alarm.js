@@ -1,4 +1,4 @@
-// Tells of the newest message in a watch area, whatever the filters are, and with a sound if that is wanted.
+// Tells of the last news in a watch area, whatever the filters are, and with a sound if that is wanted.
 
 class Alarm {
   constructor(feed, page) {
@@ -31,13 +31,14 @@ class Alarm {
   }
 
   render() {
-    const { health, watched } = this.feed.station;
-    if (!health || this.feed.error) return;
-    // What was there when the page opened is no news. A number that has gone down is another store's.
-    this.seen = Math.min(this.seen ?? Infinity, health.latest);
-    const news = watched && watched.stored.number > this.seen ? watched : undefined;
-    if (news && !(news.stored.received <= this.sounded)) this.beep((this.sounded = news.stored.received));
-    const dismiss = () => this.render((this.seen = news.stored.number));
+    const { alarm } = this.feed.station;
+    if (!alarm || this.feed.error) return;
+    // What was there when the page opened is no news. A count that has gone down is another store's.
+    if (!(alarm.count >= this.sounded)) this.seen = this.sounded = this.sounded === undefined ? alarm.count : 0;
+    const news = alarm.count > this.seen ? alarm.message : undefined;
+    if (news && alarm.count > this.sounded) this.beep();
+    this.sounded = alarm.count;
+    const dismiss = () => this.render((this.seen = this.sounded));
     const show = () => dismiss(this.page.filters.set({ only: "watched", search: "", period: "", near: "", confidence: "" }));
     const words = news && [element("b", {}, `${news.stored.watch_areas.join(", ")}: `), element("bdi", {}, news.text.slice(0, 300))];
     setBanner(byId("alarm"), news?.json, words, button("Show", show), button("✕", dismiss, { ariaLabel: "Dismiss" }));

@@ -17,7 +17,7 @@ class Feed {
     Object.assign(this, { parameters, onChange, wanted: MESSAGES_A_LOAD, waiting: new AbortController() });
     /** Newest first. `basis` says what they were asked for, and in which state of the station. */
     this.copy = { messages: [], basis: undefined, latest: 0, hasOlder: false };
-    /** Of `health`, `about` the map, and the newest `watched` message. */
+    /** Of `health`, `about` the map, and the last `alarm`. */
     this.station = {};
     this.counts = {};
     this.error = undefined;
@@ -34,7 +34,9 @@ class Feed {
   }
 
   loadOlder() {
-    this.wanted = Math.min(this.copy.messages.length + MESSAGES_A_LOAD, MOST_MESSAGES);
+    const wanted = Math.min(this.copy.messages.length + MESSAGES_A_LOAD, MOST_MESSAGES);
+    if (wanted === this.wanted) return;
+    this.wanted = wanted;
     this.wake();
   }
 
@@ -78,8 +80,10 @@ class Feed {
     const isRenewed = basis !== this.copy.basis || (health.latest > this.copy.latest && !(await this.append(signal)));
     if (isRenewed) await this.load(basis, filters, signal);
     if (!isRenewed && !hasChanged) return;
-    const watched = this.station.about.watch_areas.length > 0 && (await client.ask("messages?format=page&only=watched&limit=1", { signal }));
-    this.station.watched = watched && watched.messages.map((message) => this.known(message))[0];
+    // It is gone from this list once it is cancelled, deleted or moved out of its area.
+    const { count, last_message: number } = health.alarms;
+    const alarmed = count > 0 && (await client.ask(`messages?format=page&only=watched&after=${number - 1}&before=${number + 1}`, { signal }));
+    this.station.alarm = { count, message: alarmed && alarmed.messages.map((message) => this.known(message))[0] };
     this.count();
   }
 
@@ -131,7 +135,7 @@ class Feed {
       this.isCountDue = false;
       const [began, { filters, hasOlder }] = [performance.now(), this.copy];
       try {
-        const [unsure, watched] = [await this.total("count?only=unsure"), this.station.watched ? await this.total("count?only=watched") : 0];
+        const [unsure, watched] = [await this.total("count?only=unsure"), this.station.about.watch_areas.length ? await this.total("count?only=watched") : 0];
         const unplaced = this.parameters().only === "unsure" ? (await client.ask("unplaced?limit=30")).names : [];
         this.onChange((this.counts = { ...this.counts, unsure, watched, unplaced }));
         const passing = hasOlder ? await this.total(this.query("count")) : undefined;

@@ -73,7 +73,11 @@ class MapView {
     const widest = lons.reduce((best, _, at) => (gapAfter(at) > gapAfter(best) ? at : best), 0);
     const west = lons[(widest + 1) % lons.length];
     const lats = points.map(({ lat }) => Math.max(-84, Math.min(84, lat))).sort((a, b) => a - b);
-    return this.map.fitBounds([[lats[0], west], [lats.at(-1), west + 360 - gapAfter(widest)]], { maxZoom, padding: [24, 24], animate: false });
+    // On a phone, the counts' legend is a strip across the map.
+    const { top, width } = byId("shading").getBoundingClientRect();
+    const covered = width > this.map.getSize().x / 2 ? byId("map").getBoundingClientRect().bottom - top : 0;
+    const padding = { paddingTopLeft: [24, covered ? 4 : 24], paddingBottomRight: [24, Math.max(24, covered)] };
+    return this.map.fitBounds([[lats[0], west], [lats.at(-1), west + 360 - gapAfter(widest)]], { maxZoom, ...padding, animate: false });
   }
 
   outline(site) {

@@ -1,13 +1,14 @@
 // What a search matches: words, whatever their case and accents, and in a script without spaces any run of characters.
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{Extended_Pictographic}]/u;
+const STROKED = { ł: "l", ø: "o", đ: "d", ħ: "h", ı: "i", ς: "σ" };
 const IN_WORD = "[\\p{L}\\p{N}\\p{M}]";
 
 /** As long as `text`, so that a match in one is in the same place in the other. */
 function folded(text) {
   const fold = (letter) => {
     const bare = letter.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-    return bare.length === letter.length ? bare : letter;
+    return STROKED[bare] ?? (bare.length === letter.length ? bare : letter);
   };
   return text.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase()).replace(/[^\0-\x7f]/gu, fold);
 }

@@ -42,6 +42,6 @@ class Shading {
     const swatch = (shade) => element("i", { className: "dot shade", style: `background: var(--${shade})` });
     const classes = this.floors.map((floor, at) => element("li", {}, swatch(this.shadeOf(at)), range(floor, this.floors[at + 1])));
     const others = this.others.filter(({ count }) => count).map(({ name, count }) => element("li", {}, `${grouped(count)} ${name.replace(/^\(|\)$/g, "")}`));
-    return [element("b", {}, `Live texts, level ${this.level}`), element("ul", {}, classes.reverse(), others)];
+    return [element("b", {}, `Live texts at level ${this.level}, unfiltered`), element("ul", {}, classes.reverse(), others)];
   }
 }
