@@ -6,8 +6,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::pager::{self, Page};
-use super::{Detail, Found, PlaceJson, Record, same};
+use super::{AreaList, Detail, Found, PlaceJson, Record, same};
 use crate::engine::{Engine, Parser};
+use crate::gazetteer::Place;
 use crate::resolver::Options;
 
 /// Where a text has a terminal's control sequences (ECMA-48, 5.4), such as those that set colours.
@@ -95,14 +96,26 @@ impl Record {
             header.mentions(&self.text, counted.1, engine).collect::<Vec<_>>()
         });
         let mut coded = coded.peekable();
+        // The focus of a short text is one of its first places, whose areas need not be sought twice.
+        let mut first_areas = heapless::Vec::<_, 4>::new();
+        let identity = |place: &PlaceJson| (place.key(), place.geonameid, place.radius_km);
         let summary = parser.parse_with(words, options, |mention| {
             while let Some(county) = coded.next_if(|county| county.start < mention.range().start) {
                 visit(county);
             }
-            visit(Found { text: &self.text[mention.range()], ..Found::new(mention, detail) });
+            let found = Found { text: &self.text[mention.range()], ..Found::new(mention, detail) };
+            if let Some(place @ PlaceJson { areas: Some(AreaList::Found(areas)), .. }) = &found.place {
+                let _ = first_areas.push((identity(place), areas.within(&engine.gazetteer)));
+            }
+            visit(found);
         });
         coded.for_each(visit);
-        summary.focus.map(PlaceJson::from).or_else(|| same::headers(&self.text).next()?.first_place(engine))
+        let with_areas = |place: Place<'e>| {
+            let bare = PlaceJson::from(Place { boundaries: Default::default(), ..place });
+            let known = first_areas.iter().find(|(other, _)| *other == identity(&bare)).map(|&(_, areas)| areas);
+            PlaceJson { areas: known.or_else(|| place.found_areas()).map(AreaList::Found), ..bare }
+        };
+        summary.focus.map(with_areas).or_else(|| same::headers(&self.text).next()?.first_place(engine))
     }
 }
 

@@ -173,10 +173,7 @@ fn apply(edit: Edit, number: i64, stored: &Replayed, store: &mut Store, parsing:
                 let lesson = store.snapshot()?.lessons()?.into_iter().find(|lesson| lesson.id == id);
                 lessons::take_back(id, replaced, store)?;
                 // What it has been applied to must lose it too.
-                lesson
-                    .filter(|_| is_reparsed)
-                    .into_iter()
-                    .try_for_each(|lesson| store.begin_reparsing(&lesson.name))?;
+                lesson.into_iter().try_for_each(|lesson| store.begin_reparsing(&lesson.name))?;
             }
             let restored =
                 if is_reparsed { earlier.annotation.renewed(annotation.uncorrected()) } else { earlier.annotation };

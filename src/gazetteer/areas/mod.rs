@@ -51,14 +51,14 @@ pub struct AreaSummary {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct StoredArea<'a> {
     pub level: u8,
+    pub name: &'a str,
+    pub code: &'a str,
     #[serde(borrow)]
     pub outline: Outline<'a>,
     /// Inside it, and that of its place.
     pub point: GridPoint,
     /// From that point to its farthest vertex.
     pub radius_km: f32,
-    pub name: &'a str,
-    pub code: &'a str,
 }
 
 impl<'a> From<StoredArea<'a>> for AdminArea<'a> {
@@ -90,9 +90,9 @@ impl std::fmt::Debug for SharedArea {
     }
 }
 
-/// The first two fields of a [`StoredArea`].
+/// The start of a [`StoredArea`], with its name and its code passed over.
 fn outline_at(bytes: &[u8]) -> Option<(u8, Outline<'_>)> {
-    postcard::from_bytes(bytes).ok()
+    postcard::from_bytes::<(u8, &[u8], &[u8], Outline)>(bytes).ok().map(|(level, _, _, outline)| (level, outline))
 }
 
 impl Areas {
@@ -105,6 +105,12 @@ impl Areas {
     /// An area is known by its offset.
     pub fn area(&self, offset: u32) -> Option<StoredArea<'_>> {
         postcard::from_bytes(self.data.get(offset as usize..)?).ok()
+    }
+
+    /// It reads no further than the code.
+    fn label(&self, offset: u32) -> Option<AdminArea<'_>> {
+        let (level, name, code) = postcard::from_bytes(self.data.get(offset as usize..)?).ok()?;
+        Some(AdminArea { level, name, code })
     }
 
     /// The offsets of those whose boxes meet `bounds`, by level.

@@ -106,7 +106,13 @@ impl<'a> FoundAreas<'a> {
 
     /// Widest first.
     pub fn iter(self) -> impl Iterator<Item = AdminArea<'a>> {
-        (0..LEVELS).filter_map(move |level| Some(self.at_level(level)?.0.into()))
+        self.by_level.into_iter().flatten().filter_map(move |(layer, offset)| self.areas_of(layer)?.label(offset))
+    }
+
+    /// The same, for as long as the gazetteer that they were found in is borrowed.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub fn within(self, gazetteer: &Gazetteer) -> FoundAreas<'_> {
+        FoundAreas { gazetteer, by_level: self.by_level }
     }
 
     fn cut_at(mut self, level: usize) -> Self {
