@@ -16,7 +16,7 @@ import tempfile
 import zlib
 from pathlib import Path
 
-ROUNDS = 11
+ROUNDS = 41
 
 
 def without_shapes(pack: bytes) -> bytes:

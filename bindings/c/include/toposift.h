@@ -197,6 +197,8 @@ typedef struct toposift_string {
 typedef struct toposift_place {
     // The size of this struct in the library that is running.
     size_t size;
+    // For the library's own use. Here, it leaves no padding at the end on 32 bits, where a new field could hide.
+    const void *internal;
     // 0 for points, your own places and features from other sources.
     uint32_t geonameid;
     toposift_point_source point_source;
@@ -225,8 +227,6 @@ typedef struct toposift_place {
     struct toposift_string cross_street;
     // For an address, its number on the street in `name`.
     struct toposift_string house_number;
-    // For the library's own use.
-    const void *internal;
 } toposift_place;
 
 // A country, a district or another administrative area, from a pack with boundaries.

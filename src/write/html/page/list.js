@@ -27,7 +27,7 @@ class List {
   }
 
   grow() {
-    if (this.length >= this.records.length) return this.look?.loadMore?.();
+    if (this.length >= this.records.length) return this.look?.loadMore && this.look.loadMore();
     this.length += CARDS_A_PAGE;
     this.show(this.records, this.look);
   }
