@@ -78,7 +78,7 @@ def test_calls(call, exception, words):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_the_texts_before_a_bad_one_get_their_results(threads):
-    results = Geoparser().parse_many(["Fire in Lisbon.", 7], ids="ab", threads=threads)
+    results = Geoparser().parse_many(["Fire in Lisbon.", 7], ids=["a", "b"], threads=threads)
     assert next(results).focus.name == "Lisbon"
     with pytest.raises(TypeError, match="the text of record b is int"):
         next(results)
