@@ -38,8 +38,9 @@ fn a_country_or_a_division_by_the_antimeridian_has_its_point_among_its_own_towns
     for name in names.split(';') {
         let (place, _) = ENGINE.lookup(name)[0];
         let town = ENGINE.near(place.point, 1, |other| other.feature_code.starts_with("PPL"))[0];
-        let km = town.point.distance_km(place.point);
-        assert!(town.country == place.country && km < f64::from(place.radius_km).min(400.0), "{name}: {km} km");
+        // The middle of a country of atolls is at sea, but between them.
+        let (km, limit) = (town.point.distance_km(place.point), f64::from(place.radius_km / 3.0).clamp(100.0, 400.0));
+        assert!(town.country == place.country && km < limit, "{name}: {km} km");
     }
 }
 

@@ -57,7 +57,7 @@ fn a_stopped_batch_leaves_whole_output() {
         ("jsonl", SIGTERM, 1),
     ];
     for (format, signal, threads) in cases {
-        let enough = if format == "html" { 480_000 } else { 30_000 };
+        let enough = if format == "html" { 600_000 } else { 30_000 };
         for (name, way) in [("named", "-o"), ("redirected", ">")] {
             let name = format!("{name}.{format}");
             let child = start(

@@ -10,7 +10,8 @@ fn every_setting_that_the_shipped_file_shows_is_read_and_flags_win() {
     let is_setting = |line: &&str| line.starts_with("[[") || line.split(' ').nth(1) == Some("=");
     let settings: Vec<_> = SHIPPED.lines().map(|line| line.trim_start_matches("# ")).filter(is_setting).collect();
     let settings = settings.join("\r\n").replace("\"/", "\"").replace("[\"srv/toposift/region.pack\"]", "[]");
-    folder.write("station.toml", format!("\u{feff}{settings}"));
+    let settings = settings.replace("srv/toposift/region.pmtiles", "map.mbtiles").replace("mosquitto_pub", "true");
+    crate::tiles::write_mbtiles(folder.write("station.toml", format!("\u{feff}{settings}")));
     folder
         .write("srv/toposift/camps.csv", "name,lat,lon\nCamp Zed,39.7,-121.8\n")
         .write("srv/toposift/not-places.txt", "Sylhet\n");
