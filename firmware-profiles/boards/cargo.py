@@ -12,21 +12,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from . import toolchain
+from . import cpu, toolchain
 from .profile import ROOT, Profile
 from .toolchain import CACHE, write_if_changed
 
 PROGRAMS = ["toposift", "toposift-gazetteer"]
 C_LIBRARY = "toposift-c"
+C_LIBRARY_FILE = "libtoposift_c.so"
 TESTS = "library"
 TARGET_DIR = CACHE / "cross"
-# Cargo compiles the benchmarks' crates for any test, though none of these runs.
-UNUSED_CRATES = ["criterion", "criterion-plot", "regex-automata", "regex-syntax"]
+# Cargo's profiles: that of the packages, and one that builds in a fraction of the time.
+DIST, QUICK = "dist", "quick"
 # tract assembles its NEON kernels for every 32-bit ARM, and picks them at run time. Zig ignores its `-mfpu=neon`.
 NEON_IN_ASSEMBLY = "#ifdef __ASSEMBLER__\n.fpu neon\n#endif\n"
 
 
-def wrapper(profile: Profile, flags: list[str]) -> Path:
+def wrapper(flags: list[str]) -> Path:
     """A `rustc` for the workspace's own crates. Cargo keeps a build for each such path, so the path tells the flags."""
     script = f"""#!/bin/sh
 [ -n "$CARGO_PRIMARY_PACKAGE" ] && case " $* " in
@@ -35,7 +36,7 @@ def wrapper(profile: Profile, flags: list[str]) -> Path:
 esac
 exec "$@"
 """
-    path = write_if_changed(profile.folder / f"rustc-{hashlib.sha256(script.encode()).hexdigest()[:8]}", script)
+    path = write_if_changed(CACHE / f"rustc-{hashlib.sha256(script.encode()).hexdigest()[:8]}", script)
     path.chmod(0o755)
     return path
 
@@ -50,26 +51,40 @@ def sole_use_of_target_dir() -> Iterator[None]:
 
 
 def keep(built: str, copy: Path) -> None:
+    copy.parent.mkdir(parents=True, exist_ok=True)
     copy.unlink(missing_ok=True)
     shutil.copy2(built, copy)
 
 
-def build(profile: Profile, with_tests: bool = False, with_symbols: bool = False) -> None:
-    """Leaves the programs, and the library's tests if asked, in the profile's folder."""
-    flags = ["-Clink-self-contained=no", *(["-Cstrip=none"] if with_symbols else [])]
-    arguments = ["--bins", *(f"--package={program}" for program in PROGRAMS)]
-    arguments += [f"--config=profile.release.package.{crate}.opt-level=0" for crate in UNUSED_CRATES]
-    arguments += [f"--test={TESTS}", "--features=toposift/internals"] if with_tests else []
+def build(profile: Profile, cargo_profile: str = DIST, with_symbols: bool = False) -> None:
+    """Leaves the programs in the profile's folder."""
+    flags = [*(f"-Clink-arg={guard}" for guard in cpu.guard(profile)), *(["-Cstrip=none"] if with_symbols else [])]
+    build_for_board(profile, cargo_profile, flags, ["--bins", *(f"--package={program}" for program in PROGRAMS)])
+
+
+def build_tests(profile: Profile) -> None:
+    """Leaves the library's tests there. They need none of the programs' crates."""
+    features = ["--package=toposift", "--package=toposift-features", "--no-default-features"]
+    build_for_board(profile, QUICK, [], [f"--test={TESTS}", *features, "--features=toposift/internals"])
+
+
+def build_for_board(profile: Profile, cargo_profile: str, flags: list[str], arguments: list[str]) -> None:
+    flags = [*profile.cpu_flags, "-Clink-self-contained=no", *flags]
+    board = {
+        "TOPOSIFT_BOARD_NAME": profile.name,
+        "TOPOSIFT_BOARD_PROFILE": profile.path.read_text(encoding="utf-8-sig"),
+    }
     with sole_use_of_target_dir():
-        for message in run_cargo(profile, profile.target, flags, arguments):
+        for message in run_cargo(profile.target, flags, [f"--profile={cargo_profile}", *arguments], board):
             if message.get("executable"):
                 keep(message["executable"], profile.folder / message["target"]["name"])
 
 
-def build_c_library(profile: Profile) -> None:
-    """Leaves the static and the shared library in the profile's folder, as Cargo names them."""
+def build_c_library(profile: Profile, cargo_profile: str = DIST) -> None:
+    """Leaves the static and the shared library there, as Cargo names them. All boards of an architecture get the same."""
+    arguments = [f"--profile={cargo_profile}", f"--package={C_LIBRARY}"]
     with sole_use_of_target_dir():
-        for message in run_cargo(profile, profile.architecture.glibc_target, [], [f"--package={C_LIBRARY}"]):
+        for message in run_cargo(profile.architecture.glibc_target, [], arguments, {}):
             if "staticlib" in message.get("target", {}).get("kind", []):
                 for file in message.get("filenames", []):
                     keep(file, profile.folder / Path(file).name)
@@ -82,13 +97,18 @@ def build_native() -> Path:
     return next(Path(message["executable"]).parent for message in messages if message.get("executable"))
 
 
-def cross_environment(target: str) -> dict[str, str]:
-    """For `cargo-zigbuild`."""
-    environment = os.environ | toolchain.rust(target).environment | toolchain.ZIG_ENVIRONMENT
+def cross_environment(target: str, flags: list[str]) -> dict[str, str]:
+    """For `cargo-zigbuild`. `flags` are for `rustc`, on the workspace's own crates."""
+    rust = toolchain.rust(target)
+    linker = [f"-Clinker={Path(__file__).with_name('linker.py')}"] if target.startswith("aarch64") else []
+    environment = os.environ | rust.environment | toolchain.ZIG_ENVIRONMENT
     environment |= {
         "CARGO_TARGET_DIR": str(TARGET_DIR),
         "CARGO_ZIGBUILD_PYTHON_PATH": str(toolchain.zig() / "python"),
         "CARGO_ZIGBUILD_CACHE_DIR": str(CACHE / "zigbuild"),
+        "RUSTC_WORKSPACE_WRAPPER": str(wrapper([*rust.rustc_flags, *linker, *flags])),
+        "TOPOSIFT_LINK_TARGET": target,
+        "TOPOSIFT_LINK_FOLDERS": os.pathsep.join(map(str, [CACHE, ROOT, Path.home()])),
     }
     if target.startswith("arm-"):
         header = write_if_changed(CACHE / "neon-in-assembly.h", NEON_IN_ASSEMBLY)
@@ -97,14 +117,9 @@ def cross_environment(target: str) -> dict[str, str]:
     return environment
 
 
-def run_cargo(profile: Profile, target: str, flags: list[str], arguments: list[str]) -> list[dict[str, Any]]:
-    """Returns Cargo's messages. `flags` are for `rustc`, on the workspace's own crates."""
-    rust = toolchain.rust(target)
-    environment = cross_environment(target) | {
-        "RUSTC_WORKSPACE_WRAPPER": str(wrapper(profile, [*profile.cpu_flags, *rust.rustc_flags, *flags])),
-        "TOPOSIFT_BOARD_NAME": profile.name,
-        "TOPOSIFT_BOARD_PROFILE": profile.path.read_text(encoding="utf-8-sig"),
-    }
-    command = [str(toolchain.zig() / "cargo-zigbuild"), "zigbuild", "--release", "--locked", "--target", target]
-    command += [*rust.cargo_flags, "--message-format=json-render-diagnostics", *arguments]
-    return [json.loads(line) for line in subprocess.check_output(command, cwd=ROOT, env=environment).splitlines()]
+def run_cargo(target: str, flags: list[str], arguments: list[str], variables: dict[str, str]) -> list[dict[str, Any]]:
+    """Returns Cargo's messages."""
+    command = [str(toolchain.zig() / "cargo-zigbuild"), "zigbuild", "--locked", "--target", target]
+    command += [*toolchain.rust(target).cargo_flags, "--message-format=json-render-diagnostics", *arguments]
+    output = subprocess.check_output(command, cwd=ROOT, env=cross_environment(target, flags) | variables)
+    return [json.loads(line) for line in output.splitlines()]

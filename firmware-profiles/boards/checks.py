@@ -2,19 +2,19 @@
 
 import json
 import subprocess
-import tarfile
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import c_library, meters, package, station
-from .cargo import PROGRAMS, TESTS
+from . import cpu, erratum, meters, station
+from .cargo import C_LIBRARY_FILE, PROGRAMS, TESTS
 from .emulator import Emulator
-from .profile import Failure
+from .profile import Failure, load
 from .texts import REPOSITORY, as_json_lines
 
 LIBRARY_TESTS = ["haversine_kernels", "the_network_equals", "parsing_allocates_nothing", "format_1"]
+EARLIER_BOARDS = {"arm64": "pi-4", "armhf": "pi-zero"}
 # Invented villages near Sylhet, in the columns of a GeoNames dump.
 VILLAGES = [(90_000_001, "Kharpuli", 24.95, 91.7, 3200), (90_000_002, "Dumrakandi Bazar", 25.02, 91.55, 0)]
 DUMP = "".join(
@@ -42,56 +42,42 @@ def expect(holds: object, emulator: Emulator, claim: str) -> None:
 
 def of_build(emulator: Emulator, reference: Reference) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        packages(emulator, Path(folder))
-        from_c(emulator, reference, Path(folder))
         packs(emulator, reference, Path(folder))
         watching(emulator, Path(folder))
     budget(emulator, reference)
+    if emulator.profile.architecture.debian == "arm64":
+        free_of_the_erratum(emulator)
+    if cpu.needs(emulator.profile):
+        refused_on_an_earlier_cpu(emulator)
 
 
 def on_cpu(emulator: Emulator, reference: Reference) -> None:
     kernels(emulator)
-    for name in LIBRARY_TESTS:
-        run = subprocess.run(emulator.command(name, program=TESTS), stdout=subprocess.PIPE, text=True, check=False)
-        passed = run.returncode == 0 and " 0 passed" not in run.stdout
-        expect(passed, emulator, f"the test {name} passes" + ("" if passed else run.stdout))
+    verified = subprocess.run(emulator.command("verify"), stdout=subprocess.DEVNULL, check=False)
+    expect(verified.returncode == 0, emulator, "the program's networks equal tract's own plan")
     for name, texts in reference.corpora.items():
         same_answers(emulator, reference, name, texts)
 
 
-def packages(emulator: Emulator, folder: Path) -> None:
-    tarball, deb = package.write(emulator)
-    subprocess.run(["dpkg-deb", "--raw-extract", deb, folder / "deb"], check=True)
-    with tarfile.open(tarball) as archive:
-        in_tarball = {name.partition("/")[2] for name in archive.getnames()}
-    shared = [f"bin/{program}" for program in PROGRAMS] + [*package.COMPLETIONS.values()]
-    shared += ["share/man/man1/toposift.1.gz", "share/doc/toposift/copyright", "share/doc/toposift/CREDITS.md"]
-    libraries = ["libtoposift.a", "libtoposift.so", "libtoposift.so.0", "pkgconfig/toposift.pc"]
-    shared += ["include/toposift.h", *(f"lib/{emulator.profile.architecture.multiarch}/{file}" for file in libraries)]
-    in_deb = [*(f"usr/{path}" for path in shared), *package.STATION.values()]
-    missing = [path for path in in_deb if not (folder / "deb" / path).is_file()]
-    missing += {*shared, *(f"share/toposift/{file}" for file in package.STATION)} - in_tarball
-    expect(not missing, emulator, f"both packages have {missing or 'all their files'}")
-    # With no libraries for ARM on its path, the emulator can only run a static program.
-    version = emulator.output("--version", program=str(folder / "deb/usr/bin/toposift"))
-    expect(version.startswith(b"toposift "), emulator, "the program in the .deb runs with no libraries")
+def library_tests(emulator: Emulator) -> None:
+    for name in LIBRARY_TESTS:
+        run = subprocess.run(emulator.command(name, program=TESTS), stdout=subprocess.PIPE, text=True, check=False)
+        passed = run.returncode == 0 and " 0 passed" not in run.stdout
+        expect(passed, emulator, f"the test {name} passes" + ("" if passed else run.stdout))
 
 
-def from_c(emulator: Emulator, reference: Reference, folder: Path) -> None:
-    """Uses the library in the .deb that `packages` unpacked."""
-    emulator = c_library.with_glibc(emulator)
-    library = c_library.Installed(emulator, folder / "deb/usr")
-    lines = [" ".join(text.split()) for texts in reference.corpora.values() for text in texts]
-    native = [str(reference.programs / "toposift"), *meters.PARSE]
-    expected = c_library.as_the_example_prints(subprocess.check_output(native, input=as_json_lines(lines)))
-    for linking in c_library.LINKINGS:
-        found = library.run("examples/places.c", linking, stdin="\n".join(lines)).splitlines()
-        claim = f"the C example, with the {linking} library, gives this machine's {len(expected):,} places"
-        expect(expected and found == expected, emulator, claim + "".join(f"\n  {x}" for x in {*found} ^ {*expected}))
-        message = library.run("tests/panic.c", linking)
-        expect(message.startswith("internal error"), emulator, f"the {linking} library catches the panic above")
-    version = library.run("tests/api.c", "shared")
-    expect(version.strip() in emulator.output("--version").decode().split(), emulator, "the C library's tests pass")
+def free_of_the_erratum(emulator: Emulator) -> None:
+    for name in [*PROGRAMS, C_LIBRARY_FILE]:
+        found = "".join(f"\n  at {address:#x}" for address in erratum.sequences(emulator.profile.folder / name))
+        expect(not found, emulator, f"{name} has no sequence of Cortex-A53 erratum 843419{found}")
+
+
+def refused_on_an_earlier_cpu(emulator: Emulator) -> None:
+    earlier = Emulator(emulator.profile, load(EARLIER_BOARDS[emulator.profile.architecture.debian]))
+    for program in PROGRAMS:
+        run = subprocess.run(earlier.command("--version", program=program), capture_output=True, text=True, check=False)
+        holds = (run.returncode, run.stderr.strip()) == (2, cpu.refusal(emulator.profile))
+        expect(holds, earlier, f"{program} refuses to start, and names the right package")
 
 
 def packs(emulator: Emulator, reference: Reference, folder: Path) -> None:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import c_library, cargo, checks, meters, package, profile, texts, wheels
+from . import c_library, cargo, checks, meters, package, package_checks, profile, texts, wheels
 from .emulator import Emulator
 from .profile import Failure
 
@@ -33,16 +33,26 @@ def parser_for_profiles(description: str | None, count: str) -> argparse.Argumen
     return parser
 
 
+def add_quick(parser: argparse.ArgumentParser) -> None:
+    about = "optimise little, which builds in a fraction of the time and makes large, slow programs"
+    parser.add_argument(
+        "--quick", dest="cargo_profile", action="store_const", const=cargo.QUICK, default=cargo.DIST, help=about
+    )
+
+
 def load_all(names: list[str]) -> list[profile.Profile]:
     return [profile.load(name) for name in names or profile.names()]
 
 
 def build() -> None:
-    """Cross-builds for a board, and writes a tarball and a .deb in target/boards/PROFILE/."""
-    for board in load_all(parser_for_profiles(build.__doc__, "+").parse_args().profiles):
+    """Cross-builds for a board, and writes its tarball and its Debian packages in target/boards/PROFILE/."""
+    parser = parser_for_profiles(build.__doc__, "+")
+    add_quick(parser)
+    arguments = parser.parse_args()
+    for board in load_all(arguments.profiles):
         emulator = Emulator(board)
-        cargo.build(board)
-        cargo.build_c_library(board)
+        cargo.build(board, arguments.cargo_profile)
+        cargo.build_c_library(board, arguments.cargo_profile)
         print(*package.write(emulator), sep="\n")
 
 
@@ -69,20 +79,35 @@ def check() -> None:
     parser.add_argument("--gazetteer", metavar="PACK", type=Path, help="a pack to stack on the world pack")
     parser.add_argument("--native", metavar="FOLDER", type=Path, help="this machine's programs [default: build them]")
     parser.add_argument("--also-on", metavar="PROFILE", help="also run each build on the CPU of this later board")
+    parser.add_argument("--kernels-only", action="store_true", help="build and run only the library's tests")
+    add_quick(parser)
     arguments = parser.parse_args()
     boards = load_all(arguments.profiles)
     later = [profile.load(arguments.also_on)] if arguments.also_on else []
     emulators = [[Emulator(board, cpu) for cpu in [board, *later]] for board in boards]
+    if arguments.kernels_only:
+        for of_board in emulators:
+            check_kernels(of_board)
+        return
     for board in boards:
         c_library.glibc_folder(board)
     corpora = {str(path): texts.read(path) for path in arguments.text} | {texts.REPOSITORY: texts.of_repository()}
     reference = checks.Reference(arguments.native or cargo.build_native(), corpora, arguments.gazetteer)
     for own, *others in emulators:
-        cargo.build(own.profile, with_tests=True)
-        cargo.build_c_library(own.profile)
+        check_kernels([own, *others])
+        cargo.build(own.profile, arguments.cargo_profile)
+        cargo.build_c_library(own.profile, arguments.cargo_profile)
+        package_checks.of_build(own, reference)
         checks.of_build(own, reference)
         for emulator in [own, *others]:
             checks.on_cpu(emulator, reference)
+
+
+def check_kernels(emulators: list[Emulator]) -> None:
+    """All of them run one profile's build."""
+    cargo.build_tests(emulators[0].profile)
+    for emulator in emulators:
+        checks.library_tests(emulator)
 
 
 def measure() -> None:

@@ -57,6 +57,10 @@ def zig() -> Path:
     return environment / "bin"
 
 
+def zig_command(tool: str) -> list[str]:
+    return [str(zig() / "python"), "-m", "ziglang", tool]
+
+
 def zig_libraries() -> Path:
     return next(zig().parent.glob("lib/*/site-packages/ziglang/lib"))
 

@@ -26,9 +26,9 @@ def build() -> Path:
     if not shutil.which("maturin"):
         raise Failure("maturin is not installed; it is on PyPI")
     platform = f"manylinux_{toolchain.GLIBC_VERSION.replace('.', '_')}"
-    command = ["maturin", "build", "--release", "--target", TARGET, "--compatibility", platform]
+    command = ["maturin", "build", "--profile", cargo.DIST, "--target", TARGET, "--compatibility", platform]
     with tempfile.TemporaryDirectory() as folder, cargo.sole_use_of_target_dir():
-        environment = cargo.cross_environment(TARGET) | {"CARGO": str(cargo_with_zig(Path(folder)))}
+        environment = cargo.cross_environment(TARGET, []) | {"CARGO": str(cargo_with_zig(Path(folder)))}
         subprocess.run([*command, "--out", folder], cwd=ROOT, env=environment, check=True)
         wheel = next(Path(folder).glob("*.whl"))
         FOLDER.mkdir(parents=True, exist_ok=True)
