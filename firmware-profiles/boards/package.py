@@ -1,14 +1,14 @@
-"""Puts a board's build into a tarball and a .deb."""
+"""Lays out a board's build, and puts it into three Debian packages and one tarball."""
 
-import gzip
 import shutil
 import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
 
-from . import licences
+from . import debs, help_page, licences
 from .cargo import PROGRAMS
+from .debs import put, put_gzipped
 from .emulator import Emulator
 from .profile import FOLDER, ROOT, Profile
 
@@ -18,39 +18,47 @@ COMPLETIONS = {
     "fish": "share/fish/vendor_completions.d/toposift.fish",
 }
 DOCUMENTS = ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "models/world/CREDITS.md"]
-STATION = {"toposift.service": "lib/systemd/system/toposift.service", "station.toml": "etc/toposift/station.toml"}
-# The station is never started unasked. One that runs is restarted by an upgrade, and stopped by a removal.
-MAINTAINER_SCRIPTS = {
-    "postinst": '[ "$1" = configure ] || exit 0\nsystemctl daemon-reload\nsystemctl try-restart toposift.service',
-    "prerm": '[ "$1" = remove ] || exit 0\nsystemctl disable --now toposift.service',
-    "postrm": "systemctl daemon-reload",
-}
+# Debian 13 allows no file under /lib, and systemd looks under /usr/lib in 11 and 12 too.
+STATION = {"toposift.service": "usr/lib/systemd/system/toposift.service", "station.toml": debs.SETTINGS}
 
 
-def put(path: Path, content: bytes | str, mode: int = 0o644) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    path.chmod(mode)
-
-
-def lay_out(emulator: Emulator, prefix: Path) -> None:
-    """All that goes under /usr."""
-    profile, documents = emulator.profile, prefix / "share/doc/toposift"
+def lay_out_programs(emulator: Emulator, version: str, prefix: Path) -> None:
+    profile, documents = emulator.profile, prefix / "share/doc" / debs.PROGRAM
     for program in PROGRAMS:
         put(prefix / "bin" / program, (profile.folder / program).read_bytes(), 0o755)
-    libraries = f"--libdir=lib/{profile.architecture.multiarch}"
-    subprocess.run([ROOT / "bindings/c/install", prefix, libraries, "--built", profile.folder], check=True)
     for shell, path in COMPLETIONS.items():
         put(prefix / path, emulator.output("completions", shell))
-    with tempfile.TemporaryDirectory() as pages:
-        emulator.output("man", "--out-dir", pages)
-        for page in Path(pages).iterdir():
-            put(prefix / f"share/man/man1/{page.name}.gz", gzip.compress(page.read_bytes(), mtime=0))
+    for name, content in man_pages(emulator, version).items():
+        put_gzipped(prefix / "share/man/man1" / name, content)
     for source in [profile.path, *(ROOT / name for name in DOCUMENTS)]:
         put(documents / source.name, source.read_bytes())
     for page in (ROOT / "docs").glob("*.*"):
         put(documents / "docs" / page.name, page.read_bytes())
-    put(documents / "copyright", licences.text(profile.target))
+    put(documents / "copyright", licences.of_programs(profile.target))
+
+
+def man_pages(emulator: Emulator, version: str) -> dict[str, bytes]:
+    with tempfile.TemporaryDirectory() as folder:
+        emulator.output("man", "--out-dir", folder)
+        pages = {page.name: page.read_bytes() for page in Path(folder).iterdir()}
+    program = "toposift-gazetteer"
+    about = emulator.output("--help", program=program).decode().partition("Usage:")[0]
+    command_help = emulator.output("build", "--help", program=program).decode()
+    page = help_page.man_page(program, version, "compile gazetteer packs for toposift", about, command_help)
+    return pages | {f"{program}.1": page.encode()}
+
+
+def lay_out_libraries(profile: Profile, shared: Path, development: Path) -> None:
+    """Takes two prefixes: for what a program needs to run, and for the rest."""
+    libraries = Path("lib", profile.architecture.multiarch)
+    command = [str(ROOT / "bindings/c/install"), str(development), f"--libdir={libraries}"]
+    subprocess.run([*command, "--built", profile.folder], check=True)
+    (shared / libraries).mkdir(parents=True)
+    shutil.move(development / libraries / "libtoposift.so.0", shared / libraries)
+    notices = licences.of_library()
+    put(shared / "share/doc" / debs.LIBRARY / "copyright", notices)
+    put(development / "share/doc" / debs.DEVELOPMENT / "copyright", notices)
+    put(development / "share/doc" / debs.DEVELOPMENT / "c.md", (ROOT / "docs/c.md").read_bytes())
 
 
 def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
@@ -59,51 +67,39 @@ def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     return entry
 
 
-def write_tarball(profile: Profile, version: str, root: Path) -> Path:
-    name = f"toposift-{version}-{profile.name}"
-    path = root.with_name(f"{name}.tar.gz")
-    with tarfile.open(path, "w:gz", compresslevel=6) as tarball:
-        tarball.add(root / "usr", name, filter=owned_by_root)
-        for file, installed in STATION.items():
-            tarball.add(root / installed, f"{name}/share/toposift/{file}", filter=owned_by_root)
+def write_tarball(path: Path, prefixes: list[Path]) -> Path:
+    top = Path(path.name.removesuffix(".tar.gz"))
+    sources = {top / file.relative_to(prefix): file for prefix in prefixes for file in [prefix, *prefix.rglob("*")]}
+    with tempfile.TemporaryDirectory() as station:
+        for file in STATION:
+            put(Path(station, file), (FOLDER / file).read_bytes())
+        sources |= {top / "share/toposift" / file: Path(station, file) for file in ["", *STATION]}
+        with tarfile.open(path, "w:gz", compresslevel=6) as tarball:
+            for name, source in sorted(sources.items()):
+                tarball.add(source, str(name), recursive=False, filter=owned_by_root)
     return path
 
 
-def write_deb(profile: Profile, version: str, root: Path) -> Path:
-    # A hyphen would start Debian's revision.
-    version = f"{version.replace('-', '~')}+{profile.name.replace('-', '.')}"
-    fields = {
-        "Package": "toposift",
-        "Version": version,
-        "Architecture": profile.architecture.debian,
-        "Maintainer": "The toposift project",
-        "Installed-Size": sum(path.lstat().st_size for path in root.rglob("*") if path.is_file()) // 1024,
-        "Section": "science",
-        "Priority": "optional",
-        "Description": f"offline geoparser, built for {profile.name}\n"
-        " Finds the place names in text, and gives each its GeoNames entry and coordinates.",
-    }
-    put(root / "DEBIAN/control", "".join(f"{name}: {value}\n" for name, value in fields.items()))
-    put(root / "DEBIAN/triggers", "activate-noawait ldconfig\n")
-    put(root / "DEBIAN/conffiles", "".join(f"/{path}\n" for path in STATION.values() if path.startswith("etc/")))
-    for name, script in MAINTAINER_SCRIPTS.items():
-        put(root / "DEBIAN" / name, f"#!/bin/sh\nset -e\n[ -d /run/systemd/system ] || exit 0\n{script}\n", 0o755)
-    for folder in root.glob("**/"):
-        folder.chmod(0o755)
-    path = root.with_name(f"toposift_{version}_{profile.architecture.debian}.deb")
-    command = ["dpkg-deb", "--root-owner-group", "-Zgzip", "-z6", "--build", str(root), str(path)]
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return path
+def lay_out_station(root: Path) -> None:
+    for file, installed in STATION.items():
+        put(root / installed, (FOLDER / file).read_bytes())
 
 
 def write(emulator: Emulator) -> list[Path]:
-    """Returns the tarball and the .deb, which appear only once both are whole."""
+    """Returns the tarball and then the Debian packages, which appear only once all are whole."""
     profile = emulator.profile
     version = emulator.output("--version").decode().split()[-1]
     with tempfile.TemporaryDirectory(dir=profile.folder) as folder:
-        root = Path(folder, "root")
-        lay_out(emulator, root / "usr")
-        for file, installed in STATION.items():
-            put(root / installed, (FOLDER / file).read_bytes())
-        written = [write_tarball(profile, version, root), write_deb(profile, version, root)]
+        programs, shared, development = roots = [Path(folder, name) for name in ["programs", "shared", "development"]]
+        lay_out_programs(emulator, version, programs / "usr")
+        lay_out_libraries(profile, shared / "usr", development / "usr")
+        # First, so that it has none of the files that are only Debian's.
+        tarball = Path(folder, f"toposift-{version}-{profile.name}.tar.gz")
+        written = [write_tarball(tarball, [root / "usr" for root in roots])]
+        lay_out_station(programs)
+        written += [
+            debs.of_programs(profile, version, programs),
+            debs.of_library(profile, version, shared),
+            debs.of_development_files(profile, version, development),
+        ]
         return [Path(shutil.move(path, profile.folder / path.name)) for path in written]
