@@ -28,6 +28,16 @@ pub fn with_arithmetic(mut builder: EngineBuilder, arithmetic: Arithmetic) -> En
     builder
 }
 
+/// The bytes of models/world.index. `engine` has the built-in pack and model.
+pub fn word_index(engine: &Engine) -> Vec<u8> {
+    crate::tagger::word_index::writer::write(&engine.gazetteer, &engine.tagger, Engine::built_in_checksums())
+}
+
+/// The same engine on the plain path, or `None` if it has no word index to leave out.
+pub fn without_word_index(engine: Engine) -> Option<Engine> {
+    engine.word_index.map(|_| Engine { word_index: None, ..engine })
+}
+
 /// Visits each block of each text as the network for `language` gets it, with the text's number. A text may have a home.
 pub fn describe<'t>(
     engine: &Engine,

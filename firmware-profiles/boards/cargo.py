@@ -81,7 +81,7 @@ def build_for_board(profile: Profile, cargo_profile: str, flags: list[str], argu
 
 
 def build_c_library(profile: Profile, cargo_profile: str = DIST) -> None:
-    """Leaves the static and the shared library there, as Cargo names them. All boards of an architecture get the same."""
+    """Leaves the static and the shared library there, as Cargo names them. They suit any board of the architecture."""
     arguments = [f"--profile={cargo_profile}", f"--package={C_LIBRARY}"]
     with sole_use_of_target_dir():
         for message in run_cargo(profile.architecture.glibc_target, [], arguments, {}):

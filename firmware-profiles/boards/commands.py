@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import c_library, cargo, checks, meters, package, package_checks, profile, texts, wheels
+from . import c_library, cargo, checks, meters, package, package_checks, pages, profile, texts, wheels
 from .emulator import Emulator
 from .profile import Failure
 
@@ -115,6 +115,8 @@ def measure() -> None:
     parser = parser_for_profiles(measure.__doc__, "*")
     parser.add_argument("--text", metavar="FILE", type=Path, help=f"{texts.FORMAT} [default: the sample of `bench`]")
     parser.add_argument("--functions", metavar="N", type=int, default=0, help="also list the N costliest functions")
+    about = f"also count the pages that start-up and the first {pages.MESSAGES} texts touch"
+    parser.add_argument("--pages", action="store_true", help=about)
     parser.add_argument("--no-build", action="store_true", help="measure the programs that are there")
     arguments = parser.parse_args()
     corpus = texts.read(arguments.text) if arguments.text else texts.sample()
@@ -127,6 +129,9 @@ def measure() -> None:
             f"{cost.start_up / 1e6:,.0f} million to start, {memory / 1e6:.2f} MB anonymous",
             flush=True,
         )
+        if arguments.pages:
+            parts = pages.touched(emulator, corpus)
+            print(f"{parts.total():,} pages:", ", ".join(f"{name} {count:,}" for name, count in parts.most_common()))
         if arguments.functions > 0:
             for name, count in meters.by_function(emulator, cost).most_common(arguments.functions):
                 print(f"{count / cost.words:10,.0f}  {name}")

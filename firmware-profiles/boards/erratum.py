@@ -1,15 +1,15 @@
 """Finds the instructions that can set off Cortex-A53 erratum 843419, by which a load or a store uses a wrong address.
 
-ARM's notice (ARM-EPM-048406) gives them as: an ADRP in the last two words of a 4 KiB page; a load or a store that leaves
-its register alone; at most one instruction that is no branch; and a load or a store at an unsigned offset from that register.
+They are: an ADRP in the last two words of a 4 KiB page; a load or a store that leaves its register alone; at most one
+instruction that is no branch; and a load or a store at an unsigned offset from that register.
 """
 
 import struct
-from collections.abc import Iterator
 from pathlib import Path
 
+from . import elf
+
 PAGE = 4096
-LOADED, EXECUTABLE = 1, 1
 
 
 def is_adrp(word: int) -> bool:
@@ -60,21 +60,13 @@ def is_sequence(words: tuple[int, ...]) -> bool:
     return is_adrp(first) and can_come_second(second, register) and is_last_there
 
 
-def code(elf: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each executable segment of a 64-bit file, with its address."""
-    (table,), (entry_size, count) = struct.unpack_from("<Q", elf, 32), struct.unpack_from("<HH", elf, 54)
-    for entry in range(table, table + count * entry_size, entry_size):
-        kind, flags, offset, address, _, size = struct.unpack_from("<IIQQQQ", elf, entry)
-        if kind == LOADED and flags & EXECUTABLE:
-            yield address, elf[offset : offset + size]
-
-
 def sequences(program: Path) -> list[int]:
     """The address of each."""
-    found = []
-    for start, segment in code(program.read_bytes()):
-        for border in range(start - start % PAGE + PAGE, start + len(segment), PAGE):
-            for address in (address for address in (border - 8, border - 4) if address >= start):
-                if is_sequence(struct.unpack("<4I", segment[address - start :][:16].ljust(16, b"\0"))):
-                    found.append(address)
+    content, found = program.read_bytes(), []
+    for segment in (segment for segment in elf.segments(content) if segment.is_code):
+        start, code = segment.address, content[segment.offsets.start : segment.offsets.stop]
+        for border in range(start - start % PAGE + PAGE, start + len(code), PAGE):
+            for at in (address - start for address in (border - 8, border - 4) if address >= start):
+                if is_sequence(struct.unpack("<4I", code[at : at + 16].ljust(16, b"\0"))):
+                    found.append(start + at)
     return found

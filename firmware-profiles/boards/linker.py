@@ -21,14 +21,15 @@ def words(call: str, folders: list[str]) -> list[str]:
 def main() -> None:
     target = os.environ["TOPOSIFT_LINK_TARGET"].upper().replace("-", "_")
     with_zig = [os.environ[f"CARGO_TARGET_{target}_LINKER"], *sys.argv[1:]]
-    run = subprocess.run(with_zig, env=os.environ | {"ZIG_VERBOSE_LINK": "1"}, capture_output=True, text=True)
+    verbose = os.environ | {"ZIG_VERBOSE_LINK": "1"}
+    run = subprocess.run(with_zig, env=verbose, capture_output=True, text=True, check=False)
     # Any earlier ones built Zig's own libraries.
     calls = [line for line in run.stderr.splitlines() if line.startswith("ld.lld ")]
     if run.returncode != 0 or not calls:
         sys.exit(f"{run.stdout}{run.stderr}Zig did not link, or did not say how")
     folders = os.environ["TOPOSIFT_LINK_FOLDERS"].split(os.pathsep)
     zig = [os.environ["CARGO_ZIGBUILD_PYTHON_PATH"], "-m", "ziglang"]
-    sys.exit(subprocess.run([*zig, *words(calls[-1], folders), WORKAROUND]).returncode)
+    sys.exit(subprocess.run([*zig, *words(calls[-1], folders), WORKAROUND], check=False).returncode)
 
 
 if __name__ == "__main__":

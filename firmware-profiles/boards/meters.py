@@ -33,24 +33,29 @@ class Cost:
         return self.by_address.total() / self.words
 
 
-def instructions(emulator: Emulator, texts: list[str]) -> Cost:
-    """Reading the input and writing JSON Lines count, and what the kernel does for them does not."""
+def with_plugin(emulator: Emulator, source: str, lines: bytes) -> list[str]:
+    """Parses `lines` on one thread, under the QEMU plugin in this folder, and returns the lines that it wrote."""
     version = re.findall(r"version (\d+)", subprocess.check_output([emulator.qemu, "--version"], text=True))[0]
     with tempfile.TemporaryDirectory() as folder:
-        plugin, tallies, text = (Path(folder, name) for name in ("count.so", "tallies", "text"))
+        plugin, findings, text = (Path(folder, name) for name in ("plugin.so", "findings", "text"))
         flags = ["-O2", "-shared", "-fPIC", f"-DAPI_VERSION={1 if int(version) < 9 else 2}"]
-        subprocess.run(["cc", *flags, Path(__file__).with_name("count.c"), "-o", plugin], check=True)
+        subprocess.run(["cc", *flags, Path(__file__).with_name(source), "-o", plugin], check=True)
+        text.write_bytes(lines)
+        command = emulator.command(*PARSE, "--threads=1", text, options=["-plugin", f"{plugin},out={findings}"])
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        return findings.read_text().splitlines()
 
-        def count(lines: bytes) -> Counter[int]:
-            text.write_bytes(lines)
-            command = emulator.command(*PARSE, "--threads=1", text, options=["-plugin", f"{plugin},out={tallies}"])
-            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-            counts: Counter[int] = Counter()
-            for address, ran in map(str.split, tallies.read_text().splitlines()):
-                counts[int(address)] += int(ran)
-            return counts
 
-        idle, busy = count(b""), count(as_json_lines(texts))
+def instructions(emulator: Emulator, texts: list[str]) -> Cost:
+    """Reading the input and writing JSON Lines count, and what the kernel does for them does not."""
+
+    def count(lines: bytes) -> Counter[int]:
+        counts: Counter[int] = Counter()
+        for address, ran in map(str.split, with_plugin(emulator, "count.c", lines)):
+            counts[int(address)] += int(ran)
+        return counts
+
+    idle, busy = count(b""), count(as_json_lines(texts))
     busy.subtract(idle)
     return Cost(idle.total(), busy, sum(len(text.split()) for text in texts))
 

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::source::{Checksums, MODEL, Source, WORLD};
+use super::source::{Checksums, MODEL, Source, WORD_INDEX, WORLD};
 use super::{Capacities, Engine};
 use crate::gazetteer::translations::{Translation, language_tag};
 use crate::gazetteer::{Gazetteer, Layer, OwnPlace, OwnPlaces};
 use crate::language;
 use crate::pack::{Content, Error, Pack};
 use crate::resolver::Ranker;
+use crate::tagger::word_index::WordIndex;
 use crate::tagger::{Arithmetic, Weights};
 use crate::text::{Key, fold_name};
 
@@ -147,7 +148,9 @@ impl EngineBuilder {
             None => MODEL.open(Checksums::Skip, load)?,
         };
         self.ignored.sort_unstable();
+        let has_both_built_in = !self.without_world && self.model.is_none();
         Ok(Engine {
+            word_index: has_both_built_in.then(|| WordIndex::open(WORD_INDEX, Engine::built_in_checksums())).flatten(),
             gazetteer,
             tagger: tagger.into(),
             ranker: ranker.into(),

@@ -8,7 +8,7 @@ use crate::gazetteer::streets::{Site, SiteKind};
 use crate::gazetteer::{Entry, Kind, Place, PointSource};
 use crate::phrases::Meaning;
 use crate::resolver::addresses::RankedSites;
-use crate::resolver::{Ranking, Reason, Variant, is_label, local_confidence};
+use crate::resolver::{Ranking, Reason, Variant, local_confidence};
 use crate::tagger::{Name, ToponymType, Usage};
 
 /// Of a coordinate that only its looks give away, and of any other.
@@ -82,8 +82,8 @@ impl NameMatch {
 pub struct Mention<'a> {
     pub(crate) engine: &'a Engine,
     pub(crate) text: &'a str,
-    /// The text that it stands in.
-    pub(crate) whole_text: &'a str,
+    /// Whether the text that it stands in is an address, a title or a log's fields.
+    pub(crate) is_in_label: bool,
     pub(crate) chars: Range<usize>,
     pub(crate) name: Name,
     /// For an offset, its anchor's.
@@ -167,7 +167,7 @@ impl<'a> Mention<'a> {
 
     pub(crate) fn local_case(&self) -> Option<local_confidence::LocalCase> {
         let radius_km = self.engine.gazetteer.radius_km(self.ranking.entry()?);
-        local_confidence::case(&self.ranking, self.confidence(), radius_km, is_label(self.whole_text))
+        local_confidence::case(&self.ranking, self.confidence(), radius_km, self.is_in_label)
     }
 
     /// The place meant. `None` if the gazetteer lacks the name, no candidate is likely enough, or it is a homonym.

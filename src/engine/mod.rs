@@ -33,6 +33,7 @@ use crate::gazetteer::{AdminArea, Entry, Gazetteer, Place, PointSource, Region};
 use crate::geo::{Kernel, Point};
 use crate::pack::Error;
 use crate::resolver::{Area, Lookup, Ranker, Variant, addresses, prior};
+use crate::tagger::word_index::WordIndex;
 use crate::tagger::{BLOCK, Limits, Tagger, Weights};
 use crate::text::{Key, fold_name};
 
@@ -43,6 +44,7 @@ pub struct Engine {
     pub(crate) gazetteer: Gazetteer,
     pub(crate) tagger: Arc<Weights>,
     pub(crate) ranker: Arc<Ranker>,
+    pub(crate) word_index: Option<WordIndex>,
     /// Sorted.
     pub(crate) ignored: Vec<Key>,
     pub(crate) capacities: Capacities,
@@ -65,7 +67,6 @@ impl Engine {
     }
 
     /// They change with the built-in pack and model.
-    #[cfg(feature = "station")]
     pub(crate) fn built_in_checksums() -> [u32; 2] {
         [&source::WORLD, &source::MODEL]
             .map(|built_in| built_in.open(source::Checksums::Skip, |pack| Ok(pack.checksum())).unwrap_or(0))
@@ -92,7 +93,13 @@ impl Engine {
     }
 
     pub(crate) fn tagger(&self) -> Tagger<'_> {
-        Tagger { weights: &self.tagger, gazetteer: &self.gazetteer, ignored: &self.ignored, home: None }
+        Tagger {
+            weights: &self.tagger,
+            gazetteer: &self.gazetteer,
+            word_index: self.word_index,
+            ignored: &self.ignored,
+            home: None,
+        }
     }
 
     pub(crate) fn tagger_limits(&self) -> Limits {

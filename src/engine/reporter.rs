@@ -14,6 +14,8 @@ use crate::tagger::{Name, Reading, ToponymType, Usage};
 pub struct Reporter<'a, 'r> {
     engine: &'a Engine,
     text: &'a str,
+    /// As the last batch of names said.
+    is_label: bool,
     /// Absent where spans were given, as only those are reported.
     phrases: Option<Phrases>,
     /// Absent then too, and where no pack has streets.
@@ -45,6 +47,7 @@ impl<'a: 'r, 'r> Reporter<'a, 'r> {
         Reporter {
             engine,
             text,
+            is_label: false,
             phrases,
             streets,
             streets_end: 0,
@@ -60,6 +63,7 @@ impl<'a: 'r, 'r> Reporter<'a, 'r> {
 
     /// Visits a batch of names, each after the phrases that start before it.
     pub fn names(&mut self, resolved: Resolved) -> ControlFlow<()> {
+        self.is_label = resolved.is_label;
         if let Some(streets) = &mut self.streets {
             streets.setting.set_names(resolved.iter());
         }
@@ -235,7 +239,7 @@ impl<'a: 'r, 'r> Reporter<'a, 'r> {
         self.bytes_counted = name.span.start;
         let text = &self.text[name.span.clone()];
         let chars = self.chars_counted..self.chars_counted + text.chars().count();
-        Mention { engine: self.engine, text, whole_text: self.text, chars, name, ranking, phrase, sites }
+        Mention { engine: self.engine, text, is_in_label: self.is_label, chars, name, ranking, phrase, sites }
     }
 }
 

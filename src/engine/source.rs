@@ -19,6 +19,8 @@ pub static WORLD: Source =
     Source::BuiltIn { name: "the built-in world pack", bytes: include_bytes!("../../models/world.pack") };
 pub static MODEL: Source =
     Source::BuiltIn { name: "the built-in model", bytes: include_bytes!("../../models/world.model") };
+/// The [word index](crate::tagger::word_index) of those two.
+pub static WORD_INDEX: &[u8] = include_bytes!("../../models/world.index");
 
 /// Whether a container is read through for the checksums of its sections. Its header is always checked.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -49,12 +49,7 @@ impl Keys {
 
     /// Before the first byte of any key.
     pub fn root(&self) -> Cursor<'_> {
-        self.at(Position { address: self.root, output: 0 })
-    }
-
-    /// Where an earlier cursor of these keys was.
-    pub fn at(&self, position: Position) -> Cursor<'_> {
-        Cursor { bytes: &self.bytes, position }
+        Cursor { bytes: &self.bytes, position: Position { address: self.root, output: 0 } }
     }
 
     /// The value of `key`.
@@ -63,8 +58,8 @@ impl Keys {
     }
 }
 
-/// A cursor without its keys, to be stored.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// A cursor without its keys, to be compared.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Position {
     address: usize,
     output: u64,

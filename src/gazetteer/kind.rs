@@ -22,6 +22,11 @@ pub enum Kind {
 
 impl Kind {
     pub const COUNT: usize = 10;
+    /// In the order of their numbers.
+    pub const ALL: [Kind; Kind::COUNT] = {
+        use Kind::*;
+        [Expanse, Country, Admin1, Admin2, Division, Town, Quarter, Water, Land, Spot]
+    };
 
     /// How many levels of its region a place must share to lie in a place of this kind, if it is such an area.
     pub fn area_levels(self) -> Option<u8> {

@@ -66,6 +66,27 @@ pub enum NameKind {
     Code,
 }
 
+impl NameKind {
+    /// In the order of their numbers.
+    pub const ALL: [NameKind; 8] = {
+        use NameKind::*;
+        [Main, Demonym, Preferred, Bare, Abbreviation, Former, Alternate, Code]
+    };
+
+    /// The order of a key's places, likeliest first: larger ones, less for a weaker relation.
+    pub fn prior(self, size: u8) -> i32 {
+        let quarter_tenfolds = match self {
+            NameKind::Main | NameKind::Demonym => 0,
+            NameKind::Preferred | NameKind::Abbreviation => 2,
+            NameKind::Bare => 5,
+            NameKind::Former => 6,
+            NameKind::Alternate => 8,
+            NameKind::Code => 16,
+        };
+        i32::from(size) - quarter_tenfolds * (SIZE_STEPS_A_TENFOLD / 4.0) as i32
+    }
+}
+
 /// One place under one key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Posting {
@@ -83,22 +104,11 @@ impl Posting {
     }
 
     pub(super) fn decode(bits: u32) -> Posting {
-        use NameKind::*;
-        let kind = [Main, Demonym, Preferred, Bare, Abbreviation, Former, Alternate, Code][bits as usize & 7];
-        Posting { place: bits >> 4, kind, several_words: bits & 8 != 0 }
+        Posting { place: bits >> 4, kind: NameKind::ALL[bits as usize & 7], several_words: bits & 8 != 0 }
     }
 
-    /// The order of a key's places, likeliest first: larger ones, less for a weaker relation.
     pub(super) fn prior(self, record: Record) -> i32 {
-        let tenfold_steps = match self.kind {
-            NameKind::Main | NameKind::Demonym => 0.0,
-            NameKind::Preferred | NameKind::Abbreviation => 0.5,
-            NameKind::Bare => 1.25,
-            NameKind::Former => 1.5,
-            NameKind::Alternate => 2.0,
-            NameKind::Code => 4.0,
-        };
-        i32::from(record.size()) - (tenfold_steps * SIZE_STEPS_A_TENFOLD) as i32
+        self.kind.prior(record.size())
     }
 }
 

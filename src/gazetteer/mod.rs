@@ -27,7 +27,7 @@ mod writer;
 pub use areas::AdminArea;
 pub use fuzzy::{cursors_one_edit_away, one_edit_away};
 pub use inflected::inflected_keys;
-pub use keys::{Cursor, Keys, Position, WALKS, Walks, walk_together};
+pub use keys::{Cursor, Keys, WALKS, Walks, walk_together};
 pub use kind::{Feature, Kind};
 pub use layer::Layer;
 pub use layout::{About, NameKind, PointSource, Posting, Record, Region, SIZE_STEPS_A_TENFOLD, size_of_population};

@@ -7,6 +7,7 @@ use crate::pack::field;
 
 /// The kernels' distances may be this much too long.
 const KERNEL_SLACK: f32 = 1.002;
+const FIRST_SORTED: usize = 512;
 
 impl Gazetteer {
     /// The `count` nearest places that `wanted` accepts, nearest first.
@@ -41,7 +42,7 @@ impl Gazetteer {
 
     /// Every place within `km` of `point`.
     pub fn within(&self, point: Point, km: f32) -> Vec<Entry> {
-        let runs = self.circles_by_gap(point, Kernel::detect()).into_iter().take_while(|&(gap, ..)| gap <= km);
+        let runs = self.circles_by_gap(point, Kernel::detect()).take_while(|&(gap, ..)| gap <= km);
         let places =
             runs.flat_map(|(_, layer, first)| (first..first + PLACES_A_CIRCLE).map(move |index| (layer, index as u32)));
         let is_near = |&(layer, index): &(usize, u32)| {
@@ -64,8 +65,8 @@ impl Gazetteer {
         self.entry(layer, index).filter(|entry| usize::from(entry.layer) == layer)
     }
 
-    /// For each run of places: the least distance that any of them can have, its layer and its first index.
-    pub(super) fn circles_by_gap(&self, point: Point, kernel: Kernel) -> Vec<(f32, usize, usize)> {
+    /// For each run of places, nearest first: the least distance that any of them can have, its layer and its first index.
+    pub(super) fn circles_by_gap(&self, point: Point, kernel: Kernel) -> impl Iterator<Item = (f32, usize, usize)> {
         let mut runs = Vec::new();
         for (index, layer) in self.layers.iter().enumerate() {
             let circles = layer.circles.as_chunks::<CIRCLE_LEN>().0;
@@ -79,8 +80,18 @@ impl Gazetteer {
                 (km / KERNEL_SLACK - radius - 0.01, index, run * PLACES_A_CIRCLE)
             }));
         }
-        runs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        runs
+        // Callers seldom go far, so only as many are sorted as have been taken, twice over.
+        let (mut taken, mut sorted) = (0, 0);
+        std::iter::from_fn(move || {
+            if taken == sorted && sorted < runs.len() {
+                let by_gap = |a: &(f32, _, _), b: &(f32, _, _)| a.0.total_cmp(&b.0);
+                let more = (2 * sorted).max(FIRST_SORTED).min(runs.len() - sorted);
+                runs[sorted..].select_nth_unstable_by(more - 1, by_gap).0.sort_unstable_by(by_gap);
+                sorted += more;
+            }
+            taken += 1;
+            runs.get(taken - 1).copied()
+        })
     }
 }
 

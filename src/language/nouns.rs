@@ -1,30 +1,39 @@
 //! The common nouns of places in languages other than English: a name goes in, and what is left without one comes out.
 
-use super::inflection::{stems, without_prefixes};
-use super::{Generic, is_any};
+use super::inflection::{inflects, stems, without_prefixes};
+use super::{Generic, WordList, is_any};
 use crate::text::{Class, Key, Script, Token, Tokens, fold_letters};
 
 /// Nouns that stand apart from the name, as key folding 1 leaves them. Turkish has its suffixes matched by `TURKISH`.
-const APART: [(Generic, &str); 6] = [
+static APART: [(Generic, WordList); 6] = [
     (
         Generic::Province,
-        "provincia provinsi propinsi estado etat lalawigan mkoa jimbo область краи штат провинция провінція республика \
+        WordList::new(
+            "provincia provinsi propinsi estado etat lalawigan mkoa jimbo область краи штат провинция провінція республика \
          республіка محافظة ولاية امارة राज्य प्रांत प्रान्त বিভাগ রাজ্য",
+        ),
     ),
     (
         Generic::District,
-        "departement departamento distrito municipio concelho comarca kabupaten kab kecamatan kec wilaya kaunti раион \
+        WordList::new(
+            "departement departamento distrito municipio concelho comarca kabupaten kab kecamatan kec wilaya kaunti раион \
          округ مديرية قضاء لواء जिला ज़िला जिले ज़िले जिल्ला জেলা উপজেলা থানা",
+        ),
     ),
     (
         Generic::Town,
-        "ciudad pueblo localidad cidade vila ville commune village komin vil lokalite kota desa kelurahan mji jiji kijiji lungsod bayan \
+        WordList::new(
+            "ciudad pueblo localidad cidade vila ville commune village komin vil lokalite kota desa kelurahan mji jiji kijiji lungsod bayan \
          barangay brgy город поселок село деревня місто селище مدينة قرية بلدة حي शहर नगर गांव गाँव नगरपालिका \
          महानगरपालिका गाउँपालिका শহর গ্রাম ইউনিয়ন",
+        ),
     ),
-    (Generic::Water, "rio lago fleuve riviere lac sungai danau mto ziwa ilog река річка озеро نهر بحيرة नदी নদী"),
-    (Generic::Land, "isla ilha ile pulau gunung kisiwa mlima остров острів гора جزيرة جبل द्वीप"),
-    (Generic::Area, "region regiao zona zon wilayah daerah kawasan منطقة دولة مملكة جمهورية क्षेत्र এলাকা"),
+    (
+        Generic::Water,
+        WordList::new("rio lago fleuve riviere lac sungai danau mto ziwa ilog река річка озеро نهر بحيرة नदी নদী"),
+    ),
+    (Generic::Land, WordList::new("isla ilha ile pulau gunung kisiwa mlima остров острів гора جزيرة جبل द्वीप")),
+    (Generic::Area, WordList::new("region regiao zona zon wilayah daerah kawasan منطقة دولة مملكة جمهورية क्षेत्र এলাকা")),
 ];
 /// The stems of Turkish nouns, which follow the name and take any suffix.
 const TURKISH: [(Generic, &str); 6] = [
@@ -74,7 +83,11 @@ fn noun(word: &str) -> Option<Generic> {
     };
     let is_turkish =
         |noun: &str| folded.strip_prefix(noun).is_some_and(|it| it.is_empty() || is_any(it, TURKISH_SUFFIXES));
-    find(&APART, is_form_of).or_else(|| find(&TURKISH, is_turkish)).map(|(generic, _)| generic)
+    let has_it = |nouns: &WordList| {
+        if inflects(script) { nouns.words.split(' ').any(is_form_of) } else { is_any(folded, nouns) }
+    };
+    let apart = APART.iter().find(|(_, nouns)| has_it(nouns)).map(|(generic, _)| *generic);
+    apart.or_else(|| find(&TURKISH, is_turkish).map(|(generic, _)| generic))
 }
 
 /// Takes one common noun off either end of a name: "Kota Bima", "реке Амур", "จ.น่าน", "熊本県".

@@ -1,18 +1,58 @@
 //! The words of countries' formal names, and the ways in which tables shorten them.
 
-use super::is_any;
-
 /// Tables keep or drop these at will.
 pub const LINKS: &str = "of the and";
 /// What kind of state a country is.
-const NOUNS: &str = "republic kingdom state states federation union commonwealth principality sultanate territory \
-                     territories region";
-const ADJECTIVES: &str = "democratic peoples federal federated federative united islamic arab socialist plurinational \
-                          bolivarian oriental former yugoslav special administrative independent occupied";
+const NOUNS: &[&str] = &[
+    "republic",
+    "kingdom",
+    "state",
+    "states",
+    "federation",
+    "union",
+    "commonwealth",
+    "principality",
+    "sultanate",
+    "territory",
+    "territories",
+    "region",
+];
+const ADJECTIVES: &[&str] = &[
+    "democratic",
+    "peoples",
+    "federal",
+    "federated",
+    "federative",
+    "united",
+    "islamic",
+    "arab",
+    "socialist",
+    "plurinational",
+    "bolivarian",
+    "oriental",
+    "former",
+    "yugoslav",
+    "special",
+    "administrative",
+    "independent",
+    "occupied",
+];
 /// What tells two countries of one name apart, and other words that many names have.
-const OTHERS: &str = "islands island central equatorial french british american african dominican netherlands";
+const OTHERS: &[&str] = &[
+    "islands",
+    "island",
+    "central",
+    "equatorial",
+    "french",
+    "british",
+    "american",
+    "african",
+    "dominican",
+    "netherlands",
+];
 /// The words that one letter may stand for.
-const DIRECTIONS_AND_NEW: &str = "new north northern south southern east eastern west western";
+const DIRECTIONS_AND_NEW: &[&str] =
+    &["new", "north", "northern", "south", "southern", "east", "eastern", "west", "western"];
 /// Short forms that are not the start of their word.
 const CONTRACTIONS: [(&str, &str); 7] = [
     ("people", "peoples"),
@@ -24,8 +64,23 @@ const CONTRACTIONS: [(&str, &str); 7] = [
     ("fmr", "former"),
 ];
 /// The words that initials such as "DPR" stand for. "United" is not among them: "Mexico, US" is a list.
-const IN_INITIALS: &str = "republic democratic peoples federal federated states islamic arab socialist bolivarian \
-                           former yugoslav special administrative region";
+const IN_INITIALS: &[&str] = &[
+    "republic",
+    "democratic",
+    "peoples",
+    "federal",
+    "federated",
+    "states",
+    "islamic",
+    "arab",
+    "socialist",
+    "bolivarian",
+    "former",
+    "yugoslav",
+    "special",
+    "administrative",
+    "region",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spelling {
@@ -33,21 +88,22 @@ pub enum Spelling {
     Short,
 }
 
-fn words() -> impl Iterator<Item = &'static str> {
-    [NOUNS, ADJECTIVES, OTHERS, DIRECTIONS_AND_NEW].into_iter().flat_map(|list| list.split_ascii_whitespace())
-}
-
 fn starts(word: &str, full: &str) -> bool {
-    full.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    full.as_bytes().get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Each of these words that `word` is, or is short for.
 pub fn spellings_out(word: &str) -> impl Iterator<Item = &'static str> {
-    let is_cut_to = move |full: &&str| {
-        !word.is_empty() && starts(word, full) && (word.len() > 1 || is_any(full, DIRECTIONS_AND_NEW))
+    let lists: &[&[&str]] = match word.len() {
+        0 => &[],
+        1 => &[DIRECTIONS_AND_NEW],
+        _ => &[NOUNS, ADJECTIVES, OTHERS, DIRECTIONS_AND_NEW],
     };
-    let contracted = CONTRACTIONS.into_iter().filter(|(short, _)| short.eq_ignore_ascii_case(word));
-    words().filter(is_cut_to).chain(contracted.map(|(_, full)| full))
+    // The first letter turns most away at less cost.
+    let initial = word.bytes().next().map(|letter| letter.to_ascii_lowercase());
+    let is_cut_to = move |full: &&str| full.bytes().next() == initial && starts(word, full);
+    let contracted = CONTRACTIONS.iter().filter(|(short, _)| short.eq_ignore_ascii_case(word));
+    lists.iter().copied().flatten().copied().filter(is_cut_to).chain(contracted.map(|(_, full)| *full))
 }
 
 /// `None` if `word` is none of these words.
@@ -58,12 +114,12 @@ pub fn spelling(word: &str) -> Option<Spelling> {
 
 /// Whether `word` says what kind of state a country is, in full or not.
 pub fn is_noun(word: &str) -> bool {
-    spellings_out(word).any(|full| is_any(full, NOUNS))
+    spellings_out(word).any(|full| NOUNS.contains(&full))
 }
 
 /// The words that this letter may stand for among initials.
 pub fn with_initial(letter: u8) -> impl Iterator<Item = &'static str> {
-    IN_INITIALS.split_ascii_whitespace().filter(move |full| full.as_bytes()[0] == letter.to_ascii_lowercase())
+    IN_INITIALS.iter().copied().filter(move |full| full.as_bytes()[0] == letter.to_ascii_lowercase())
 }
 
 /// Whether `word` could be the initials of a kind of state, as "DPR" and "FS" are.

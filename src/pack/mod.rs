@@ -123,7 +123,6 @@ impl Pack {
     }
 
     /// Of all its sections, without reading them.
-    #[cfg_attr(not(feature = "station"), allow(dead_code))]
     pub fn checksum(&self) -> u32 {
         self.sections.iter().fold(0, |all, section| all.rotate_left(1) ^ section.checksum)
     }

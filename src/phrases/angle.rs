@@ -97,7 +97,7 @@ fn foreign_side(word: &[u8], has_degree_sign: bool) -> Option<Side> {
         (hemispheres::EAST, Axis::Longitude, 1.0),
         (hemispheres::WEST, Axis::Longitude, -1.0),
     ];
-    let (_, axis, sign) = sides.into_iter().find(|(names, ..)| is_any(word, names))?;
+    let (_, axis, sign) = sides.into_iter().find(|(names, ..)| is_any(word, *names))?;
     Some(Side { axis, sign, is_letter_o: false })
 }
 

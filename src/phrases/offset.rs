@@ -169,7 +169,7 @@ fn bearing(cursor: &mut Cursor) -> Option<(f64, f64, bool)> {
             more.extend_from_slice(std::mem::take(&mut word)).ok()?;
         }
         while let Some(&initial) = word.first() {
-            let starts = |name: &&str| word.get(..name.len()).is_some_and(|head| is_any(head, name));
+            let starts = |name: &&str| word.get(..name.len()).is_some_and(|head| is_any(head, *name));
             word = &word[["north", "south", "east", "west"].into_iter().find(starts)?.len()..];
             more.push(initial).ok()?;
         }

@@ -11,7 +11,7 @@ pub fn unit_km(cursor: &mut Cursor) -> Option<f64> {
     let is_accented = cursor.word().is_empty();
     let word = cursor.take_folded_word()?;
     let mut units = romance::UNITS.iter().chain(romance::ACCENTED_UNITS.iter().filter(|_| is_accented));
-    units.find(|(spellings, _)| is_any(&word, spellings)).map(|&(_, km)| km)
+    units.find(|(spellings, _)| is_any(&word, *spellings)).map(|&(_, km)| km)
 }
 
 /// Takes all from the preposition before a bearing to the one after it: "au nord-est d'".

@@ -141,7 +141,7 @@ fn measure(cursor: &mut Cursor) -> Option<(Number, Option<Direction>)> {
 
 fn direction(word: &[u8]) -> Option<Direction> {
     let labels = [(EASTING_LABELS, Direction::East), (NORTHING_LABELS, Direction::North)];
-    labels.into_iter().find(|(spellings, _)| is_any(word, spellings)).map(|(_, direction)| direction)
+    labels.into_iter().find(|(spellings, _)| is_any(word, *spellings)).map(|(_, direction)| direction)
 }
 
 /// Takes what parts two pieces, and says whether there was anything.

@@ -22,7 +22,7 @@ pub struct RadiusColumn {
 }
 
 fn unit(word: &str) -> Option<f64> {
-    UNITS.iter().find(|(spellings, _)| is_any(word, spellings)).map(|&(_, km)| km)
+    UNITS.iter().find(|(spellings, _)| is_any(word, *spellings)).map(|&(_, km)| km)
 }
 
 impl RadiusColumn {

@@ -30,6 +30,8 @@ pub struct Resolved<'b> {
     names: &'b [Name],
     groups: &'b [usize],
     rankings: &'b [Ranking],
+    /// Of the whole text. It is worked out only if there is a name.
+    pub is_label: bool,
 }
 
 impl<'b> Resolved<'b> {
@@ -118,7 +120,9 @@ impl<'a> Batch<'a> {
 
     /// Resolves and visits the names that are left.
     pub fn finish(&mut self, visit: impl FnOnce(Resolved) -> ControlFlow<()>) -> ControlFlow<()> {
-        self.resolve();
+        if !self.names.is_empty() {
+            self.resolve();
+        }
         self.visit_first(self.names.len(), visit)
     }
 
@@ -151,7 +155,8 @@ impl<'a> Batch<'a> {
 
     /// Visits and removes the first `count` names.
     fn visit_first(&mut self, count: usize, visit: impl FnOnce(Resolved) -> ControlFlow<()>) -> ControlFlow<()> {
-        visit(Resolved { names: &self.names[..count], groups: &self.groups.of_name, rankings: self.rankings })?;
+        let (names, is_label) = (&self.names[..count], count > 0 && self.is_label());
+        visit(Resolved { names, groups: &self.groups.of_name, rankings: self.rankings, is_label })?;
         self.names.drain(..count);
         ControlFlow::Continue(())
     }

@@ -19,7 +19,7 @@ const IN_QUALIFIER: f32 = 5.0;
 const AT_HOME: f32 = 4.0;
 const FITTING_NOUN: f32 = 1.5;
 /// The most that other names can add. One that is close by adds half of it, and further ones ever less.
-pub const MOST_FROM_COHERENCE: f32 = 6.0;
+const MOST_FROM_COHERENCE: f32 = 6.0;
 
 /// A place that a name could mean.
 #[derive(Clone, Copy, Debug)]

@@ -11,6 +11,8 @@ use crate::geo::Kernel;
 pub const MAX_CONTEXT_PLACES: usize = 512;
 /// Two places this far apart have half the affinity of two in one spot.
 const HALF_AFFINITY_KM: f32 = 60.0;
+/// With room for rounding.
+const ABOVE_ANY_AFFINITY: f32 = 1.21;
 /// A name probably means a place of at least this weight.
 const PROBABLE: f32 = 0.3;
 
@@ -152,7 +154,9 @@ impl Context {
     fn neighbours(&mut self, key_hash: u32, candidate: &Entry) -> impl Iterator<Item = Neighbour<'_>> {
         // Whole vectors are quicker than a remainder.
         let len = self.places.len().next_multiple_of(8);
-        self.kernel.distances(candidate.record.point().to_f32(), &self.lats, &self.lons, &mut self.km[..len]);
+        if self.names.iter().any(|name| name.key_hash != key_hash) {
+            self.kernel.distances(candidate.record.point().to_f32(), &self.lats, &self.lons, &mut self.km[..len]);
+        }
         self.names.iter().filter(move |name| name.key_hash != key_hash).map(|name| Neighbour {
             presence: name.presence,
             places: &self.places[name.places.clone()],
@@ -167,6 +171,13 @@ impl Context {
             each.fold(0.0, |best, this| larger(this, best))
         };
         self.neighbours(key_hash, candidate).map(best_of).sum()
+    }
+
+    /// No candidate's `coherence` is higher.
+    pub fn most_coherence(&self, key_hash: u32) -> f32 {
+        let others = self.names.iter().filter(|name| name.key_hash != key_hash);
+        let weights = |name: &ContextName| self.places[name.places.clone()].iter().map(|&(_, weight)| weight);
+        others.map(|name| weights(name).fold(0.0, larger) * ABOVE_ANY_AFFINITY).sum()
     }
 
     /// The evidence for `candidate`, whose name stands at `presence`. The weights are taken as probabilities.
@@ -232,6 +243,15 @@ mod tests {
         context.add(2, Presence::default(), [(french_town(), 1.0), (town, 0.5), (town, 0.25)].into_iter());
         assert_eq!(context.coherence(1, &town), 0.5);
         assert_eq!(context.coherence(3, &town), 1.5);
+    }
+
+    #[test]
+    fn the_named_county_around_a_town_is_within_the_most_coherence() {
+        let in_county = |code| Entry::example(0, code, Region::new("US", "TX", "277"), [33.7, -95.6]);
+        let mut context = Context::new();
+        context.add(1, Presence::default(), [(french_town(), 0.25), (in_county("ADM2"), 0.5)].into_iter());
+        assert!((0.55..context.most_coherence(2)).contains(&context.coherence(2, &in_county("PPL"))));
+        assert_eq!(context.most_coherence(1), 0.0);
     }
 
     #[test]

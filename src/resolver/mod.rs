@@ -48,4 +48,3 @@ pub use ranker::Ranker;
 pub use ranker::{RANKER_SECTION, StoredRanker};
 pub use ranking::{Ranking, Reason};
 pub use roles::Role;
-pub use surroundings::is_label;

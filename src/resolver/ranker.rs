@@ -13,6 +13,7 @@ use crate::pack::{Defect, Pack};
 
 /// The name of the ranker's section.
 pub const RANKER_SECTION: &str = "ranker";
+const MAX_NODES: usize = 1 << 16;
 const MAX_DEPTH: u8 = 32;
 /// The trees that are walked side by side.
 const IN_STEP: usize = 8;
@@ -39,23 +40,36 @@ pub struct StoredRanker {
     calibration: [[f32; 3]; 2],
 }
 
-#[derive(Clone, Copy)]
-struct Node {
-    feature: u8,
-    threshold: u8,
-    left: u16,
+/// Its feature, its threshold and its left child, from the lowest byte.
+type Node = u32;
+/// Any `u16` is an index of it, which spares a check at each step. Only the pages with nodes take memory.
+type ByNode<T> = Box<[T; MAX_NODES]>;
+/// The same for any byte.
+type PaddedFeatures = [u8; 256];
+
+/// Trees that are walked side by side.
+struct Grove {
+    roots: [u16; IN_STEP],
+    count: usize,
+    /// That of the deepest. A leaf leads to itself, so a shallow tree can wait for a deep one.
+    depth: u8,
 }
 
 pub struct Ranker {
-    trees: Vec<(u16, u8)>,
-    nodes: Vec<Node>,
-    /// One for each node, apart from them so that a walk stays in the CPU's nearest cache.
-    scores: Vec<f32>,
+    groves: Vec<Grove>,
+    nodes: ByNode<Node>,
+    /// Apart from the nodes, so that a walk stays in the CPU's nearest cache.
+    scores: ByNode<f32>,
     /// Before the trees, a candidate has `intercept + slope ×` its shortlist score less the best one's.
     pub intercept: f32,
     pub slope: f32,
     pub abstain_below: f32,
     calibration: [[f32; 3]; 2],
+}
+
+/// Zeros, which the system gives without touching them.
+fn by_node<T: Clone + Default>() -> ByNode<T> {
+    vec![T::default(); MAX_NODES].try_into().unwrap_or_else(|_| unreachable!("it has that length"))
 }
 
 impl Ranker {
@@ -66,61 +80,70 @@ impl Ranker {
             index.ok_or_else(|| Defect::Unsupported { what: format!("the ranker feature {name:?}") })
         };
         let features: Vec<u8> = features.iter().map(index_of).collect::<Result<_, _>>()?;
-        let scores: Vec<f32> = nodes.iter().map(|&(.., bits)| f16::from_bits(bits).to_f32()).collect();
-        let node = |&(feature, threshold, left, _): &(u8, u8, u16, u16)| {
+        let node_count = nodes.len().min(MAX_NODES);
+        let mut is_sound = trees.iter().all(|&(root, depth)| usize::from(root) < node_count && depth <= MAX_DEPTH)
+            && start.iter().chain(calibration.as_flattened()).all(|number| number.is_finite());
+        let (mut packed, mut scores) = (by_node(), by_node());
+        for (at, &(feature, threshold, left, bits)) in nodes[..node_count].iter().enumerate() {
+            let feature = features.get(usize::from(feature));
+            packed[at] = u32::from(*feature.unwrap_or(&0)) | u32::from(threshold) << 8 | u32::from(left) << 16;
+            scores[at] = f16::from_bits(bits).to_f32();
             let last_child = usize::from(left) + usize::from(threshold < u8::MAX);
-            let feature = *features.get(usize::from(feature))?;
-            (last_child < nodes.len()).then_some(Node { feature, threshold, left })
+            is_sound &= feature.is_some() && last_child < node_count && f16::from_bits(bits).is_finite();
+        }
+        if !is_sound {
+            return Err(Defect::malformed(RANKER_SECTION, "a node or a number is out of range"));
+        }
+        let grove = |trees: &[(u16, u8)]| Grove {
+            roots: from_fn(|tree| trees[tree.min(trees.len() - 1)].0),
+            count: trees.len(),
+            depth: trees.iter().fold(0, |deepest, &(_, depth)| depth.max(deepest)),
         };
-        let is_sound = trees.iter().all(|&(root, depth)| usize::from(root) < nodes.len() && depth <= MAX_DEPTH)
-            && start.iter().chain(calibration.as_flattened()).chain(&scores).all(|number| number.is_finite());
-        let nodes = nodes.iter().map(node).collect::<Option<_>>().filter(|_| is_sound);
-        let nodes = nodes.ok_or_else(|| Defect::malformed(RANKER_SECTION, "a node or a number is out of range"))?;
-        let [intercept, slope] = start;
-        Ok(Ranker { trees, nodes, scores, intercept, slope, abstain_below, calibration })
+        let (groves, [intercept, slope]) = (trees.chunks(IN_STEP).map(grove).collect(), start);
+        Ok(Ranker { groves, nodes: packed, scores, intercept, slope, abstain_below, calibration })
     }
 
     #[inline(always)]
-    fn child(&self, at: usize, features: &[u8]) -> usize {
-        let node = self.nodes[at];
-        usize::from(node.left) + usize::from(features[usize::from(node.feature)] > node.threshold)
+    fn child(&self, at: u16, features: &PaddedFeatures) -> u16 {
+        let node = self.nodes[usize::from(at)];
+        ((node >> 16) as u16).wrapping_add((features[usize::from(node as u8)] > (node >> 8) as u8).into())
     }
 
     /// Adds the trees' scores. Early trees count the most, so a candidate that falls far behind is spared the rest.
     pub fn add_scores(&self, rows: &[Features], scores: &mut [f32]) {
-        let mut cutoff = f32::NEG_INFINITY;
-        for trees in self.trees.chunks(TREES_PER_STAGE) {
+        let (mut cutoff, mut features) = (f32::NEG_INFINITY, [0; _]);
+        for groves in self.groves.chunks(TREES_PER_STAGE / IN_STEP) {
             for (row, score) in rows.iter().zip(&mut *scores).filter(|(_, score)| **score >= cutoff) {
-                self.add_score(trees, row, score);
+                features[..row.len()].copy_from_slice(row);
+                *score = groves.iter().fold(*score, |score, grove| self.add_score(grove, &features, score));
             }
             cutoff = scores.iter().fold(cutoff, |cutoff, score| cutoff.max(score - FAR_BEHIND_LOG_ODDS));
         }
     }
 
-    /// Several trees are walked in step and without branching, which CPUs overlap well.
-    fn add_score(&self, trees: &[(u16, u8)], row: &Features, score: &mut f32) {
-        // Any byte is an index of this, which spares a check at each step.
-        let mut features = [0; 256];
-        features[..row.len()].copy_from_slice(row);
-        for trees in trees.chunks(IN_STEP) {
-            let mut positions: [usize; IN_STEP] = from_fn(|tree| trees[tree.min(trees.len() - 1)].0.into());
-            // A leaf leads to itself, so a shallow tree can wait for a deep one.
-            for _ in 0..trees.iter().fold(0, |deepest, &(_, depth)| depth.max(deepest)) {
-                positions = from_fn(|tree| self.child(positions[tree], &features));
-            }
-            positions.iter().take(trees.len()).for_each(|&at| *score += self.scores[at]);
+    /// The trees are walked in step and without branching, which CPUs overlap well.
+    #[inline(always)]
+    fn add_score(&self, grove: &Grove, features: &PaddedFeatures, score: f32) -> f32 {
+        let mut positions = grove.roots;
+        for _ in 0..grove.depth {
+            positions = from_fn(|tree| self.child(positions[tree], features));
         }
+        let leaves = positions.into_iter().enumerate().filter(|&(tree, _)| tree < grove.count);
+        leaves.fold(score, |score, (_, leaf)| score + self.scores[usize::from(leaf)])
     }
 
     /// Shares out the trees' score: each step down a tree is credited to the feature that decided it.
-    pub fn attribute(&self, features: &Features, mut credit: impl FnMut(Reason, f32)) {
-        for &(root, depth) in &self.trees {
-            let mut at = usize::from(root);
-            for _ in 0..depth {
-                let child = self.child(at, features);
-                let (_, reason) = FEATURES[usize::from(self.nodes[at].feature)];
-                credit(reason, self.scores[child] - self.scores[at]);
-                at = child;
+    pub fn attribute(&self, row: &Features, mut credit: impl FnMut(Reason, f32)) {
+        let mut features = [0; _];
+        features[..row.len()].copy_from_slice(row);
+        for grove in &self.groves {
+            for mut at in grove.roots.into_iter().take(grove.count) {
+                for _ in 0..grove.depth {
+                    let child = self.child(at, &features);
+                    let (_, reason) = FEATURES[usize::from(self.nodes[usize::from(at)] as u8)];
+                    credit(reason, self.scores[usize::from(child)] - self.scores[usize::from(at)]);
+                    at = child;
+                }
             }
         }
     }

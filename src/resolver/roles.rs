@@ -52,16 +52,19 @@ impl Role {
 
 /// "LIMA, May 4 (Wire) - ", which opens a line.
 fn is_dateline(text: &str, name: &Range<usize>) -> bool {
-    let line = text[..name.start].rsplit('\n').next().unwrap_or_default();
+    let line_len = text[..name.start].bytes().rev().take(DATELINE_BYTES).take_while(|&byte| byte != b'\n').count();
+    let is_plain = |part: &str| !part.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
+    if line_len == DATELINE_BYTES || !is_plain(&text[name.start - line_len..name.start]) {
+        return false;
+    }
     let after = &text[name.end..text.floor_char_boundary(name.end + DATELINE_BYTES)];
     let Some(dash) = [" - ", " -- ", ": ", "—", "–"].iter().filter_map(|dash| after.find(dash)).min() else {
         return false;
     };
-    let is_plain = |part: &str| !part.split_whitespace().any(|word| word.starts_with(char::is_lowercase));
     let is_marked = after[..dash].contains('(') || !text[name.clone()].contains(char::is_lowercase);
     let is_sentence =
         text[name.end + dash..].split_whitespace().take(8).any(|word| word.starts_with(char::is_lowercase));
-    line.len() < DATELINE_BYTES && is_plain(line) && is_plain(&after[..dash]) && is_marked && is_sentence
+    is_plain(&after[..dash]) && is_marked && is_sentence
 }
 
 /// "… - The Lima Herald", which ends the text.

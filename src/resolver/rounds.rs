@@ -52,9 +52,10 @@ impl Batch<'_> {
         let candidates = Candidates { gazetteer: self.gazetteer, groups: self.groups, options: self.options };
         for (group, shortlist) in self.groups.groups.iter().zip(&mut *self.shortlists) {
             let key_hash = self.groups.spelling_of(group).key_hash;
+            let most_coherence = self.context.most_coherence(key_hash);
             *shortlist = Shortlist::default();
             for candidate in candidates.all_of(group) {
-                if shortlist.could_take(&candidate) {
+                if shortlist.could_take(&candidate, most_coherence) {
                     shortlist.offer(candidate.scored(self.context.coherence(key_hash, candidate.entry())));
                 }
             }

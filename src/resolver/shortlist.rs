@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::candidate::{Candidate, MOST_FROM_COHERENCE};
+use super::candidate::Candidate;
 
 /// The candidates of a name that reach the ranker.
 pub const SHORTLIST: usize = 8;
@@ -17,9 +17,9 @@ impl<const N: usize> Shortlist<N> {
         self.0.get(N - 1).map_or(f32::NEG_INFINITY, |last| last.score)
     }
 
-    /// Whether a candidate could get in with all the support that other names can give.
-    pub fn could_take(&self, unsupported: &Candidate) -> bool {
-        unsupported.score + MOST_FROM_COHERENCE > self.score_to_beat()
+    /// Whether a candidate could get in with the most coherence that other names can give.
+    pub fn could_take(&self, unsupported: &Candidate, most_coherence: f32) -> bool {
+        unsupported.scored(most_coherence).score > self.score_to_beat()
     }
 
     /// Of two with the same score, the earlier stays ahead.
@@ -76,7 +76,7 @@ mod tests {
         let shortlist = best_three(&[(1, 9.0), (2, 9.0), (3, 8.0)]);
         for (prior, could_get_in) in [(1.9, false), (2.1, true)] {
             let candidate = Candidate::example(4, [0.0, 0.0], prior);
-            assert_eq!(shortlist.could_take(&candidate), could_get_in);
+            assert_eq!(shortlist.could_take(&candidate, 1000.0), could_get_in);
             assert_eq!(candidate.scored(1000.0).score > 8.0, could_get_in);
         }
     }

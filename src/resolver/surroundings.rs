@@ -82,8 +82,8 @@ pub fn is_label(text: &str) -> bool {
     let is_of_a_post =
         |token: Token| token.in_hashtag && token.is_word() || matches!(token.class, Class::Link | Class::Handle);
     text.len() <= LONGEST_BYTES
-        && !Tokens::new(text).any(is_of_a_post)
         && !text.split(|c: char| !c.is_alphabetic()).any(|word| is_any(word, english::SENTENCE_WORDS))
+        && !Tokens::new(text).any(is_of_a_post)
 }
 
 /// A common noun that says what kind of place a name is.

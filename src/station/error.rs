@@ -4,6 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
+use super::closed::ClosedFolder;
 use super::configuration::ConfigurationError;
 use super::http::GuardError;
 use super::store;
@@ -23,6 +24,8 @@ pub enum Error {
     Configuration { file: PathBuf, cause: ConfigurationError },
     #[error("{name}: {cause}")]
     Profile { name: String, cause: String },
+    #[error(transparent)]
+    Closed(#[from] ClosedFolder),
     #[error(transparent)]
     Engine(#[from] BuildError),
     #[error(transparent)]

@@ -8,6 +8,7 @@ mod alarms;
 mod batch;
 mod clerk;
 pub mod clock;
+mod closed;
 mod configuration;
 mod corrections;
 mod error;

@@ -9,6 +9,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::alarms::AlarmBell;
 use super::clerk::Clerk;
+use super::closed::ClosedFolder;
 use super::follow::Follower;
 use super::health::{Health, Lag};
 use super::http::{Guard, Listener, Server};
@@ -63,7 +64,7 @@ fn configured(typed: &Settings) -> Result<Settings, Error> {
     if settings.inputs.iter().any(|input| input.path == *"-") {
         return Err(Error::Pipe);
     }
-    Ok(settings)
+    ClosedFolder::among(&settings).map_or(Ok(settings), |closed| Err(closed.into()))
 }
 
 /// `print` is given each line that the station has to say.

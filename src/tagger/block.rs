@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
+use super::key_prefix::KeyPrefix;
 use super::lexicon::{Lexicon, RUN, WordCache, WordFacts};
-use super::matches::KeyPrefix;
 use super::vocabulary::Pieces;
 use crate::text::{Case, Class, Gap, Token};
 

@@ -50,7 +50,7 @@ fn shape(word: &Word) -> usize {
 
 /// Half-tenfolds of population, from under 300 to over 30 million.
 pub fn size(found: Match) -> usize {
-    ((f32::from(found.size) / SIZE_STEPS_A_TENFOLD * 2.0) as usize).saturating_sub(4)
+    usize::from(found.size / (SIZE_STEPS_A_TENFOLD / 2.0) as u8).saturating_sub(4)
 }
 
 /// The name of a place in the home area that the token `at` is part of, if there is such an area and such a name.

@@ -1,9 +1,10 @@
-//! Looks words up in the vocabulary and the first pack: tokens go in, and their `WordFacts` come out. The answers are
+//! Looks words up in the vocabulary and the packs: tokens go in, and their `WordFacts` come out. The answers are
 //! cached, as most words come again.
 
-use super::matches::KeyPrefix;
+use super::key_prefix::KeyPrefix;
 use super::multilingual::Routing;
 use super::vocabulary::{Pieces, Vocabulary};
+use super::word_index::WordIndex;
 use crate::gazetteer::{Cursor, Gazetteer, WALKS, Walks, walk_together};
 use crate::geo::prefetch;
 use crate::text::{Class, Key, Token, fold_letters, hash};
@@ -41,6 +42,7 @@ pub struct Lexicon<'e> {
     pub vocabulary: &'e Vocabulary,
     pub routing: Option<&'e Routing>,
     pub gazetteer: &'e Gazetteer,
+    pub word_index: Option<WordIndex>,
 }
 
 /// The answers of one lexicon for the words that came lately. A word's hash gives it a pair of slots.
@@ -104,7 +106,7 @@ impl Lexicon<'_> {
         let fits: heapless::Vec<bool, WALKS> = walks.iter().map(|(cursor, _)| cursor.is_some()).collect();
         // Most words are one piece, and for the others this fetches the start of the way.
         walk_together(&mut walks);
-        let facts = |(((cursor, folded), fits), prefix): ((&(Option<Cursor>, Key), bool), KeyPrefix)| {
+        let facts = |((cursor, folded), fits): (&(Option<Cursor>, Key), bool)| {
             let pieces = match cursor.and_then(|cursor| cursor.value()) {
                 Some(piece) if !folded.is_empty() => Pieces::whole(piece),
                 _ if fits => self.vocabulary.pieces(folded),
@@ -112,9 +114,25 @@ impl Lexicon<'_> {
             };
             let suffix_hash = hash(&folded[folded.len().saturating_sub(3)..]) as u16;
             let foreignness = self.routing.map_or(0, |routing| routing.score(pieces, suffix_hash));
-            WordFacts { pieces, hash: hash(folded), suffix_hash, prefix, foreignness }
+            WordFacts { pieces, hash: hash(folded), suffix_hash, prefix: KeyPrefix::default(), foreignness }
         };
-        walks.iter().zip(fits).zip(KeyPrefix::of_each(tokens, self.gazetteer)).map(facts).collect()
+        let mut facts: heapless::Vec<WordFacts, WALKS> = walks.iter().zip(fits).map(facts).collect();
+        self.add_prefixes(tokens, &mut facts);
+        facts
+    }
+
+    fn add_prefixes<'t>(&self, tokens: impl Iterator<Item = (&'t Token, &'t str)> + Clone, facts: &mut [WordFacts]) {
+        let not_indexed = tokens.clone().zip(&mut *facts).filter_map(|(word, WordFacts { pieces, prefix, .. })| {
+            let index = self.word_index.filter(|_| word.0.class == Class::Latin && pieces.is_known_word());
+            let Some(indexed) = index.and_then(|index| index.prefix(pieces.first)) else { return Some((word, prefix)) };
+            *prefix = indexed;
+            None
+        });
+        KeyPrefix::add_layer(self.gazetteer, 0, not_indexed);
+        for layer in 1..self.gazetteer.layers.len() {
+            let prefixes = facts.iter_mut().map(|facts| &mut facts.prefix);
+            KeyPrefix::add_layer(self.gazetteer, layer, tokens.clone().zip(prefixes));
+        }
     }
 }
 

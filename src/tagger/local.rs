@@ -34,8 +34,9 @@ pub fn goes_on(text: &str, word: &Word) -> bool {
 
 /// The longest name of a local place that starts at `start`, with the largest such place.
 fn longest(text: &str, words: &[Word], gazetteer: &Gazetteer, home: Home, start: usize) -> Option<Match> {
-    let mut best = None;
-    for (layer, pack) in gazetteer.layers.iter().enumerate() {
+    let (mut best, first, second) = (None, &words[start].prefix, words.get(start + 1));
+    let may_start = |layer| first.may_be_key(layer) || second.is_some_and(|next| first.may_go_on(layer, &next.prefix));
+    for (layer, pack) in gazetteer.layers.iter().enumerate().filter(|&(layer, _)| may_start(layer)) {
         let mut cursor = pack.keys.root();
         let tokens = start..words.len().min(start + MOST_TOKENS);
         for at in tokens.take_while(|&at| at == start || goes_on(text, &words[at])) {

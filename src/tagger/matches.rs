@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::block::{BLOCK, Block, Word};
-use crate::gazetteer::{
-    Cursor, Gazetteer, Hit, Kind, NameKind, Position, Posting, WALKS, Walks, inflected_keys, walk_together,
-};
+use super::key_prefix::{Likeliest, walk};
+use super::word_index::WordIndex;
+use crate::gazetteer::{Cursor, Gazetteer, Hit, Kind, NameKind, WALKS, Walks, inflected_keys, walk_together};
 use crate::language::inflection::inflects;
-use crate::text::{Class, Gap, Key, Script, Token, fold_token};
+use crate::text::{Class, Gap, Script};
 
 /// The most tokens in a name, punctuation included.
 const MAX_TOKENS: usize = 16;
@@ -20,12 +20,15 @@ pub struct Match {
     pub size: u8,
     pub kind: Kind,
     pub name_kind: NameKind,
-    prior: i16,
 }
 
 impl Match {
     pub fn new(words: Range<usize>, hit: &Hit) -> Match {
-        Likeliest::of(hit).matching(words.start, words.len() as u8)
+        Match::of(Likeliest::of(hit), words.start, words.len() as u8)
+    }
+
+    fn of(Likeliest { size, kind, name_kind, .. }: Likeliest, start: usize, len: u8) -> Match {
+        Match { start: start as u16, len, size, kind, name_kind }
     }
 
     pub fn words(&self) -> Range<usize> {
@@ -33,7 +36,7 @@ impl Match {
     }
 
     pub fn is_better(self, other: Match) -> bool {
-        (self.len, self.prior) > (other.len, other.prior)
+        (self.len, self.name_kind.prior(self.size)) > (other.len, other.name_kind.prior(other.size))
     }
 
     pub fn replace_if_better(self, best: &mut Option<Match>) {
@@ -75,7 +78,7 @@ impl Matches {
         // Among a country's hamlets and streams, nearly every ordinary word is some place's name.
         let is_accident = place.size == 0 && words.iter().all(|word| word.pieces.is_known_word());
         if is_well_spaced && !is_accident {
-            let found = place.matching(start, len);
+            let found = Match::of(place, start, len);
             found.replace_if_better(&mut self.starting);
             if len == 1 {
                 found.replace_if_better(&mut self.alone);
@@ -84,102 +87,34 @@ impl Matches {
     }
 }
 
-/// The likeliest place under a key.
-#[derive(Clone, Copy)]
-struct Likeliest {
-    size: u8,
-    kind: Kind,
-    name_kind: NameKind,
-    several_words: bool,
-    is_area_code: bool,
-    prior: i16,
-}
-
-impl Likeliest {
-    fn at(cursor: &Cursor, gazetteer: &Gazetteer, layer: usize) -> Option<Likeliest> {
-        let hit = gazetteer.likeliest(layer, cursor.value()?)?;
-        Some(Likeliest { is_area_code: gazetteer.is_area_code(&hit), ..Likeliest::of(&hit) })
-    }
-
-    #[inline(always)]
-    fn of(hit: &Hit) -> Likeliest {
-        let Posting { kind: name_kind, several_words, .. } = hit.posting;
-        let (size, kind, prior) = (hit.entry.record.size(), hit.entry.feature.kind, hit.prior() as i16);
-        Likeliest { size, kind, name_kind, several_words, is_area_code: false, prior }
-    }
-
-    fn matching(self, start: usize, len: u8) -> Match {
-        let Likeliest { size, kind, name_kind, prior, .. } = self;
-        Match { start: start as u16, len, size, kind, name_kind, prior }
-    }
-}
-
-/// A word as the start of the first pack's keys. With this remembered, most words need no look at the pack.
-#[derive(Clone, Copy, Default)]
-pub struct KeyPrefix {
-    alone: Option<Likeliest>,
-    position: Position,
-    /// The bytes that can follow it, and the first one of its own key, each hashed to a bit.
-    followers: u32,
-    initial: u32,
-}
-
-impl KeyPrefix {
-    /// One for each of up to `WALKS` tokens, which are given with their spellings.
-    pub fn of_each<'t>(
-        tokens: impl Iterator<Item = (&'t Token, &'t str)>,
-        gazetteer: &Gazetteer,
-    ) -> heapless::Vec<KeyPrefix, WALKS> {
-        let root = gazetteer.layers[0].keys.root();
-        let mut walks: Walks =
-            tokens.map(|(token, spelling)| walk(can_start(token).then_some(root), token, spelling)).collect();
-        walk_together(&mut walks);
-        let bit = |byte: &u8| 1 << (byte % 32);
-        let prefix = |(cursor, key): &(Option<Cursor>, Key)| KeyPrefix {
-            alone: cursor.and_then(|cursor| Likeliest::at(&cursor, gazetteer, 0)),
-            position: cursor.map(|cursor| cursor.position).unwrap_or_default(),
-            followers: cursor.map_or(0, |cursor| cursor.next_bytes().iter().fold(0, |bits, byte| bits | bit(byte))),
-            initial: key.first().map_or(u32::MAX, bit),
-        };
-        walks.iter().map(prefix).collect()
-    }
-}
-
-/// A walk from `cursor` over one token.
-#[inline(always)]
-fn walk<'k>(cursor: Option<Cursor<'k>>, token: &Token, spelling: &str) -> (Option<Cursor<'k>>, Key) {
-    let mut key = Key::new();
-    (fold_token(token, spelling, &mut key).and(cursor), key)
-}
-
-fn can_start(token: &Token) -> bool {
-    !matches!(token.class, Class::Link | Class::Handle | Class::Symbol)
-}
-
 /// Fills `matches` for each token of `block`, from every layer.
-pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, matches: &mut [Matches; BLOCK]) {
+pub fn find(
+    text: &str,
+    block: &Block,
+    gazetteer: &Gazetteer,
+    word_index: Option<WordIndex>,
+    matches: &mut [Matches; BLOCK],
+) {
     let matches = &mut matches[..block.words.len()];
     matches.fill(Matches::default());
     let words = &block.words[..];
     for (layer, pack) in gazetteer.layers.iter().enumerate() {
         let is_own = pack.is_own;
         let search = Search { text, words, gazetteer, layer, is_own };
+        let word_index = word_index.filter(|_| layer == 0);
         let mut starts = heapless::Vec::new();
         for (start, word) in words.iter().enumerate() {
-            if layer > 0 {
-                starts.extend(can_start(&word.token).then(|| (start, pack.keys.root())));
-            } else {
-                if let Some(place) = word.prefix.alone {
-                    matches[start].offer(text, start, &words[start..=start], place, is_own);
-                }
-                if words.get(start + 1).is_some_and(|next| word.prefix.followers & next.prefix.initial != 0) {
-                    starts.extend([(start, pack.keys.at(word.prefix.position))]);
-                }
+            if let Some(place) = word.prefix.alone.filter(|_| layer == 0) {
+                matches[start].offer(text, start, &words[start..=start], place, is_own);
             }
-            if starts.is_full() || start + 1 == words.len() {
-                search.extend(&mut starts, usize::from(layer == 0), matches);
+            if layer > 0 && word.prefix.may_be_key(layer) || search.may_go_on(start, word_index) {
+                starts.extend([(start, pack.keys.root())]);
+            }
+            if starts.is_full() {
+                search.extend(&mut starts, matches);
             }
         }
+        search.extend(&mut starts, matches);
     }
     for start in 0..matches.len() {
         if let Some(found) = matches[start].starting {
@@ -217,10 +152,25 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Empties `starts`: each is a token, and a cursor that is `passed` tokens on from it.
-    fn extend(&self, starts: &mut heapless::Vec<(usize, Cursor), WALKS>, passed: usize, matches: &mut [Matches]) {
+    /// False if no name of several tokens starts at `start`.
+    #[inline(always)]
+    fn may_go_on(&self, start: usize, word_index: Option<WordIndex>) -> bool {
+        let first = &self.words[start];
+        for next in self.words[start + 1..].iter().take(MAX_TOKENS) {
+            if !first.prefix.may_go_on(self.layer, &next.prefix) || !continues(self.text, next, self.is_own) {
+                break;
+            }
+            if next.token.class != Class::Symbol || !next.prefix.adds_nothing() {
+                return !word_index.is_some_and(|index| index.rules_out(first, next));
+            }
+        }
+        false
+    }
+
+    /// Empties `starts`: each is a token, and the cursor before it.
+    fn extend(&self, starts: &mut heapless::Vec<(usize, Cursor), WALKS>, matches: &mut [Matches]) {
         let Search { text, words, gazetteer, layer, is_own } = *self;
-        for passed in passed..MAX_TOKENS {
+        for passed in 0..MAX_TOKENS {
             let next = |start: usize| &words[start + passed];
             starts.retain(|&(start, _)| {
                 start + passed < words.len() && (passed == 0 || continues(text, next(start), is_own))
@@ -236,7 +186,9 @@ impl Search<'_> {
             starts.retain_mut(|(start, cursor)| {
                 let Some(&(Some(further), _)) = walked.next() else { return false };
                 *cursor = further;
-                if next(*start).token.class != Class::Symbol
+                // The first layer's single words are in their prefixes.
+                if (layer > 0 || passed > 0)
+                    && next(*start).token.class != Class::Symbol
                     && let Some(place) = Likeliest::at(cursor, gazetteer, layer)
                 {
                     matches[*start].offer(text, *start, &words[*start..=*start + passed], place, is_own);

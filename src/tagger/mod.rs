@@ -8,6 +8,7 @@ mod block;
 mod decode;
 mod features;
 mod hashtags;
+mod key_prefix;
 mod lexicon;
 mod local;
 mod matches;
@@ -29,6 +30,7 @@ mod stopwatch;
 mod taxonomy;
 mod vocabulary;
 mod weights;
+pub mod word_index;
 
 use std::ops::{ControlFlow, Range};
 
@@ -45,6 +47,7 @@ use spans::{Span, Spans};
 pub use stopwatch::{Stage, Stopwatch};
 pub use taxonomy::{ToponymType, Usage};
 pub use weights::Weights;
+use word_index::WordIndex;
 
 use crate::gazetteer::Gazetteer;
 use crate::phrases::Phrases;
@@ -64,6 +67,8 @@ pub struct Limits {
 pub struct Tagger<'e> {
     pub weights: &'e Weights,
     pub gazetteer: &'e Gazetteer,
+    /// Of this gazetteer's first layer and these weights.
+    pub word_index: Option<WordIndex>,
     /// The sorted keys of what is never a place.
     pub ignored: &'e [Key],
     pub home: Option<Home<'e>>,
@@ -116,7 +121,12 @@ fn decode(
 impl<'e> Tagger<'e> {
     fn lexicon(self) -> Lexicon<'e> {
         let routing = self.weights.multilingual.as_ref().map(|others| &others.routing);
-        Lexicon { vocabulary: &self.weights.english.vocabulary, routing, gazetteer: self.gazetteer }
+        Lexicon {
+            vocabulary: &self.weights.english.vocabulary,
+            routing,
+            gazetteer: self.gazetteer,
+            word_index: self.word_index,
+        }
     }
 
     /// Visits the names of `text` in order. With `given` spans, sorted by start, the names found are only context.
@@ -167,7 +177,7 @@ impl<'e> Tagger<'e> {
 
     /// Fills `scratch.spans` for the current block.
     fn find_spans(self, scratch: &mut Scratch, text: &str, given: &[Range<usize>]) {
-        let Tagger { weights, gazetteer, ignored, home } = self;
+        let Tagger { weights, gazetteer, ignored, home, .. } = self;
         scratch.spans.reset(scratch.reader.block.words.len());
         scratch.read_english(weights, given);
         scratch.read_other_languages(weights);

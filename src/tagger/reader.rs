@@ -55,7 +55,7 @@ impl Reader {
     ) {
         self.block.refill(text, tokens, tagger.lexicon(), &mut self.cache);
         stopwatch.lap(Stage::Tokens);
-        matches::find(text, &self.block, tagger.gazetteer, &mut self.matches);
+        matches::find(text, &self.block, tagger.gazetteer, tagger.word_index, &mut self.matches);
         if let Some(home) = tagger.home {
             local::find(text, &self.block.words, tagger.gazetteer, home, &mut self.matches);
         }

@@ -112,7 +112,12 @@ impl<'t> Tokens<'t> {
             return None;
         }
         let small = rest.iter().position(|byte| !byte.is_ascii_lowercase())?;
-        let ([b' ' | b',' | b'\n', ..] | [b'.', b' ' | b'\n', ..]) = rest[small..] else { return None };
+        // After others the word may go on, or be the start of a link.
+        let ([b' ' | b',' | b'\n' | b'\'' | b'"' | b')' | b'!' | b'?' | b';', ..] | [b'.' | b':', b' ' | b'\n', ..]) =
+            rest[small..]
+        else {
+            return None;
+        };
         let case = match small {
             _ if first.is_ascii_lowercase() => Case::Lower,
             0 => Case::Upper,
@@ -121,6 +126,21 @@ impl<'t> Tokens<'t> {
         let start = self.at + 1;
         (self.at, self.after_word, self.in_hashtag) = (start + 1 + small, true, false);
         Some(Token { start, end: self.at, class: Class::Latin, case, gap: Gap::Space, in_hashtag: false })
+    }
+
+    /// Another for most of the rest: an ASCII sign, with at most a space before it.
+    #[inline(always)]
+    fn plain_sign(&mut self) -> Option<Token> {
+        let (gap, start, sign) = match self.text.as_bytes()[self.at..] {
+            [b' ', sign, ..] => (Gap::Space, self.at + 1, sign),
+            [sign, ..] => (Gap::None, self.at, sign),
+            [] => return None,
+        };
+        if self.at == 0 || !sign.is_ascii_punctuation() || matches!(sign, b'@' | b'_') {
+            return None;
+        }
+        (self.at, self.after_word, self.in_hashtag) = (start + 1, false, sign == b'#');
+        Some(Token { start, end: self.at, class: Class::Symbol, case: Case::None, gap, in_hashtag: false })
     }
 
     fn skip_gap(&mut self) -> Gap {
@@ -184,7 +204,7 @@ impl Iterator for Tokens<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Token> {
-        self.plain_word().or_else(|| self.any_token())
+        self.plain_word().or_else(|| self.plain_sign()).or_else(|| self.any_token())
     }
 }
 
@@ -235,6 +255,10 @@ fn word(text: &str, class: Class) -> (usize, Case) {
     let (mut capitals, mut small) = (0, 0);
     let mut len = text.len();
     for (at, c) in text.char_indices() {
+        if c.is_ascii_lowercase() && class == Class::Latin {
+            small += 1;
+            continue;
+        }
         let is_mark = !c.is_ascii() && (is_combining_mark(c) || matches!(c, '\u{ad}' | '\u{200c}' | '\u{200d}'));
         let starts_a_word = c.is_uppercase()
             && if small > 0 {

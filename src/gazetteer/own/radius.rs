@@ -36,7 +36,7 @@ fn of_kind(kind: &str) -> Option<f32> {
     let size_of_word = |word| {
         let mut key = Key::new();
         fold_letters(word, &mut key)?;
-        KM_BY_KIND.iter().position(|(_, words)| is_any(&key, words))
+        KM_BY_KIND.iter().position(|(_, words)| is_any(&key, *words))
     };
     let smallest = kind.split(|c: char| !c.is_alphabetic()).filter_map(size_of_word).min()?;
     Some(KM_BY_KIND[smallest].0)

@@ -100,7 +100,7 @@ impl<'a> Object<'a> {
     /// Follows `payload.text` or `items.0.text`. A key may itself hold dots.
     pub fn at(&self, path: &str) -> Option<&'a RawValue> {
         let below = |(dot, _)| within(self.get(&path[..dot])?, &path[dot + 1..]);
-        self.get(path).or_else(|| path.match_indices('.').find_map(below))
+        self.get(path).or_else(|| path.bytes().enumerate().filter(|&(_, byte)| byte == b'.').find_map(below))
     }
 }
 

@@ -27,6 +27,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::closed::ClosedFolder;
 use super::health::Lag;
 use super::reading::Standing;
 use super::settings::Settings;
@@ -156,6 +157,9 @@ impl Follower {
             let name = names::shown(&input.path);
             if !std::mem::replace(&mut input.is_excused, true) {
                 match fs::metadata(&input.path) {
+                    _ if let Some(closed) = ClosedFolder::of(&input.path) => {
+                        intake.health.report(format!("{closed}; waiting for it"));
+                    }
                     Err(error) => intake.health.report(format!("{name}: {error}; waiting for it")),
                     Ok(metadata) if metadata.is_file() || metadata.is_dir() => {}
                     Ok(_) => intake.warn(format!("{name}: is neither a file nor a folder, so it cannot be resumed")),

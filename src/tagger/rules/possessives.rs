@@ -34,7 +34,8 @@ pub fn owns_people(view: &BlockView, at: usize) -> bool {
 }
 
 pub fn apply(view: &BlockView, spans: &mut Spans) {
-    for at in (1..view.block.words.len()).filter(|&at| owns_people(view, at)) {
+    let is_sign = |at: usize| view.block.words[at].token.class == Class::Symbol;
+    for at in (1..view.block.words.len()).filter(|&at| is_sign(at) && owns_people(view, at)) {
         if let Some((words, mut span)) = spans.around(at - 1).filter(|(words, _)| words.end == at) {
             span.owns_people = true;
             spans.set(words, span);
