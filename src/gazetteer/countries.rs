@@ -105,7 +105,9 @@ impl Gazetteer {
         [in_order, inverted_at].into_iter().flatten().find_map(|first| {
             let mut ordered = words.all.clone();
             ordered.rotate_left(first);
-            (0..self.layers.len()).rev().filter(|&layer| !self.layers[layer].is_own).find_map(|layer| {
+            let has_countries =
+                |&layer: &usize| !self.layers[layer].is_own && self.layers[layer].has_kind(Kind::Country);
+            (0..self.layers.len()).rev().filter(has_countries).find_map(|layer| {
                 let mut search = Search { gazetteer: self, layer, steps_left: MAX_STEPS };
                 Some((layer, search.word(self.layers[layer].keys.root(), &ordered, true)?))
             })

@@ -1,6 +1,6 @@
 //! Walks the FST for near misses: a misspelt key goes in, and the values of the keys one edit away come out.
 
-use super::keys::Cursor;
+use super::keys::{Cursor, Walks, walk_together};
 
 /// Visits the value of each key that differs from `key` by one letter added, lost, changed or swapped with the next.
 ///
@@ -12,29 +12,45 @@ pub fn one_edit_away(root: Cursor, key: &[u8], fixed: usize, mut visit: impl FnM
 /// The same for a part of a key, which starts at `root`: visits the position after each such part.
 pub fn cursors_one_edit_away<'k>(root: Cursor<'k>, key: &[u8], fixed: usize, mut visit: impl FnMut(Cursor<'k>)) {
     let Ok(key) = str::from_utf8(key) else { return };
-    let mut finish = |cursor: Option<Cursor<'k>>, rest: &[u8]| {
-        if let Some(cursor) = cursor.and_then(|cursor| cursor.walk(rest)) {
-            visit(cursor);
-        }
+    let mut finish = |walks: &mut Walks<'k, '_>| {
+        walk_together(walks);
+        walks.drain(..).filter_map(|(cursor, _)| cursor).for_each(&mut visit);
     };
+    let mut walks = Walks::new();
+    each_edit(root, key, fixed, |cursor, rest| {
+        walks.extend([(cursor, rest)]);
+        if walks.is_full() {
+            finish(&mut walks);
+        }
+    });
+    finish(&mut walks);
+}
+
+/// Visits the position after each edit, with the rest of the key.
+fn each_edit<'k, 'b>(
+    root: Cursor<'k>,
+    key: &'b str,
+    fixed: usize,
+    mut visit: impl FnMut(Option<Cursor<'k>>, &'b [u8]),
+) {
     let mut cursor = root;
     for (at, letter) in key.char_indices() {
         let (this, after) = key.as_bytes()[at..].split_at(letter.len_utf8());
         if at >= fixed {
-            finish(Some(cursor), after);
+            visit(Some(cursor), after);
             if let Some(next) = key[at + this.len()..].chars().next().filter(|&next| next != letter) {
                 let (next, rest) = after.split_at(next.len_utf8());
-                finish(cursor.walk(next).and_then(|cursor| cursor.walk(this)), rest);
+                visit(cursor.walk(next).and_then(|cursor| cursor.walk(this)), rest);
             }
             each_letter(cursor, |branch| {
-                finish(Some(branch), after);
-                finish(branch.walk(this), after);
+                visit(Some(branch), after);
+                visit(Some(branch), &key.as_bytes()[at..]);
             });
         }
         let Some(next) = cursor.walk(this) else { return };
         cursor = next;
     }
-    each_letter(cursor, |branch| finish(Some(branch), &[]));
+    each_letter(cursor, |branch| visit(Some(branch), &[]));
 }
 
 /// Visits the position after each whole character that can come next.

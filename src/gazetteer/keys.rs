@@ -9,7 +9,6 @@ use bytes::Bytes;
 
 use crate::geo::prefetch;
 use crate::pack::{Defect, Pack};
-use crate::text::Key;
 
 /// The inputs that a node with one transition can name in its first byte, from 1 on.
 const COMMON_INPUTS: &[u8; 63] = b"te/oasripcnw.hlm-du012g=:bf3y5&_4v9678k%?xCDASFIBEjPTzRNM+LOqHG";
@@ -212,17 +211,22 @@ impl<'k> Cursor<'k> {
 
 /// The walks that `walk_together` takes at once.
 pub const WALKS: usize = 16;
-pub type Walks<'k> = heapless::Vec<(Option<Cursor<'k>>, Key), WALKS>;
+/// Each is a cursor, and the bytes that it has yet to pass.
+pub type Walks<'k, 'b> = heapless::Vec<(Option<Cursor<'k>>, &'b [u8]), WALKS>;
 
-/// Walks each cursor along its key. They take turns, so that the wait for one's next node overlaps the others' work.
+/// Walks each cursor along its bytes. They take turns, so that the wait for one's next node overlaps the others' work.
 pub fn walk_together(walks: &mut Walks) {
-    let unfinished = walks.iter_mut().filter(|(cursor, key)| cursor.is_some() && !key.is_empty());
-    let mut going: heapless::Vec<_, WALKS> = unfinished.map(|(cursor, key)| (cursor, &key[..])).collect();
+    let mut going: heapless::Vec<_, WALKS> = walks.iter_mut().collect();
     while !going.is_empty() {
-        going.retain_mut(|(cursor, rest)| {
-            **cursor = cursor.zip(rest.split_off_first()).and_then(|(cursor, &byte)| cursor.step(byte));
+        let mut at = 0;
+        while let Some((cursor, rest)) = going.get_mut(at) {
+            let (Some(before), Some(&byte)) = (*cursor, rest.split_off_first()) else {
+                going.swap_remove(at);
+                continue;
+            };
+            *cursor = before.step(byte);
             cursor.and_then(|cursor| cursor.bytes.get(cursor.position.address)).into_iter().for_each(prefetch);
-            cursor.is_some() && !rest.is_empty()
-        });
+            at += 1;
+        }
     }
 }

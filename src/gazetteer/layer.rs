@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::areas::Areas;
 use super::keys::Keys;
-use super::kind::Feature;
+use super::kind::{Feature, Kind};
 use super::layout::*;
 use super::map_lines::MapLines;
 use super::osm::{OSM_ID_LEN, OSM_IDS, OsmId, Surroundings};
@@ -75,12 +75,17 @@ impl Layer {
     }
 
     pub fn index_of(&self, geonameid: u32) -> Option<u32> {
+        self.records().last().filter(|&&last| Record(last).geonameid() >= geonameid)?;
         let found = self.records().binary_search_by_key(&geonameid, |&record| Record(record).geonameid());
         found.ok().filter(|_| geonameid != 0).map(|index| index as u32)
     }
 
     pub fn feature(&self, record: Record) -> Feature {
         self.features.get(record.feature_code()).copied().unwrap_or_default()
+    }
+
+    pub fn has_kind(&self, kind: Kind) -> bool {
+        self.features.iter().any(|feature| feature.kind == kind)
     }
 
     pub fn feature_code(&self, record: Record) -> &str {

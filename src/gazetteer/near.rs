@@ -7,16 +7,27 @@ use crate::pack::field;
 
 /// The kernels' distances may be this much too long.
 const KERNEL_SLACK: f32 = 1.002;
-const FIRST_SORTED: usize = 512;
 
 impl Gazetteer {
     /// The `count` nearest places that `wanted` accepts, nearest first.
-    pub fn near(&self, point: Point, count: usize, mut wanted: impl FnMut(&Entry) -> bool) -> Vec<Entry> {
+    pub fn near(&self, point: Point, count: usize, wanted: impl FnMut(&Entry) -> bool) -> Vec<Entry> {
+        self.near_among(point, count, f32::INFINITY, |_| true, wanted)
+    }
+
+    /// The same, of those within `reach_km` whose records `may_be_wanted`, which is much quicker to ask.
+    pub(super) fn near_among(
+        &self,
+        point: Point,
+        count: usize,
+        reach_km: f32,
+        may_be_wanted: impl Fn(Record) -> bool,
+        mut wanted: impl FnMut(&Entry) -> bool,
+    ) -> Vec<Entry> {
         let kernel = Kernel::detect();
         let mut nearest: Vec<(f32, Entry)> = Vec::new();
-        let mut reach = if count == 0 { f32::NEG_INFINITY } else { f32::INFINITY };
+        let mut reach = if count == 0 { f32::NEG_INFINITY } else { reach_km * KERNEL_SLACK };
         let (mut lats, mut lons, mut km) = ([0.0; PLACES_A_CIRCLE], [0.0; PLACES_A_CIRCLE], [0.0; PLACES_A_CIRCLE]);
-        for (gap, layer, first) in self.circles_by_gap(point, kernel) {
+        for (gap, layer, first) in self.circles_by_gap(point, reach) {
             if gap > reach * KERNEL_SLACK {
                 break;
             }
@@ -25,10 +36,10 @@ impl Gazetteer {
                 [lats[lane], lons[lane]] = Record(record).point().to_f32();
             }
             kernel.distances(point.to_f32(), &lats, &lons, &mut km);
-            for (lane, &km) in km.iter().enumerate().take(records.len()).filter(|&(_, &km)| km <= reach) {
-                let entry = self.entry(layer, (first + lane) as u32);
-                nearest
-                    .extend(entry.filter(|entry| usize::from(entry.layer) == layer && wanted(entry)).map(|e| (km, e)));
+            for (index, (&record, km)) in (first..).zip(records.zip(km)) {
+                if km <= reach && may_be_wanted(Record(record)) {
+                    nearest.extend(self.newest(layer, index as u32).filter(&mut wanted).map(|entry| (km, entry)));
+                }
             }
             // Trimming only when half as many again have gathered keeps a large `count` cheap.
             if nearest.len() > count.saturating_add(count / 2) {
@@ -42,7 +53,7 @@ impl Gazetteer {
 
     /// Every place within `km` of `point`.
     pub fn within(&self, point: Point, km: f32) -> Vec<Entry> {
-        let runs = self.circles_by_gap(point, Kernel::detect()).take_while(|&(gap, ..)| gap <= km);
+        let runs = self.circles_by_gap(point, km).into_iter();
         let places =
             runs.flat_map(|(_, layer, first)| (first..first + PLACES_A_CIRCLE).map(move |index| (layer, index as u32)));
         let is_near = |&(layer, index): &(usize, u32)| {
@@ -65,8 +76,9 @@ impl Gazetteer {
         self.entry(layer, index).filter(|entry| usize::from(entry.layer) == layer)
     }
 
-    /// For each run of places, nearest first: the least distance that any of them can have, its layer and its first index.
-    pub(super) fn circles_by_gap(&self, point: Point, kernel: Kernel) -> impl Iterator<Item = (f32, usize, usize)> {
+    /// For each run of places that may come within `reach_km`: the least distance that any of them can have, its layer
+    /// and its first index.
+    pub(super) fn circles_by_gap(&self, point: Point, reach_km: f32) -> Vec<(f32, usize, usize)> {
         let mut runs = Vec::new();
         for (index, layer) in self.layers.iter().enumerate() {
             let circles = layer.circles.as_chunks::<CIRCLE_LEN>().0;
@@ -74,24 +86,15 @@ impl Gazetteer {
                 circles.iter().map(|circle| f32::from(i16::from_le_bytes(field(circle, at))) / 100.0).collect()
             };
             let mut km = vec![0.0; circles.len()];
-            kernel.distances(point.to_f32(), &degrees(0), &degrees(2), &mut km);
-            runs.extend(circles.iter().zip(km).enumerate().map(|(run, (circle, km))| {
+            Kernel::detect().distances(point.to_f32(), &degrees(0), &degrees(2), &mut km);
+            let gaps = circles.iter().zip(km).enumerate().map(|(run, (circle, km))| {
                 let radius = f32::from(u16::from_le_bytes(field(circle, 4)));
                 (km / KERNEL_SLACK - radius - 0.01, index, run * PLACES_A_CIRCLE)
-            }));
+            });
+            runs.extend(gaps.filter(|&(gap, ..)| gap <= reach_km));
         }
-        // Callers seldom go far, so only as many are sorted as have been taken, twice over.
-        let (mut taken, mut sorted) = (0, 0);
-        std::iter::from_fn(move || {
-            if taken == sorted && sorted < runs.len() {
-                let by_gap = |a: &(f32, _, _), b: &(f32, _, _)| a.0.total_cmp(&b.0);
-                let more = (2 * sorted).max(FIRST_SORTED).min(runs.len() - sorted);
-                runs[sorted..].select_nth_unstable_by(more - 1, by_gap).0.sort_unstable_by(by_gap);
-                sorted += more;
-            }
-            taken += 1;
-            runs.get(taken - 1).copied()
-        })
+        runs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        runs
     }
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Entry, Gazetteer, Kind, Layer, PointSource, Region};
+use super::{Entry, Gazetteer, Kind, Layer, PointSource, Record, Region};
 use crate::geo::Point;
 use crate::pack::field;
 use crate::text::fold_name;
@@ -16,7 +16,7 @@ pub const OSM_ID_LEN: usize = 12;
 
 /// The points of a pack whose towns are asked for its region.
 const SAMPLES: u32 = 12;
-const FURTHEST_TOWN_KM: f64 = 40.0;
+const FURTHEST_TOWN_KM: f32 = 40.0;
 
 /// An object of OpenStreetMap. It displays as its path on openstreetmap.org, such as `way/5670`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -120,16 +120,11 @@ impl Gazetteer {
     /// Gives each layer from OpenStreetMap the levels of region that the towns all over it share.
     pub fn locate_extracts(&mut self) {
         for index in 0..self.layers.len() {
-            let is_town = |entry: &Entry| {
-                entry.feature.kind == Kind::Town
-                    && entry.record.geonameid() != 0
-                    && entry.record.point_source() == PointSource::Own
-            };
+            let is_from_geonames =
+                |record: Record| record.geonameid() != 0 && record.point_source() == PointSource::Own;
+            let is_town = |entry: &Entry| entry.feature.kind == Kind::Town;
             let region_at = |point: Point| {
-                let nearest = self.near(point, 1, is_town).pop();
-                nearest
-                    .filter(|town| town.record.point().distance_km(point) <= FURTHEST_TOWN_KM)
-                    .map(|town| town.region)
+                self.near_among(point, 1, FURTHEST_TOWN_KM, is_from_geonames, is_town).pop().map(|town| town.region)
             };
             let shared = |a: Region, b: Region| {
                 [Region::default(), a.of_country(), a.of_admin1(), a][usize::from(a.shared_levels(b))]

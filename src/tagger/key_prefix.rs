@@ -1,7 +1,8 @@
-//! What the packs' keys say of a single word: tokens go in, and a [`KeyPrefix`] comes out for each. With these
+//! What the packs' keys say of a single word: its key goes in, and a [`KeyPrefix`] comes out. With these
 //! remembered, most words need no look at any pack.
 
-use crate::gazetteer::{Cursor, Gazetteer, Hit, Kind, NameKind, Posting, WALKS, Walks, walk_together};
+use super::vocabulary::Pieces;
+use crate::gazetteer::{Cursor, Gazetteer, Hit, Kind, NameKind, Posting};
 use crate::text::{Class, Key, Token, fold_token};
 
 /// The layers that are told apart. The last stands for all later ones too.
@@ -33,6 +34,11 @@ impl Likeliest {
         let (size, kind) = (hit.entry.record.size(), hit.entry.feature.kind);
         Likeliest { size, kind, name_kind, several_words, is_area_code: false }
     }
+
+    /// Among a country's hamlets and streams, nearly every ordinary word is some place's name.
+    pub fn is_accident(self, mut words: impl Iterator<Item = Pieces>) -> bool {
+        self.size == 0 && words.all(Pieces::is_known_word)
+    }
 }
 
 /// A word as the start of keys.
@@ -43,7 +49,11 @@ pub struct KeyPrefix {
     /// For each layer, the bytes that can follow it, each hashed to a bit, and `ENDS_HERE`.
     pub followers: [u32; LAYERS],
     /// The bit of its own key's first byte.
-    pub initial: u32,
+    initial: u32,
+    /// Whether its key is just its letters in lower case, which spares folding it again.
+    pub spells_its_key: bool,
+    /// Whether it is a name by itself in any layer but the first.
+    pub is_name_in_later_layer: bool,
 }
 
 fn bit(byte: &u8) -> u32 {
@@ -51,28 +61,25 @@ fn bit(byte: &u8) -> u32 {
 }
 
 impl KeyPrefix {
-    /// Adds what `layer` says of up to `WALKS` tokens, which are given with their spellings.
-    pub fn add_layer<'t, 'p>(
-        gazetteer: &Gazetteer,
-        layer: usize,
-        words: impl Iterator<Item = ((&'t Token, &'t str), &'p mut KeyPrefix)>,
-    ) {
-        let root = gazetteer.layers[layer].keys.root();
-        let (mut walks, mut prefixes) = (Walks::new(), heapless::Vec::<_, WALKS>::new());
-        for ((token, spelling), prefix) in words {
-            walks.extend([walk(can_start(token).then_some(root), token, spelling)]);
-            prefixes.extend([prefix]);
-        }
-        walk_together(&mut walks);
-        for ((cursor, key), prefix) in walks.iter().zip(prefixes) {
-            prefix.initial = key.first().map_or(ANY_BYTE, bit);
-            let Some(cursor) = cursor else { continue };
-            let ends_here = if cursor.value().is_some() { ENDS_HERE } else { 0 };
-            prefix.followers[layer.min(LAYERS - 1)] |=
-                cursor.next_bytes().iter().map(bit).fold(ends_here, |a, b| a | b);
-            if layer == 0 {
-                prefix.alone = Likeliest::at(cursor, gazetteer, layer);
-            }
+    /// Of a word with this key, before any layer has been asked.
+    pub fn new(key: &[u8], spelling: &str) -> KeyPrefix {
+        let spells_its_key = spelling.is_ascii() && key.eq_ignore_ascii_case(spelling.as_bytes());
+        KeyPrefix { initial: key.first().map_or(ANY_BYTE, bit), spells_its_key, ..KeyPrefix::default() }
+    }
+
+    /// Takes in what `layer` says of the word. `cursor` is just after its key there.
+    pub fn add_layer(&mut self, gazetteer: &Gazetteer, layer: usize, cursor: Cursor, pieces: Pieces) {
+        let place = Likeliest::at(&cursor, gazetteer, layer);
+        let is_name = |place: Likeliest| {
+            gazetteer.layers[layer].is_own || place.is_area_code || !place.is_accident([pieces].into_iter())
+        };
+        let followers = &mut self.followers[layer.min(LAYERS - 1)];
+        *followers = cursor.next_bytes().iter().fold(*followers, |bits, byte| bits | bit(byte));
+        *followers |= if place.is_some() { ENDS_HERE } else { 0 };
+        if layer == 0 {
+            self.alone = place;
+        } else {
+            self.is_name_in_later_layer |= place.is_some_and(is_name);
         }
     }
 
@@ -86,19 +93,26 @@ impl KeyPrefix {
         self.followers[layer.min(LAYERS - 1)] & next.initial != 0
     }
 
+    /// The cursor after the word, if any key goes on with it.
+    #[inline(always)]
+    pub fn walk<'k>(&self, cursor: Cursor<'k>, token: &Token, spelling: &str) -> Option<Cursor<'k>> {
+        if self.spells_its_key {
+            return spelling.bytes().try_fold(cursor, |cursor, byte| cursor.step(byte.to_ascii_lowercase()));
+        }
+        let mut key = Key::new();
+        fold_token(token, spelling, &mut key)?;
+        cursor.walk(&key)
+    }
+
     /// As most signs do.
     pub fn adds_nothing(&self) -> bool {
         self.initial == ANY_BYTE
     }
 }
 
-/// A walk from `cursor` over one token.
-#[inline(always)]
-pub fn walk<'k>(cursor: Option<Cursor<'k>>, token: &Token, spelling: &str) -> (Option<Cursor<'k>>, Key) {
+/// A word's key, and whether a name can start with it.
+pub fn key_of(token: &Token, spelling: &str) -> (Key, bool) {
     let mut key = Key::new();
-    (fold_token(token, spelling, &mut key).and(cursor), key)
-}
-
-fn can_start(token: &Token) -> bool {
-    !matches!(token.class, Class::Link | Class::Handle | Class::Symbol)
+    let fits = fold_token(token, spelling, &mut key).is_some();
+    (key, fits && !matches!(token.class, Class::Link | Class::Handle | Class::Symbol))
 }

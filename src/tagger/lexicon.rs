@@ -1,11 +1,11 @@
 //! Looks words up in the vocabulary and the packs: tokens go in, and their `WordFacts` come out. The answers are
 //! cached, as most words come again.
 
-use super::key_prefix::KeyPrefix;
+use super::key_prefix::{KeyPrefix, key_of};
 use super::multilingual::Routing;
 use super::vocabulary::{Pieces, Vocabulary};
 use super::word_index::WordIndex;
-use crate::gazetteer::{Cursor, Gazetteer, WALKS, Walks, walk_together};
+use crate::gazetteer::{Gazetteer, WALKS, Walks, walk_together};
 use crate::geo::prefetch;
 use crate::text::{Class, Key, Token, fold_letters, hash};
 
@@ -68,14 +68,13 @@ impl WordCache {
             }
         }
         for missed in missed.chunks(WALKS) {
-            let spelled = missed.iter().map(|&at| (&tokens[at], spelling(&tokens[at], text)));
-            for (&at, found) in missed.iter().zip(lexicon.look_up(spelled)) {
-                facts[at] = found;
+            lexicon.look_up(missed, tokens, text, facts);
+            for &at in missed {
                 // A word may be missed twice in one run.
                 if let Some((cache_key, pair)) = addresses[at]
                     && self.pairs[pair][0].cache_key != cache_key
                 {
-                    self.pairs[pair] = [Slot { cache_key, facts: found }, self.pairs[pair][0]];
+                    self.pairs[pair] = [Slot { cache_key, facts: facts[at] }, self.pairs[pair][0]];
                 }
             }
         }
@@ -93,46 +92,38 @@ impl WordCache {
 }
 
 impl Lexicon<'_> {
-    /// For up to `WALKS` tokens, which are given with their spellings.
-    fn look_up<'t>(
-        &self,
-        tokens: impl Iterator<Item = (&'t Token, &'t str)> + Clone,
-    ) -> heapless::Vec<WordFacts, WALKS> {
-        let walk = |(_, spelling)| {
-            let mut folded = Key::new();
-            (fold_letters(spelling, &mut folded).map(|()| self.vocabulary.0.root()), folded)
-        };
-        let mut walks: Walks = tokens.clone().map(walk).collect();
-        let fits: heapless::Vec<bool, WALKS> = walks.iter().map(|(cursor, _)| cursor.is_some()).collect();
-        // Most words are one piece, and for the others this fetches the start of the way.
-        walk_together(&mut walks);
-        let facts = |((cursor, folded), fits): (&(Option<Cursor>, Key), bool)| {
-            let pieces = match cursor.and_then(|cursor| cursor.value()) {
-                Some(piece) if !folded.is_empty() => Pieces::whole(piece),
-                _ if fits => self.vocabulary.pieces(folded),
-                _ => Pieces::UNKNOWN,
-            };
-            let suffix_hash = hash(&folded[folded.len().saturating_sub(3)..]) as u16;
-            let foreignness = self.routing.map_or(0, |routing| routing.score(pieces, suffix_hash));
-            WordFacts { pieces, hash: hash(folded), suffix_hash, prefix: KeyPrefix::default(), foreignness }
-        };
-        let mut facts: heapless::Vec<WordFacts, WALKS> = walks.iter().zip(fits).map(facts).collect();
-        self.add_prefixes(tokens, &mut facts);
-        facts
+    /// Fills `facts` for the tokens at these indexes, of which there are up to `WALKS`.
+    fn look_up(&self, indexes: &[usize], tokens: &[Token], text: &str, facts: &mut [WordFacts]) {
+        let mut keys = heapless::Vec::<(usize, Key), WALKS>::new();
+        for &at in indexes {
+            let (token, spelling) = (&tokens[at], spelling(&tokens[at], text));
+            let (key, can_start) = key_of(token, spelling);
+            facts[at] = WordFacts { prefix: KeyPrefix::new(&key, spelling), ..self.in_vocabulary(spelling) };
+            keys.extend(can_start.then_some((at, key)));
+        }
+        for (layer, pack) in self.gazetteer.layers.iter().enumerate() {
+            let mut walks = Walks::new();
+            for (at, key) in &keys {
+                let WordFacts { prefix, pieces, .. } = &mut facts[*at];
+                let index = self.word_index.filter(|_| layer == 0 && tokens[*at].class == Class::Latin);
+                let is_indexed = index.is_some_and(|index| index.fill(prefix, *pieces));
+                walks.extend([((!is_indexed).then(|| pack.keys.root()), &key[..])]);
+            }
+            walk_together(&mut walks);
+            for ((at, _), cursor) in keys.iter().zip(&walks).filter_map(|(key, (cursor, _))| Some((key, (*cursor)?))) {
+                let WordFacts { prefix, pieces, .. } = &mut facts[*at];
+                prefix.add_layer(self.gazetteer, layer, cursor, *pieces);
+            }
+        }
     }
 
-    fn add_prefixes<'t>(&self, tokens: impl Iterator<Item = (&'t Token, &'t str)> + Clone, facts: &mut [WordFacts]) {
-        let not_indexed = tokens.clone().zip(&mut *facts).filter_map(|(word, WordFacts { pieces, prefix, .. })| {
-            let index = self.word_index.filter(|_| word.0.class == Class::Latin && pieces.is_known_word());
-            let Some(indexed) = index.and_then(|index| index.prefix(pieces.first)) else { return Some((word, prefix)) };
-            *prefix = indexed;
-            None
-        });
-        KeyPrefix::add_layer(self.gazetteer, 0, not_indexed);
-        for layer in 1..self.gazetteer.layers.len() {
-            let prefixes = facts.iter_mut().map(|facts| &mut facts.prefix);
-            KeyPrefix::add_layer(self.gazetteer, layer, tokens.clone().zip(prefixes));
-        }
+    /// All but the prefix.
+    fn in_vocabulary(&self, spelling: &str) -> WordFacts {
+        let mut folded = Key::new();
+        let pieces = fold_letters(spelling, &mut folded).map_or(Pieces::UNKNOWN, |()| self.vocabulary.pieces(&folded));
+        let suffix_hash = hash(&folded[folded.len().saturating_sub(3)..]) as u16;
+        let foreignness = self.routing.map_or(0, |routing| routing.score(pieces, suffix_hash));
+        WordFacts { pieces, hash: hash(&folded), suffix_hash, prefix: KeyPrefix::default(), foreignness }
     }
 }
 

@@ -4,7 +4,7 @@ use super::block::Word;
 use super::matches::{Match, Matches};
 use crate::gazetteer::{Entry, Gazetteer, Hit, Kind, NameKind, Vicinity};
 use crate::language::is_any;
-use crate::text::{Class, Gap, Key, fold_token};
+use crate::text::{Class, Gap};
 
 const MOST_TOKENS: usize = 9;
 
@@ -40,9 +40,8 @@ fn longest(text: &str, words: &[Word], gazetteer: &Gazetteer, home: Home, start:
         let mut cursor = pack.keys.root();
         let tokens = start..words.len().min(start + MOST_TOKENS);
         for at in tokens.take_while(|&at| at == start || goes_on(text, &words[at])) {
-            let (token, mut key) = (&words[at].token, Key::new());
-            let spelling = &text[token.range()];
-            let Some(further) = fold_token(token, spelling, &mut key).and_then(|()| cursor.walk(&key)) else { break };
+            let (token, spelling) = (&words[at].token, &text[words[at].token.range()]);
+            let Some(further) = words[at].prefix.walk(cursor, token, spelling) else { break };
             cursor = further;
             let is_spaced = words[start + 1..=at].iter().any(|word| word.token.gap == Gap::Space);
             let is_titled = words[start..=at].iter().all(|word| word.token.is_capitalised());

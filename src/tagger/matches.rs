@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::block::{BLOCK, Block, Word};
-use super::key_prefix::{Likeliest, walk};
+use super::key_prefix::Likeliest;
 use super::word_index::WordIndex;
-use crate::gazetteer::{Cursor, Gazetteer, Hit, Kind, NameKind, WALKS, Walks, inflected_keys, walk_together};
+use crate::gazetteer::{Gazetteer, Hit, Kind, NameKind, inflected_keys};
 use crate::language::inflection::inflects;
 use crate::text::{Class, Gap, Script};
 
@@ -75,9 +75,7 @@ impl Matches {
             self.own_len = if is_well_spaced { len.max(self.own_len) } else { self.own_len };
             return;
         }
-        // Among a country's hamlets and streams, nearly every ordinary word is some place's name.
-        let is_accident = place.size == 0 && words.iter().all(|word| word.pieces.is_known_word());
-        if is_well_spaced && !is_accident {
+        if is_well_spaced && !place.is_accident(words.iter().map(|word| word.pieces)) {
             let found = Match::of(place, start, len);
             found.replace_if_better(&mut self.starting);
             if len == 1 {
@@ -102,19 +100,14 @@ pub fn find(
         let is_own = pack.is_own;
         let search = Search { text, words, gazetteer, layer, is_own };
         let word_index = word_index.filter(|_| layer == 0);
-        let mut starts = heapless::Vec::new();
         for (start, word) in words.iter().enumerate() {
             if let Some(place) = word.prefix.alone.filter(|_| layer == 0) {
                 matches[start].offer(text, start, &words[start..=start], place, is_own);
             }
-            if layer > 0 && word.prefix.may_be_key(layer) || search.may_go_on(start, word_index) {
-                starts.extend([(start, pack.keys.root())]);
-            }
-            if starts.is_full() {
-                search.extend(&mut starts, matches);
+            if layer > 0 && word.prefix.is_name_in_later_layer || search.may_go_on(start, word_index) {
+                search.walk_from(start, &mut matches[start]);
             }
         }
-        search.extend(&mut starts, matches);
     }
     for start in 0..matches.len() {
         if let Some(found) = matches[start].starting {
@@ -167,36 +160,23 @@ impl Search<'_> {
         false
     }
 
-    /// Empties `starts`: each is a token, and the cursor before it.
-    fn extend(&self, starts: &mut heapless::Vec<(usize, Cursor), WALKS>, matches: &mut [Matches]) {
+    /// Offers `here` each key that the tokens from `start` on spell.
+    fn walk_from(&self, start: usize, here: &mut Matches) {
         let Search { text, words, gazetteer, layer, is_own } = *self;
-        for passed in 0..MAX_TOKENS {
-            let next = |start: usize| &words[start + passed];
-            starts.retain(|&(start, _)| {
-                start + passed < words.len() && (passed == 0 || continues(text, next(start), is_own))
-            });
-            if starts.is_empty() {
-                return;
+        let mut cursor = gazetteer.layers[layer].keys.root();
+        let tokens = words.iter().enumerate().skip(start).take(MAX_TOKENS);
+        for (at, word) in tokens.take_while(|&(at, word)| at == start || continues(text, word, is_own)) {
+            let Some(further) = word.prefix.walk(cursor, &word.token, &text[word.token.range()]) else { return };
+            cursor = further;
+            // A single word has been offered from its prefix, or is no name.
+            let is_news = at > start || layer > 0 && word.prefix.is_name_in_later_layer;
+            if is_news
+                && word.token.class != Class::Symbol
+                && let Some(place) = Likeliest::at(&cursor, gazetteer, layer)
+            {
+                here.offer(text, start, &words[start..=at], place, is_own);
             }
-            let tokens = starts.iter().map(|&(start, cursor)| (cursor, &next(start).token));
-            let mut walks: Walks =
-                tokens.map(|(cursor, token)| walk(Some(cursor), token, &text[token.range()])).collect();
-            walk_together(&mut walks);
-            let mut walked = walks.iter();
-            starts.retain_mut(|(start, cursor)| {
-                let Some(&(Some(further), _)) = walked.next() else { return false };
-                *cursor = further;
-                // The first layer's single words are in their prefixes.
-                if (layer > 0 || passed > 0)
-                    && next(*start).token.class != Class::Symbol
-                    && let Some(place) = Likeliest::at(cursor, gazetteer, layer)
-                {
-                    matches[*start].offer(text, *start, &words[*start..=*start + passed], place, is_own);
-                }
-                true
-            });
         }
-        starts.clear();
     }
 }
 

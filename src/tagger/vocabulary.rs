@@ -23,8 +23,8 @@ pub struct Pieces {
 impl Pieces {
     pub const UNKNOWN: Pieces = Pieces { first: UNKNOWN, second: 0, last: 0, count: u8::MAX };
 
-    pub fn whole(piece: u64) -> Pieces {
-        Pieces { first: piece as u16, second: 0, last: 0, count: 1 }
+    fn whole(piece: u16) -> Pieces {
+        Pieces { first: piece, second: 0, last: 0, count: 1 }
     }
 
     /// Whether it is an ordinary word, or a name that English text often has.
@@ -37,8 +37,12 @@ impl Vocabulary {
     /// Takes the longest piece again and again, from a word that `fold_letters` gave.
     pub fn pieces(&self, word: &[u8]) -> Pieces {
         let root = self.0.root();
+        // Most words are one piece, and this walk need not look for shorter ones.
+        if let Some(piece) = self.0.get(word).filter(|_| !word.is_empty()) {
+            return Pieces::whole(piece as u16);
+        }
         let Some((first, mut rest)) = longest_piece(root, word) else { return Pieces::UNKNOWN };
-        let mut pieces = Pieces::whole(first.into());
+        let mut pieces = Pieces::whole(first);
         while !rest.is_empty() {
             let next = root.walk(CONTINUES).and_then(|inside| longest_piece(inside, rest));
             (pieces.last, rest) = next.unwrap_or((UNKNOWN, &[]));

@@ -4,7 +4,7 @@
 
 use crate::gazetteer::layout::PLACES_A_CIRCLE;
 use crate::gazetteer::{Gazetteer, Kind, PointSource, Region};
-use crate::geo::{EARTH_RADIUS_KM, Kernel, Point};
+use crate::geo::{EARTH_RADIUS_KM, Point};
 
 pub const NEIGHBOURS: usize = 12;
 
@@ -32,7 +32,7 @@ impl Towns {
     pub fn around(gazetteer: &Gazetteer, points: impl Iterator<Item = Point> + Clone, reach_km: f32) -> Towns {
         let Some(centre) = points.clone().next() else { return Towns(Vec::new()) };
         let reach_km = reach_km + points.map(|point| point.distance_km(centre) as f32).fold(0.0, f32::max);
-        let runs = gazetteer.circles_by_gap(centre, Kernel::detect()).take_while(|run| run.0 <= reach_km);
+        let runs = gazetteer.circles_by_gap(centre, reach_km).into_iter();
         // Own places only borrow their areas, so they cannot vouch for them.
         let runs = runs.filter(|&(_, layer, _)| !gazetteer.layers[layer].is_own);
         let entries = runs.flat_map(|(_, layer, first)| {

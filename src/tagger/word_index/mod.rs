@@ -11,12 +11,13 @@ pub mod writer;
 
 use super::block::Word;
 use super::key_prefix::{KeyPrefix, Likeliest};
+use super::vocabulary::Pieces;
 use crate::gazetteer::{Kind, NameKind};
 use crate::text::{Class, Gap};
 
-/// The followers (4), the initial's bit number, and the likeliest place's size, kind and kind of name. The last has
+/// The followers (4), and the likeliest place's size, kind and kind of name. The last has
 /// `SEVERAL_WORDS` added. Where there is no place, the kind is 255.
-type Entry = [u8; 8];
+type Entry = [u8; 7];
 const SEVERAL_WORDS: u8 = 8;
 
 #[derive(Clone, Copy)]
@@ -43,19 +44,19 @@ impl WordIndex {
         ([of_pack, of_model] == checksums).then_some(index)
     }
 
-    /// What the first layer says of the Latin word that is this piece.
-    pub fn prefix(&self, piece: u16) -> Option<KeyPrefix> {
-        let [followers @ .., initial, size, kind, name] = *self.entries.get(usize::from(piece))?;
-        let alone = Kind::ALL.get(usize::from(kind)).map(|&kind| Likeliest {
+    /// Gives a Latin word what the first layer says of it. False if the word is not in the index.
+    pub fn fill(&self, prefix: &mut KeyPrefix, pieces: Pieces) -> bool {
+        let entry = self.entries.get(usize::from(pieces.first)).filter(|_| pieces.is_known_word());
+        let Some(&[followers @ .., size, kind, name]) = entry else { return false };
+        prefix.followers[0] = u32::from_le_bytes(followers);
+        prefix.alone = Kind::ALL.get(usize::from(kind)).map(|&kind| Likeliest {
             size,
             kind,
             name_kind: NameKind::ALL[usize::from(name % SEVERAL_WORDS)],
             several_words: name >= SEVERAL_WORDS,
             is_area_code: false,
         });
-        let mut prefix = KeyPrefix { alone, initial: 1 << (initial % 32), ..KeyPrefix::default() };
-        prefix.followers[0] = u32::from_le_bytes(followers);
-        Some(prefix)
+        true
     }
 
     /// True only if no name of the world pack starts with these two words.

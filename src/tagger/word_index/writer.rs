@@ -3,7 +3,8 @@
 use super::{Entry, SEVERAL_WORDS, bits_of_pair};
 use crate::gazetteer::{Cursor, Gazetteer};
 use crate::tagger::Weights;
-use crate::tagger::key_prefix::{KeyPrefix, Likeliest, walk};
+use crate::tagger::key_prefix::{KeyPrefix, Likeliest, key_of};
+use crate::tagger::vocabulary::Pieces;
 use crate::text::{Case, Class, Gap, Key, Token};
 
 /// About one pair in fifteen then passes the filter in vain.
@@ -20,12 +21,14 @@ fn list(cursor: Cursor, start: &[u8], keys: &mut Vec<(String, u16)>) {
 
 fn entry(gazetteer: &Gazetteer, word: &str) -> Entry {
     let mut prefix = KeyPrefix::default();
-    KeyPrefix::add_layer(gazetteer, 0, [((&LATIN_WORD, word), &mut prefix)].into_iter());
+    if let Some(cursor) = gazetteer.layers[0].keys.root().walk(&key_of(&LATIN_WORD, word).0) {
+        prefix.add_layer(gazetteer, 0, cursor, Pieces::default());
+    }
     let [size, kind, name] = prefix.alone.map_or([0, u8::MAX, 0], |place| {
         [place.size, place.kind as u8, place.name_kind as u8 + SEVERAL_WORDS * u8::from(place.several_words)]
     });
     let [a, b, c, d] = prefix.followers[0].to_le_bytes();
-    [a, b, c, d, prefix.initial.trailing_zeros() as u8, size, kind, name]
+    [a, b, c, d, size, kind, name]
 }
 
 fn leads_to_several_words(gazetteer: &Gazetteer, cursor: Cursor) -> bool {
@@ -34,7 +37,7 @@ fn leads_to_several_words(gazetteer: &Gazetteer, cursor: Cursor) -> bool {
 }
 
 fn filter(gazetteer: &Gazetteer, words: &[(String, u16)]) -> Vec<u32> {
-    let keys: Vec<(Key, u16)> = words.iter().map(|(word, piece)| (walk(None, &LATIN_WORD, word).1, *piece)).collect();
+    let keys: Vec<(Key, u16)> = words.iter().map(|(word, piece)| (key_of(&LATIN_WORD, word).0, *piece)).collect();
     let mut pairs = Vec::new();
     for (key, first) in &keys {
         let Some(cursor) = gazetteer.layers[0].keys.root().walk(key) else { continue };
