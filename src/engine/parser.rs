@@ -14,6 +14,9 @@ use crate::resolver::addresses::{self, Finder};
 use crate::resolver::{self, Area, Batch, Focus, NearestCoordinate, Options, Resolver};
 use crate::tagger::{self, Home, Name, Stage, Stopwatch, Tagger};
 
+/// A parser remembers one name for so many words.
+const WORDS_A_CACHED_NAME: usize = 8;
+
 /// What is known of a text as a whole, once it is parsed.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -35,7 +38,7 @@ impl Scratch {
     pub fn new(engine: &Engine) -> Scratch {
         Scratch {
             tagger: Box::new(tagger::Scratch::new(&engine.tagger, engine.tagger_limits())),
-            resolver: Box::new(resolver::Scratch::new()),
+            resolver: Box::new(resolver::Scratch::new(engine.capacities.cached_words / WORDS_A_CACHED_NAME)),
             addresses: Box::default(),
             focus: Box::default(),
         }

@@ -79,22 +79,22 @@ impl<'a: 'r, 'r> Reporter<'a, 'r> {
 
     fn name(&mut self, name: &Name, ranking: &Ranking, batch: Resolved) -> ControlFlow<()> {
         let offset_phrase = self.coordinates_before(name.span.start, batch)?.filter(|_| name.is_anchor);
-        let mut ranking = ranking.clone();
+        let mut is_contradicted = false;
         if let Some(offset_phrase) = &offset_phrase {
             let whole = Name { span: offset_phrase.span.start..name.span.end, is_anchor: false, ..name.clone() };
             let mut offset = self.mention(whole, ranking.clone(), Some(offset_phrase.meaning), None);
-            if self.is_contradicted(&offset) {
-                offset.ranking.certainty = None;
-                ranking.certainty = None;
-            }
-            if let Some((anchor, place)) = ranking.entry().zip(offset.point()) {
+            is_contradicted = self.is_contradicted(&offset);
+            offset.ranking.certainty.take_if(|_| is_contradicted);
+            if let Some((anchor, place)) = offset.ranking.entry().zip(offset.point()) {
                 self.points.add_offset(anchor, place);
             }
             (self.visit)(&offset)?;
         }
         let is_homonym = name.reading.toponym_type == ToponymType::Homonym && self.phrases.is_some();
-        let ranking = if is_homonym || name.is_in_street { Ranking::default() } else { ranking };
-        let mention = self.mention(Name { is_anchor: offset_phrase.is_some(), ..name.clone() }, ranking, None, None);
+        let ranking = if is_homonym || name.is_in_street { Ranking::default() } else { ranking.clone() };
+        let mut mention =
+            self.mention(Name { is_anchor: offset_phrase.is_some(), ..name.clone() }, ranking, None, None);
+        mention.ranking.certainty.take_if(|_| is_contradicted);
         if let Some(winner) = mention.ranking.winner().filter(|_| mention.usage() == Usage::Literal) {
             let radius_km = self.engine.gazetteer.radius_km(winner.entry());
             // In "divers from Miami, Florida", the state is no more the scene than the city is.
@@ -228,6 +228,8 @@ impl<'a: 'r, 'r> Reporter<'a, 'r> {
         }
     }
 
+    /// Inlined, so that the ranking is copied only once.
+    #[inline(always)]
     fn mention(
         &mut self,
         name: Name,

@@ -10,8 +10,12 @@ use super::map_lines::MapLines;
 use super::osm::{OSM_ID_LEN, OSM_IDS, OsmId, Surroundings};
 use super::streets::Streets;
 use super::translations::Translations;
+use crate::geo::prefetch;
 use crate::pack::{Content, Defect, Pack};
 use crate::text::FOLDING;
+
+/// About as many as a CPU can wait for at once.
+const PREFETCHED_PLACES: usize = 16;
 
 #[derive(Clone)]
 pub struct Layer {
@@ -144,6 +148,12 @@ impl Layer {
         }
         let bytes = self.text.get(record.text_offset() as usize..).unwrap_or_default();
         postcard::from_bytes(bytes).unwrap_or_default()
+    }
+
+    /// Starts to fetch the records of the first few `postings`.
+    pub fn prefetch_places(&self, value: u64) {
+        let postings = self.postings(value).take(PREFETCHED_PLACES);
+        postings.filter_map(|posting| self.records().get(posting.place as usize)).for_each(prefetch);
     }
 
     /// The places under the key with this value, likeliest first.

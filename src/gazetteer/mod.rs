@@ -83,6 +83,10 @@ impl Entry {
         self.record.point().distance_km(other.record.point())
     }
 
+    pub fn is_within(&self, km: f64, of: &Entry) -> bool {
+        self.record.point().is_within(km, of.record.point())
+    }
+
     fn radius_km(&self, details: &layout::Details) -> f32 {
         match details.radius {
             0 => self.feature.typical_radius_km(details.population),

@@ -50,6 +50,12 @@ impl Point {
         2.0 * EARTH_RADIUS_KM * h.sqrt().min(1.0).asin()
     }
 
+    /// As comparing `distance_km`, but most points are told by their latitude alone.
+    pub(crate) fn is_within(self, km: f64, of: Point) -> bool {
+        const LEAST_KM_A_DEGREE: f64 = 111.0;
+        (self.lat - of.lat).abs() * LEAST_KM_A_DEGREE <= km && (self == of || self.distance_km(of) <= km)
+    }
+
     /// The direction in which `other` lies, in degrees clockwise from north.
     pub fn bearing_to(self, other: Point) -> f64 {
         let (from, to) = (self.lat.to_radians(), other.lat.to_radians());

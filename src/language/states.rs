@@ -53,6 +53,20 @@ const OTHERS: &[&str] = &[
 /// The words that one letter may stand for.
 const DIRECTIONS_AND_NEW: &[&str] =
     &["new", "north", "northern", "south", "southern", "east", "eastern", "west", "western"];
+const LISTS: [&[&str]; 4] = [NOUNS, ADJECTIVES, OTHERS, DIRECTIONS_AND_NEW];
+/// For each first letter of those words, a bit for each second one. It turns most other words away.
+const SECOND_LETTERS: [u32; 32] = {
+    let (mut seconds, mut lists) = ([0; 32], LISTS.as_slice());
+    while let [list, later_lists @ ..] = lists {
+        let mut words = *list;
+        while let [word, later @ ..] = words {
+            seconds[word.as_bytes()[0] as usize % 32] |= 1 << (word.as_bytes()[1] % 32);
+            words = later;
+        }
+        lists = later_lists;
+    }
+    seconds
+};
 /// Short forms that are not the start of their word.
 const CONTRACTIONS: [(&str, &str); 7] = [
     ("people", "peoples"),
@@ -94,14 +108,12 @@ fn starts(word: &str, full: &str) -> bool {
 
 /// Each of these words that `word` is, or is short for.
 pub fn spellings_out(word: &str) -> impl Iterator<Item = &'static str> {
-    let lists: &[&[&str]] = match word.len() {
-        0 => &[],
-        1 => &[DIRECTIONS_AND_NEW],
-        _ => &[NOUNS, ADJECTIVES, OTHERS, DIRECTIONS_AND_NEW],
+    let lists: &[&[&str]] = match *word.as_bytes() {
+        [_] => &[DIRECTIONS_AND_NEW],
+        [first, second, ..] if SECOND_LETTERS[usize::from(first % 32)] & 1 << (second % 32) != 0 => &LISTS,
+        _ => &[],
     };
-    // The first letter turns most away at less cost.
-    let initial = word.bytes().next().map(|letter| letter.to_ascii_lowercase());
-    let is_cut_to = move |full: &&str| full.bytes().next() == initial && starts(word, full);
+    let is_cut_to = move |full: &&str| starts(word, full);
     let contracted = CONTRACTIONS.iter().filter(|(short, _)| short.eq_ignore_ascii_case(word));
     lists.iter().copied().flatten().copied().filter(is_cut_to).chain(contracted.map(|(_, full)| *full))
 }

@@ -9,7 +9,16 @@ pub trait List: Copy {
 impl List for &str {
     #[inline]
     fn holds(self, word: &[u8]) -> bool {
-        self.as_bytes().split(|&byte| byte == b' ').any(|known| known.eq_ignore_ascii_case(word))
+        let (list, Some(initial)) = (self.as_bytes(), word.first().map(u8::to_ascii_lowercase)) else { return false };
+        let is_border = |at: usize| list.get(at).is_none_or(|&byte| byte == b' ');
+        // A stop at each initial is rarer than one at each space, and so quicker.
+        list.windows(word.len()).enumerate().any(|(at, part)| {
+            part[0] == initial
+                && is_border(at.wrapping_sub(1))
+                && is_border(at + word.len())
+                && part.eq_ignore_ascii_case(word)
+                && !word.contains(&b' ')
+        })
     }
 }
 

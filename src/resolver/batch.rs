@@ -51,10 +51,10 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new() -> Scratch {
+    pub fn new(cached_names: usize) -> Scratch {
         Scratch {
             names: heapless::Vec::new(),
-            groups: Box::new(Groups::new()),
+            groups: Box::new(Groups::new(cached_names)),
             context: Box::new(Context::new()),
             shortlists: vec![Shortlist::default(); BATCH].into(),
             rankings: vec![Ranking::default(); BATCH].into(),

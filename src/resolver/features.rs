@@ -246,7 +246,8 @@ fn yes_or_no(answer: Option<bool>) -> u8 {
 
 /// The share of letter pairs that two keys have in common, in twentieths.
 fn likeness(a: &[u8], b: &[u8]) -> u8 {
-    let shared = a.windows(2).filter(|&pair| b.windows(2).any(|other| other == pair)).count();
+    let is_same = a == b;
+    let shared = a.windows(2).filter(|&pair| is_same || b.windows(2).any(|other| other == pair)).count();
     (shared * 20 / (a.len().max(b.len()).max(2) - 1)) as u8
 }
 

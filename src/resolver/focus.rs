@@ -17,8 +17,7 @@ impl Site {
         let is_larger_town = self.entry.feature.kind == Kind::Town
             && other.entry.feature.kind.area_levels().is_none()
             && self.radius_km > 1.5 * other.radius_km;
-        self.entry.contains(&other.entry)
-            || is_larger_town && self.entry.distance_km(&other.entry) <= self.radius_km.into()
+        self.entry.contains(&other.entry) || is_larger_town && self.entry.is_within(self.radius_km.into(), &other.entry)
     }
 }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::Resolver;
 use super::context::Presence;
 use super::lookup::Lookup;
+use super::recent::RecentLookups;
 use super::surroundings::{Link, common_noun};
 use crate::gazetteer::{Entry, Gazetteer, Kind};
 use crate::geo::Point;
@@ -71,6 +72,7 @@ pub struct Groups {
     senses: [Sense; BATCH],
     /// From each name to the next.
     links: [Link; BATCH],
+    recent: RecentLookups,
 }
 
 fn can_enclose(entry: &Entry, gazetteer: &Gazetteer) -> bool {
@@ -78,8 +80,9 @@ fn can_enclose(entry: &Entry, gazetteer: &Gazetteer) -> bool {
 }
 
 impl Groups {
-    pub fn new() -> Groups {
+    pub fn new(cached_names: usize) -> Groups {
         Groups {
+            recent: RecentLookups::new(cached_names),
             spellings: heapless::Vec::new(),
             groups: heapless::Vec::new(),
             of_name: [0; BATCH],
@@ -132,9 +135,10 @@ impl Groups {
             return known;
         }
         let lookup = match resolver {
-            Resolver::Context => Lookup::new(gazetteer, name, is_demonym),
+            Resolver::Context => self.recent.look_up(gazetteer, name, is_demonym, (key, key_hash)),
             Resolver::Population => Lookup::exact(gazetteer, name),
         };
+        lookup.prefetch(gazetteer);
         let entries = lookup.likeliest(gazetteer, AREA_SEARCH).map(|(hit, _)| hit.entry);
         let areas = entries.filter(|entry| can_enclose(entry, gazetteer)).take(MAX_AREAS).collect();
         // There are no more spellings than names.

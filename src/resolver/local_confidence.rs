@@ -18,7 +18,7 @@ pub fn case(ranking: &Ranking, confidence: f32, radius_km: f32, is_label: bool) 
     let entry = winner.entry();
     // The ranker counts any rival within 161 km as right.
     let share_within = |km: f64| -> f32 {
-        let close = ranking.ranked.iter().filter(|rival| rival.candidate.entry().distance_km(entry) <= km);
+        let close = ranking.ranked.iter().filter(|rival| rival.candidate.entry().is_within(km, entry));
         close.map(|rival| rival.probability).sum()
     };
     let share = (share_within(radius_km.into()) / share_within(161.0).max(certainty)).min(1.0);

@@ -50,7 +50,30 @@ pub struct Lookup {
     surroundings: Option<Entry>,
 }
 
+/// A `Lookup` that has few lists and no surroundings, without its key.
+#[derive(Clone)]
+pub struct BriefLookup {
+    lists: heapless::Vec<PlaceList, 3, u8>,
+    generic: Option<Generic>,
+}
+
+impl BriefLookup {
+    pub fn in_full(&self, key: Key) -> Lookup {
+        Lookup { lists: self.lists.iter().copied().collect(), generic: self.generic, key, surroundings: None }
+    }
+}
+
 impl Lookup {
+    pub fn brief(&self) -> Option<BriefLookup> {
+        let lists = heapless::Vec::from_slice(&self.lists).ok().filter(|_| self.surroundings.is_none())?;
+        Some(BriefLookup { lists, generic: self.generic })
+    }
+
+    /// Starts to fetch the records of its likeliest places, which lie far apart.
+    pub fn prefetch(&self, gazetteer: &Gazetteer) {
+        self.lists.iter().for_each(|list| gazetteer.layers[usize::from(list.layer)].prefetch_places(list.value));
+    }
+
     /// The places under just this key, or the country that a table would write so.
     pub fn exact(gazetteer: &Gazetteer, name: &str) -> Lookup {
         let mut lookup = Lookup { key: fold_name(name).unwrap_or_default(), ..Lookup::default() };

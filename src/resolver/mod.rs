@@ -25,6 +25,7 @@ mod options;
 mod point_focus;
 mod ranker;
 mod ranking;
+mod recent;
 mod roles;
 mod rounds;
 pub mod short_codes;

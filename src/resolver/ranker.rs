@@ -128,8 +128,8 @@ impl Ranker {
         for _ in 0..grove.depth {
             positions = from_fn(|tree| self.child(positions[tree], features));
         }
-        let leaves = positions.into_iter().enumerate().filter(|&(tree, _)| tree < grove.count);
-        leaves.fold(score, |score, (_, leaf)| score + self.scores[usize::from(leaf)])
+        let leaves = positions.map(|leaf| self.scores[usize::from(leaf)]);
+        leaves.iter().take(grove.count).fold(score, |score, leaf| score + leaf)
     }
 
     /// Shares out the trees' score: each step down a tree is credited to the feature that decided it.

@@ -90,7 +90,7 @@ impl Ranking {
         let certainty = ranked.split_first().map(|(first, rest)| {
             let is_as_good = |other: &&Ranked| {
                 other.probability > NEGLIGIBLE
-                    && other.candidate.entry().distance_km(first.candidate.entry()) <= RIGHT_WITHIN_KM
+                    && other.candidate.entry().is_within(RIGHT_WITHIN_KM, first.candidate.entry())
             };
             first.probability + rest.iter().filter(is_as_good).map(|other| other.probability).sum::<f32>()
         });

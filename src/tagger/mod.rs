@@ -77,6 +77,8 @@ pub struct Tagger<'e> {
 /// What tagging writes. It remembers words, so it serves one tagger only.
 pub struct Scratch {
     reader: Box<Reader>,
+    /// The tokens that pass the gate of the network that is at work.
+    gated: [bool; BLOCK],
     /// The tokens that the English network scores: those that pass the gate, and those of given spans.
     scored: [bool; BLOCK],
     activations: Activations,
@@ -196,6 +198,7 @@ impl Scratch {
     pub fn new(weights: &Weights, limits: Limits) -> Scratch {
         Scratch {
             reader: Reader::new(limits),
+            gated: [false; BLOCK],
             scored: [false; BLOCK],
             activations: weights.english.network.activations(limits.block_tokens),
             multilingual_activations: weights
@@ -220,14 +223,14 @@ impl Scratch {
     }
 
     fn read_english(&mut self, Weights { english, .. }: &Weights, given: &[Range<usize>]) {
-        let Scratch { reader, scored, activations, logits, lattice, spans, .. } = self;
-        let (len, mut gated) = (reader.block.words.len(), [false; BLOCK]);
+        let Scratch { reader, gated, scored, activations, logits, lattice, spans, .. } = self;
+        let len = reader.block.words.len();
         let is_foreign = |at: usize| reader.has_foreign && reader.is_foreign[at];
-        english.gate(&reader.features[..len], &mut gated);
+        english.gate(&reader.features[..len], gated);
         for (at, word) in reader.block.words.iter().enumerate() {
             gated[at] &= may_be_english(&word.token) && !is_foreign(at);
         }
-        *scored = gated;
+        scored[..len].copy_from_slice(&gated[..len]);
         for at in given.iter().flat_map(|span| reader.words_in(span)) {
             scored[at] = !is_foreign(at);
         }
@@ -238,14 +241,14 @@ impl Scratch {
 
     /// No corpus in these languages tells usages apart, so every name counts as literal.
     fn read_other_languages(&mut self, weights: &Weights) {
-        let Scratch { reader, multilingual_activations, logits, lattice, spans, .. } = self;
+        let Scratch { reader, gated, multilingual_activations, logits, lattice, spans, .. } = self;
         let (Some(others), Some(activations), true) =
             (&weights.multilingual, multilingual_activations, reader.has_foreign)
         else {
             return;
         };
-        let (part, len, mut gated) = (&others.part, reader.block.words.len(), [false; BLOCK]);
-        part.gate(&reader.foreign_features[..len], &mut gated);
+        let (part, len) = (&others.part, reader.block.words.len());
+        part.gate(&reader.foreign_features[..len], gated);
         for (at, word) in reader.block.words.iter().enumerate() {
             gated[at] &= reader.is_foreign[at] && is_taggable(&word.token);
         }

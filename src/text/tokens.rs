@@ -104,10 +104,14 @@ impl<'t> Tokens<'t> {
         Tokens { text, at: 0, after_word: false, in_hashtag: false }
     }
 
-    /// A short cut for most tokens: a space, and ASCII letters of which only the first may be a capital.
+    /// A short cut for most tokens: ASCII letters of which only the first may be a capital, after a space or a sign.
     #[inline(always)]
     fn plain_word(&mut self) -> Option<Token> {
-        let [b' ', first, rest @ ..] = &self.text.as_bytes()[self.at..] else { return None };
+        let (gap, first, rest) = match &self.text.as_bytes()[self.at..] {
+            [b' ', first, rest @ ..] => (Gap::Space, first, rest),
+            [first, rest @ ..] if !self.after_word => (Gap::None, first, rest),
+            _ => return None,
+        };
         if self.at == 0 || !first.is_ascii_alphabetic() {
             return None;
         }
@@ -123,9 +127,9 @@ impl<'t> Tokens<'t> {
             0 => Case::Upper,
             _ => Case::Title,
         };
-        let start = self.at + 1;
-        (self.at, self.after_word, self.in_hashtag) = (start + 1 + small, true, false);
-        Some(Token { start, end: self.at, class: Class::Latin, case, gap: Gap::Space, in_hashtag: false })
+        let (start, in_hashtag) = (self.at + usize::from(gap == Gap::Space), self.in_hashtag && gap == Gap::None);
+        (self.at, self.after_word, self.in_hashtag) = (start + 1 + small, true, in_hashtag);
+        Some(Token { start, end: self.at, class: Class::Latin, case, gap, in_hashtag })
     }
 
     /// Another for most of the rest: an ASCII sign, with at most a space before it.
@@ -226,7 +230,9 @@ fn class_of(c: char) -> Class {
 }
 
 fn run_len(text: &str, belongs: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !belongs(c)).unwrap_or(text.len())
+    // Most runs are all ASCII, which needs no decoding.
+    let ascii = text.bytes().take_while(|&byte| byte.is_ascii() && belongs(byte.into())).count();
+    text[ascii..].find(|c| !belongs(c)).map_or(text.len(), |len| ascii + len)
 }
 
 /// The length of what no word's border can cut, at the start of `text`.

@@ -93,14 +93,18 @@ impl<'a> Object<'a> {
     }
 
     pub fn get(&self, key: &str) -> Option<&'a RawValue> {
-        let exact = self.0.iter().find(|(own, _)| own == key);
-        exact.or_else(|| self.0.iter().find(|(own, _)| own.eq_ignore_ascii_case(key))).map(|&(_, value)| value)
+        let mut alike = self.0.iter().filter(|(own, _)| own.eq_ignore_ascii_case(key));
+        let first = alike.clone().next()?;
+        Some(alike.find(|(own, _)| own == key).unwrap_or(first).1)
     }
 
     /// Follows `payload.text` or `items.0.text`. A key may itself hold dots.
     pub fn at(&self, path: &str) -> Option<&'a RawValue> {
+        // Most paths that are asked for are not there, and most objects have few keys.
+        let starts_path = |own: &str| path.as_bytes().get(own.len()).is_none_or(|&next| next == b'.');
+        self.keys().find(|own| own.len() <= path.len() && starts_path(own))?;
         let below = |(dot, _)| within(self.get(&path[..dot])?, &path[dot + 1..]);
-        self.get(path).or_else(|| path.bytes().enumerate().filter(|&(_, byte)| byte == b'.').find_map(below))
+        self.get(path).or_else(|| path.match_indices('.').find_map(below))
     }
 }
 
