@@ -141,7 +141,8 @@ mod tests {
 
     #[test]
     fn the_nouns_are_written_as_keys_are() {
-        for noun in APART.iter().chain(&TURKISH).flat_map(|(_, nouns)| nouns.split(' ')) {
+        let lists = APART.iter().map(|(_, nouns)| nouns.words).chain(TURKISH.map(|(_, nouns)| nouns));
+        for noun in lists.flat_map(|nouns| nouns.split(' ')) {
             let mut key = Key::new();
             fold_letters(noun, &mut key).unwrap();
             assert_eq!(key, noun.as_bytes(), "{noun}");

@@ -40,13 +40,16 @@ impl<'b> Resolved<'b> {
     }
 }
 
+/// It grows only as far as a text has needed, so that short messages leave most of its pages untouched.
+pub(super) type PerGroup<T> = heapless::Vec<T, BATCH>;
+
 /// What resolving writes.
 pub struct Scratch {
     names: heapless::Vec<Name, BATCH>,
     groups: Box<Groups>,
     context: Box<Context>,
-    shortlists: Box<[Shortlist]>,
-    rankings: Box<[Ranking]>,
+    shortlists: Box<PerGroup<Shortlist>>,
+    rankings: Box<PerGroup<Ranking>>,
     remembered: heapless::HistoryBuf<Remembered, REMEMBERED>,
 }
 
@@ -56,8 +59,8 @@ impl Scratch {
             names: heapless::Vec::new(),
             groups: Box::new(Groups::new(cached_names)),
             context: Box::new(Context::new()),
-            shortlists: vec![Shortlist::default(); BATCH].into(),
-            rankings: vec![Ranking::default(); BATCH].into(),
+            shortlists: Box::default(),
+            rankings: Box::default(),
             remembered: heapless::HistoryBuf::new(),
         }
     }
@@ -74,10 +77,8 @@ pub struct Batch<'a> {
     pub(super) names: &'a mut heapless::Vec<Name, BATCH>,
     pub(super) groups: &'a mut Groups,
     pub(super) context: &'a mut Context,
-    /// One for each group.
-    pub(super) shortlists: &'a mut [Shortlist],
-    /// One for each group.
-    pub(super) rankings: &'a mut [Ranking],
+    pub(super) shortlists: &'a mut PerGroup<Shortlist>,
+    pub(super) rankings: &'a mut PerGroup<Ranking>,
     pub(super) remembered: &'a mut heapless::HistoryBuf<Remembered, REMEMBERED>,
 }
 
@@ -136,6 +137,10 @@ impl<'a> Batch<'a> {
     /// Gives each group its ranking.
     fn resolve(&mut self) {
         self.groups.sort(self.text, self.names, self.gazetteer, self.options.resolver);
+        for _ in self.rankings.len()..self.groups.groups.len() {
+            self.shortlists.extend([Shortlist::default()]);
+            self.rankings.extend([Ranking::default()]);
+        }
         match self.options.resolver {
             Resolver::Population => self.rank_by_population(),
             Resolver::Context => {

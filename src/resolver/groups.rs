@@ -64,7 +64,7 @@ pub struct Group {
 }
 
 pub struct Groups {
-    pub spellings: heapless::Vec<Spelling, BATCH>,
+    pub spellings: Box<heapless::Vec<Spelling, BATCH>>,
     pub groups: heapless::Vec<Group, BATCH>,
     /// The group of each name.
     pub of_name: [usize; BATCH],
@@ -83,7 +83,7 @@ impl Groups {
     pub fn new(cached_names: usize) -> Groups {
         Groups {
             recent: RecentLookups::new(cached_names),
-            spellings: heapless::Vec::new(),
+            spellings: Box::default(),
             groups: heapless::Vec::new(),
             of_name: [0; BATCH],
             senses: [Sense::default(); BATCH],

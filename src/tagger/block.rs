@@ -47,7 +47,7 @@ pub struct Word {
 }
 
 pub struct Block {
-    pub words: heapless::Vec<Word, BLOCK>,
+    pub words: Box<heapless::Vec<Word, BLOCK>>,
     /// The words whose names this block reports. The others are context.
     pub owned: Range<usize>,
     pub is_last: bool,
@@ -59,7 +59,7 @@ pub struct Block {
 impl Block {
     pub fn new(capacity: usize) -> Block {
         Block {
-            words: heapless::Vec::new(),
+            words: Box::default(),
             owned: 0..0,
             is_last: true,
             capacity,

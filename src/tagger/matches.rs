@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::block::{BLOCK, Block, Word};
+use super::block::{Block, Word};
 use super::key_prefix::Likeliest;
 use super::word_index::WordIndex;
 use crate::gazetteer::{Gazetteer, Hit, Kind, NameKind, inflected_keys};
@@ -86,13 +86,7 @@ impl Matches {
 }
 
 /// Fills `matches` for each token of `block`, from every layer.
-pub fn find(
-    text: &str,
-    block: &Block,
-    gazetteer: &Gazetteer,
-    word_index: Option<WordIndex>,
-    matches: &mut [Matches; BLOCK],
-) {
+pub fn find(text: &str, block: &Block, gazetteer: &Gazetteer, word_index: Option<WordIndex>, matches: &mut [Matches]) {
     let matches = &mut matches[..block.words.len()];
     matches.fill(Matches::default());
     let words = &block.words[..];

@@ -56,9 +56,8 @@ pub struct Product {
     layout: Layout,
     packer: Packer,
     weights: Box<dyn MMMInputValue>,
-    /// Packed zeros: a buffer of the right size and alignment, in whichever format the kernel has.
-    blank_input: EagerPackedInput,
-    blank_sums: Tensor,
+    inputs: usize,
+    outputs: usize,
 }
 
 /// One thread's buffers for a `Product`.
@@ -101,7 +100,6 @@ impl Product {
             _ => bail!("{} packs in an unknown way", kernel.name()),
         };
         let panel_tokens = input_format.r();
-        let blank_input = input_format.prepare_one(&Tensor::zero_dt(operand, &[inputs, BATCH])?, 0, 1)?;
         let product = Product {
             arithmetic,
             tokens_are_rows,
@@ -109,13 +107,13 @@ impl Product {
             layout,
             packer: packer(panel_tokens).context("the kernel's tile has an unknown shape")?,
             weights: weight_format.prepare_one(&*weights.cast_to_dt(operand)?, 0, 1)?,
-            blank_input: *blank_input.downcast().ok().context("the packed input is not a plain buffer")?,
-            blank_sums: Tensor::zero_dt(sum, &[BATCH, outputs])?,
+            inputs,
+            outputs,
             kernel,
             packing,
         };
         // Batches differ only in their numbers, which a kernel never refuses, and in how many whole tiles they have.
-        product.try_run(&mut product.workspace(), panel_tokens).context("the kernel does not run on this CPU")?;
+        product.try_run(&mut product.try_workspace()?, panel_tokens).context("the kernel does not run on this CPU")?;
         Ok(product)
     }
 
@@ -124,14 +122,18 @@ impl Product {
     }
 
     pub fn workspace(&self) -> Workspace {
-        let packed = Arc::new(Blob::clone(&self.blank_input.packed));
+        self.try_workspace().expect("one was made when the model was loaded")
+    }
+
+    fn try_workspace(&self) -> TractResult<Workspace> {
+        let ((operand, sum), (left, right)) = (self.arithmetic.types(), &self.kernel.packings()[self.packing]);
+        let input_format = if self.tokens_are_rows { left } else { right };
+        // Packed zeros are a buffer of the right size and alignment, in whichever format the kernel has.
+        let zeros = input_format.prepare_one(&Tensor::zero_dt(operand, &[self.inputs, BATCH])?, 0, 1)?;
+        let input = *zeros.downcast().ok().context("the packed input is not a plain buffer")?;
         // SAFETY: it only boxes a default value.
         let scratch = unsafe { self.kernel.allocate_scratch_space() };
-        Workspace {
-            input: EagerPackedInput { packed, ..self.blank_input.clone() },
-            sums: self.blank_sums.clone(),
-            scratch,
-        }
+        Ok(Workspace { input, sums: Tensor::zero_dt(sum, &[BATCH, self.outputs])?, scratch })
     }
 
     /// Sets the inputs from `first` on. `rows` has one for each token of the batch.
@@ -153,10 +155,9 @@ impl Product {
     }
 
     fn try_run<'w>(&self, workspace: &'w mut Workspace, tokens: usize) -> TractResult<Sums<'w>> {
-        let whole_tiles = tokens.next_multiple_of(self.panel_tokens);
-        ensure!(whole_tiles <= BATCH && workspace.sums.shape() == self.blank_sums.shape());
-        ensure!(workspace.input.panel_bytes == self.blank_input.panel_bytes);
-        let outputs = self.blank_sums.shape()[1];
+        let (whole_tiles, outputs) = (tokens.next_multiple_of(self.panel_tokens), self.outputs);
+        ensure!(whole_tiles <= BATCH && workspace.sums.shape() == [BATCH, outputs]);
+        ensure!(workspace.input.k() == self.inputs && workspace.sums.datum_type() == self.arithmetic.types().1);
         // Each operand, with its size and its axis in the sums.
         let input = (&workspace.input as &dyn MMMInputValue, whole_tiles, 0);
         let weights = (&*self.weights, outputs, 1);

@@ -15,13 +15,13 @@ use crate::text::Token;
 pub struct Reader {
     cache: WordCache,
     pub block: Block,
-    pub matches: [Matches; BLOCK],
-    pub features: [Features; BLOCK],
+    pub matches: Box<[Matches]>,
+    pub features: Box<[Features]>,
     pub echoes: [u16; BLOCK],
     /// Whether any token is for the multilingual network. If none is, the next two are stale.
     pub has_foreign: bool,
     pub is_foreign: [bool; BLOCK],
-    /// Apart, so that a parser that sees only English never touches its pages.
+    /// A parser that sees only English never touches its pages.
     pub foreign_features: Box<[multilingual::features::Features]>,
 }
 
@@ -30,8 +30,8 @@ impl Reader {
         Box::new(Reader {
             cache: WordCache::new(limits.cached_words),
             block: Block::new(limits.block_tokens),
-            matches: [Matches::default(); BLOCK],
-            features: [[0; FEATURES.len()]; BLOCK],
+            matches: vec![Matches::default(); limits.block_tokens].into(),
+            features: vec![[0; FEATURES.len()]; limits.block_tokens].into(),
             echoes: [0; BLOCK],
             has_foreign: false,
             is_foreign: [false; BLOCK],

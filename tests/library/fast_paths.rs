@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use toposift::internals::{self, Arithmetic, BLOCK, Kernel, Keys, Region, TRIALS, Tokens, Trial};
-use toposift::{Engine, NameMatch, Point, PointSource};
+use toposift::internals::{self, Arithmetic, BLOCK, Kernel, Keys, Language, Region, TRIALS, Tokens, Trial};
+use toposift::{Engine, NameMatch, Parser, Point, PointSource};
 
 use crate::support::{ENGINE, jumble, point, town, write_pack};
 
@@ -20,9 +20,11 @@ fn the_network_equals_tracts_own_plan_bit_for_bit() {
 }
 
 #[test]
-fn the_short_cut_for_plain_words_gives_the_same_tokens() {
-    const PARTS: [&str; 16] =
-        [" ", " ", " ", "a", "I", "Mc", "www", "com", "Paris", ".", ",", "\n", "#", "@", "é", "://"];
+fn the_short_cuts_for_plain_words_and_signs_give_the_same_tokens() {
+    const PARTS: [&str; 22] = [
+        " ", " ", " ", "a", "I", "Mc", "www", "com", "Paris", ".", ",", "\n", "#", "@", "é", "://", "_", "'", ":", "(",
+        "7", "-",
+    ];
     let mut rng = fastrand::Rng::with_seed(13);
     for round in 0..400 {
         let text = match round % 4 {
@@ -172,4 +174,55 @@ fn fuzzy_search_equals_comparing_every_name() {
         hits += found.len();
     }
     assert!(hits > 200);
+}
+
+/// Names, phrases and everyday words that run into each other, some of them misspelt.
+fn words_and_names(rng: &mut fastrand::Rng, count: usize) -> String {
+    const PARTS: &str = "New York|new|york|St. Louis|st|San|Juan|of|the|The Hague|isle|Man|to|go|in|a|Cape|Town|-|.|&|'s|\
+                         Rio de|la|Paz|North|Korea|Sylhett|Kathmandoo|Polk County|Texans|Zürich|Fort|Worth|Mount|Ida|2";
+    let sample = include_str!("../../src/bench/sample.txt").split_whitespace();
+    let lists = [Vec::from_iter(PARTS.split('|')), sample.collect()];
+    let word = |_| {
+        let list = &lists[rng.usize(..2)];
+        [list[rng.usize(..list.len())], if rng.u8(..4) == 0 { "" } else { " " }]
+    };
+    (0..count).flat_map(word).collect()
+}
+
+#[test]
+fn the_word_index_changes_nothing_that_the_network_is_told() {
+    let plain = internals::without_word_index(Engine::new().unwrap());
+    let plain = plain.expect("models/world.index is of another pack or model; examples/word_index.rs writes it anew");
+    let text = words_and_names(&mut fastrand::Rng::with_seed(19), 6000);
+    let [with, without] = [&*ENGINE, &plain].map(|engine| {
+        let mut features = Vec::new();
+        internals::describe(engine, Language::English, [(&text[..], None)], |_, block| {
+            features.extend(block.map(|token| (&text[token.span], token.features.to_vec())));
+        });
+        features
+    });
+    assert!(with.len() > 5000);
+    assert_eq!(with.iter().zip(&without).find(|(with, without)| with != without), None);
+}
+
+#[test]
+fn what_a_parser_remembers_of_earlier_texts_changes_no_result() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let villages = ["Sylhett", "To Go", "Cape", "Paz Worth", "New Ida"];
+    let rows = (90_000_001..).zip(villages).map(|(id, name)| town(id, name, point(1.0, 1.0), Region::default(), 900));
+    write_pack(file.path(), &Vec::from_iter(rows));
+    let engine = Engine::builder().gazetteer(file.path()).build().unwrap();
+    let mentions = |parser: &mut Parser, text: &str| {
+        let mut all = Vec::new();
+        parser.parse(text, |mention| all.push(format!("{mention:?}")));
+        all
+    };
+    let (mut rng, mut parser, mut in_villages) = (fastrand::Rng::with_seed(23), engine.parser(), 0);
+    for _ in 0..60 {
+        let text = format!("Floods in {} and {}", villages[rng.usize(..5)], words_and_names(&mut rng, 20));
+        let found = mentions(&mut parser, &text);
+        assert_eq!(found, mentions(&mut engine.parser(), &text), "{text}");
+        in_villages += found.iter().filter(|mention| mention.contains("Some(9000000")).count();
+    }
+    assert!(in_villages > 20);
 }

@@ -1,6 +1,11 @@
 //! The configuration file.
 
-use crate::folder::Folder;
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use crate::folder::{Folder, Run};
 
 const SHIPPED: &str = include_str!("../../firmware-profiles/station.toml");
 
@@ -53,4 +58,36 @@ fn a_mistake_is_an_error_that_names_the_file_and_the_key() {
     }
     folder.assert_refuses("watch --config b.toml", "b.toml: No such file");
     folder.assert_refuses("watch --listen pager.log", "put paths before --listen");
+}
+
+#[test]
+fn a_path_in_a_closed_folder_is_told_with_the_folder_and_the_remedy() {
+    const NOBODY: u32 = 65534;
+    let folder = Folder::new();
+    folder.write("home/pager.log", "Floods in Sylhet\n").write("home/camps.csv", "name,lat,lon\nCamp Zed,1,2\n");
+    std::os::unix::fs::symlink("home/camps.csv", folder.path("camps.csv")).unwrap();
+    let set_mode = |name, mode| fs::set_permissions(folder.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    set_mode("home", 0o600);
+    let command = |arguments: &str| {
+        let mut command = folder.command(arguments);
+        // No folder is closed to root, and another user may not reach the program where it was built.
+        if folder.path("").metadata().unwrap().uid() == 0 {
+            set_mode("", 0o777);
+            // A copy that this process wrote could still be open in another test's child, and so be busy.
+            assert!(Command::new("cp").arg(command.get_program()).arg(folder.path("")).status().unwrap().success());
+            command = Command::new(folder.path("toposift"));
+            command.args(arguments.split(' ')).current_dir(folder.path("")).uid(NOBODY);
+        }
+        command
+    };
+    let remedy = format!("`chmod o+x {}`", folder.path("home").display());
+
+    let refused = Run::of(command("watch pager.log --places camps.csv").output().unwrap());
+    assert!(refused.status == 2 && refused.err.contains("camps.csv: permission denied"), "{}", refused.err);
+    assert!(refused.err.contains("(mode 0700)") && refused.err.contains(&remedy), "{}", refused.err);
+
+    let station = folder.spawn_command(command("watch home/pager.log --commit-every 0s --listen 127.0.0.1:0")).ready();
+    station.wait_for_log(&format!("{remedy}; waiting for it"));
+    set_mode("home", 0o701);
+    station.assert_holds(&["Floods in Sylhet"]);
 }
