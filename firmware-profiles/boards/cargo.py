@@ -71,6 +71,7 @@ def build_tests(profile: Profile) -> None:
 def build_for_board(profile: Profile, cargo_profile: str, flags: list[str], arguments: list[str]) -> None:
     flags = [*profile.cpu_flags, "-Clink-self-contained=no", *flags]
     board = {
+        "TOPOSIFT_LINK_BOARD": str(profile.path),
         "TOPOSIFT_BOARD_NAME": profile.name,
         "TOPOSIFT_BOARD_PROFILE": profile.path.read_text(encoding="utf-8-sig"),
     }
@@ -100,15 +101,14 @@ def build_native() -> Path:
 def cross_environment(target: str, flags: list[str]) -> dict[str, str]:
     """For `cargo-zigbuild`. `flags` are for `rustc`, on the workspace's own crates."""
     rust = toolchain.rust(target)
-    linker = [f"-Clinker={Path(__file__).with_name('linker.py')}"] if target.startswith("aarch64") else []
+    linker = f"-Clinker={Path(__file__).with_name('linker.py')}"
     environment = os.environ | rust.environment | toolchain.ZIG_ENVIRONMENT
     environment |= {
         "CARGO_TARGET_DIR": str(TARGET_DIR),
         "CARGO_ZIGBUILD_PYTHON_PATH": str(toolchain.zig() / "python"),
         "CARGO_ZIGBUILD_CACHE_DIR": str(CACHE / "zigbuild"),
-        "RUSTC_WORKSPACE_WRAPPER": str(wrapper([*rust.rustc_flags, *linker, *flags])),
+        "RUSTC_WORKSPACE_WRAPPER": str(wrapper([*rust.rustc_flags, linker, *flags])),
         "TOPOSIFT_LINK_TARGET": target,
-        "TOPOSIFT_LINK_FOLDERS": os.pathsep.join(map(str, [CACHE, ROOT, Path.home()])),
     }
     if target.startswith("arm-"):
         header = write_if_changed(CACHE / "neon-in-assembly.h", NEON_IN_ASSEMBLY)

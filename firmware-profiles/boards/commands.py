@@ -89,9 +89,9 @@ def check() -> None:
         for of_board in emulators:
             check_kernels(of_board)
         return
+    corpora = {str(path): texts.read(path) for path in arguments.text} | {texts.REPOSITORY: texts.of_repository()}
     for board in boards:
         c_library.glibc_folder(board)
-    corpora = {str(path): texts.read(path) for path in arguments.text} | {texts.REPOSITORY: texts.of_repository()}
     reference = checks.Reference(arguments.native or cargo.build_native(), corpora, arguments.gazetteer)
     for own, *others in emulators:
         check_kernels([own, *others])

@@ -6,18 +6,25 @@ import subprocess
 import tempfile
 import threading
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from .emulator import Emulator
 from .profile import Failure
-from .texts import as_json_lines
+from .texts import as_json_lines, sample
 
 PARSE = ["parse", "--input-format", "jsonl", "--output-format", "jsonl"]
 # Where QEMU is told to keep all the guest's memory, apart from its own.
 GUEST = range(1 << 40, (1 << 40) + 0xF000_0000)
 GUEST_32_BIT = range(GUEST.start, GUEST.start + (1 << 32))
 MEMORY_SAMPLES = 20
+# What the sample of `bench` lacks.
+OTHER_MESSAGES = [
+    "RT @aid: #nepalquake cut the road to Pokhara, 12 km NE of Kathmandoo https://example.org/1 (27.7172, 85.3240)",
+    "Inundaciones en la provincia de Córdoba y en la calle Lima",
+    "Наводнение в Киеве",
+]
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Cost:
         return self.by_address.total() / self.words
 
 
-def with_plugin(emulator: Emulator, source: str, lines: bytes) -> list[str]:
+def with_plugin(emulator: Emulator, source: str, lines: bytes, *more: str, program: str = "toposift") -> list[str]:
     """Parses `lines` on one thread, under the QEMU plugin in this folder, and returns the lines that it wrote."""
     version = re.findall(r"version (\d+)", subprocess.check_output([emulator.qemu, "--version"], text=True))[0]
     with tempfile.TemporaryDirectory() as folder:
@@ -41,7 +48,8 @@ def with_plugin(emulator: Emulator, source: str, lines: bytes) -> list[str]:
         flags = ["-O2", "-shared", "-fPIC", f"-DAPI_VERSION={1 if int(version) < 9 else 2}"]
         subprocess.run(["cc", *flags, Path(__file__).with_name(source), "-o", plugin], check=True)
         text.write_bytes(lines)
-        command = emulator.command(*PARSE, "--threads=1", text, options=["-plugin", f"{plugin},out={findings}"])
+        options = ["-plugin", f"{plugin},out={findings}"]
+        command = emulator.command(*PARSE, "--threads=1", *more, text, program=program, options=options)
         subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
         return findings.read_text().splitlines()
 
@@ -60,16 +68,29 @@ def instructions(emulator: Emulator, texts: list[str]) -> Cost:
     return Cost(idle.total(), busy, sum(len(text.split()) for text in texts))
 
 
-def by_function(emulator: Emulator, cost: Cost) -> Counter[str]:
-    listing = subprocess.check_output(["nm", "-nC", "--defined-only", emulator.profile.folder / "toposift"], text=True)
+def function_finder(program: Path, is_demangled: bool) -> Callable[[int], str]:
+    """From an address to the name of the function there."""
+    listing = subprocess.check_output(["nm", "-nC" if is_demangled else "-n", "--defined-only", program], text=True)
     # Names with "$" only mark where code of a kind starts, and the low bit of an address means Thumb.
     symbols = [(int(at, 16) & ~1, name) for at, name in re.findall(r"^(\w+) [TtWw] ([^$.].*)", listing, re.MULTILINE)]
     if not symbols:
         raise Failure("this build has no symbols; leave out --no-build")
-    counts: Counter[str] = Counter()
+    return lambda address: symbols[bisect.bisect(symbols, address, key=lambda symbol: symbol[0]) - 1][1]
+
+
+def by_function(emulator: Emulator, cost: Cost) -> Counter[str]:
+    function_at, counts = function_finder(emulator.profile.folder / "toposift", is_demangled=True), Counter[str]()
     for address, ran in cost.by_address.items():
-        counts[symbols[bisect.bisect(symbols, address, key=lambda symbol: symbol[0]) - 1][1]] += ran
+        counts[function_at(address)] += ran
     return counts
+
+
+def functions_in_use(emulator: Emulator, program: Path) -> list[str]:
+    """Those that a run without a home area calls, and then those that one adds, as the linker names them."""
+    function_at, lines = function_finder(program, is_demangled=False), as_json_lines(sample() + OTHER_MESSAGES)
+    runs = [with_plugin(emulator, "count.c", lines, *more, program=str(program)) for more in [[], ["--near=Sylhet"]]]
+    # The plugin lists the code that was reached last first.
+    return list(dict.fromkeys(function_at(int(tally.split()[0])) for run in runs for tally in reversed(run)))
 
 
 def anonymous_bytes(emulator: Emulator, texts: list[str]) -> int:

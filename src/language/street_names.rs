@@ -42,7 +42,8 @@ pub fn is_street_word(word: &str) -> bool {
 }
 
 pub fn in_street(text: &str, name: &Range<usize>) -> InStreet {
-    match (by_word_before(text, name), by_word_after(text, name)) {
+    let before = if follows_plain_word(text, name) { InStreet::No } else { by_word_before(text, name) };
+    match (before, by_word_after(text, name)) {
         (InStreet::Yes, _) | (_, InStreet::Yes) => InStreet::Yes,
         (InStreet::No, InStreet::No) => InStreet::No,
         _ => InStreet::Perhaps,
@@ -80,6 +81,19 @@ fn by_word_after(text: &str, name: &Range<usize>) -> InStreet {
         }
     }
     InStreet::No
+}
+
+/// A short cut for most names in prose, such as "floods in Leeds", at which `by_word_before` would stop at once.
+fn follows_plain_word(text: &str, name: &Range<usize>) -> bool {
+    let Some(before) = text[..name.start].strip_suffix(' ') else { return false };
+    let len = before.bytes().rev().take(REACH_BYTES / 2).take_while(u8::is_ascii_lowercase).count();
+    let (earlier, word) = before.split_at(before.len() - len);
+    let senses = senses_of(word);
+    let is_marked = text[name.clone()].starts_with(char::is_uppercase);
+    len > 0
+        && earlier.ends_with(' ')
+        && !may_lead(senses)
+        && (is_marked && !senses.has(Role::Particle) || is_any(word, english::NEVER_NAMES))
 }
 
 fn by_word_before(text: &str, name: &Range<usize>) -> InStreet {
@@ -124,6 +138,22 @@ fn by_word_before(text: &str, name: &Range<usize>) -> InStreet {
 mod tests {
     use super::InStreet::*;
     use super::*;
+
+    #[test]
+    fn the_short_cut_is_taken_only_where_the_words_before_say_no() {
+        const WORDS: [&str; 12] =
+            ["rue", "Rue", "de", "la", "in", "a", "av", "route", "hits", "Capois", "5th", "x.org/"];
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(3), 0);
+        for round in 0..2000 {
+            let before: String = (0..4).flat_map(|_| [WORDS[random.usize(..WORDS.len())], " "]).collect();
+            let (text, name) = (format!("{before}{}", ["Lima", "lima"][round % 2]), before.len()..before.len() + 4);
+            if follows_plain_word(&text, &name) {
+                assert_eq!(by_word_before(&text, &name), No, "{text}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 200);
+    }
 
     #[test]
     fn a_street_word_claims_the_name_that_it_leads_or_ends() {

@@ -33,6 +33,10 @@ impl Batch<'_> {
     pub(super) fn guess_context(&mut self) {
         let room = self.restart_context();
         let candidates = Candidates { gazetteer: self.gazetteer, groups: self.groups, options: self.options };
+        // A name that stands alone has nobody to tell.
+        if self.groups.groups.len() == 1 {
+            return;
+        }
         let has_area = self.options.near.is_some() || self.options.within.is_some();
         for group in self.groups.groups.iter().filter(|group| !group.is_all_homonyms) {
             // A qualifier or a home area can lift any namesake to the top.

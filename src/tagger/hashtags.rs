@@ -32,7 +32,7 @@ fn first_part(token: Token, text: &str, gazetteer: &Gazetteer, vocabulary: &Voca
     }
     let mut word = Key::new();
     fold_letters(&text[token.range()], &mut word)?;
-    let is_word = |letters: &[u8]| letters.len() > 1 && vocabulary.pieces(letters).is_known_word();
+    let is_word = |letters: &[u8]| letters.len() > 1 && vocabulary.0.get(letters).is_some();
     if is_word(&word) || gazetteer.values(&word).next().is_some() {
         return None;
     }
