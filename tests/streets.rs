@@ -96,3 +96,18 @@ fn info_lookup_and_near_show_streets() {
     assert_eq!(folder.json("lookup 300 Union St --gazetteer town.pack --json")[0]["place"]["house_number"], "300");
     assert!(folder.run("near -3.59865 39.8072 --gazetteer town.pack").out.contains("Street & "));
 }
+
+#[test]
+fn the_readmes_examples_print_what_it_shows() {
+    let session = include_str!("../README.md").split("```").nth(1).unwrap();
+    let examples: Vec<&str> = session.split("$ echo \"").skip(1).collect();
+    assert_eq!(examples.len(), 2);
+    let folder = Folder::new();
+    folder.write("examples/midtown.pack", include_bytes!("../examples/midtown.pack"));
+    for example in examples {
+        let (text, rest) = example.split_once("\" | toposift ").unwrap();
+        let (arguments, shown) = rest.split_once('\n').unwrap();
+        let run = folder.write("stdin", text).run(&format!("{arguments} stdin --output-format table"));
+        assert_eq!(run.out, shown);
+    }
+}

@@ -20,6 +20,7 @@ PROGRAMS = ["toposift", "toposift-gazetteer"]
 C_LIBRARY = "toposift-c"
 C_LIBRARY_FILE = "libtoposift_c.so"
 TESTS = "library"
+LINKER = Path(__file__).with_name("linker.py")
 TARGET_DIR = CACHE / "cross"
 # Cargo's profiles: that of the packages, and one that builds in a fraction of the time.
 DIST, QUICK = "dist", "quick"
@@ -30,6 +31,7 @@ NEON_IN_ASSEMBLY = "#ifdef __ASSEMBLER__\n.fpu neon\n#endif\n"
 def wrapper(flags: list[str]) -> Path:
     """A `rustc` for the workspace's own crates. Cargo keeps a build for each such path, so the path tells the flags."""
     script = f"""#!/bin/sh
+# Another linker must link again: {hashlib.sha256(LINKER.read_bytes()).hexdigest()}
 [ -n "$CARGO_PRIMARY_PACKAGE" ] && case " $* " in
   *" --test "*) exec "$@" {shlex.join(flags)} -Copt-level=0 ;;
   *" --target "*) exec "$@" {shlex.join(flags)} ;;
@@ -101,13 +103,12 @@ def build_native() -> Path:
 def cross_environment(target: str, flags: list[str]) -> dict[str, str]:
     """For `cargo-zigbuild`. `flags` are for `rustc`, on the workspace's own crates."""
     rust = toolchain.rust(target)
-    linker = f"-Clinker={Path(__file__).with_name('linker.py')}"
     environment = os.environ | rust.environment | toolchain.ZIG_ENVIRONMENT
     environment |= {
         "CARGO_TARGET_DIR": str(TARGET_DIR),
         "CARGO_ZIGBUILD_PYTHON_PATH": str(toolchain.zig() / "python"),
         "CARGO_ZIGBUILD_CACHE_DIR": str(CACHE / "zigbuild"),
-        "RUSTC_WORKSPACE_WRAPPER": str(wrapper([*rust.rustc_flags, linker, *flags])),
+        "RUSTC_WORKSPACE_WRAPPER": str(wrapper([*rust.rustc_flags, f"-Clinker={LINKER}", *flags])),
         "TOPOSIFT_LINK_TARGET": target,
     }
     if target.startswith("arm-"):

@@ -70,6 +70,8 @@ def guard(profile: Profile) -> list[Path]:
     digest = hashlib.sha256(source.read_bytes() + repr(flags).encode()).hexdigest()[:8]
     path = toolchain.CACHE / f"cpu-guard-{digest}.o"
     if not path.exists():
-        command = [*toolchain.zig_command("cc"), "-c", "-Os", "-fPIE", *flags, str(source), "-o", str(path)]
+        unfinished = path.with_suffix(f".{os.getpid()}.o")
+        command = [*toolchain.zig_command("cc"), "-c", "-Os", "-fPIE", *flags, str(source), "-o", str(unfinished)]
         subprocess.run(command, env=os.environ | toolchain.ZIG_ENVIRONMENT, check=True)
+        unfinished.rename(path)
     return [path]

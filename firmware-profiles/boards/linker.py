@@ -21,7 +21,8 @@ STRIPPING = ["-s", "--strip-all"]
 
 def words(call: str) -> list[str]:
     """Zig quotes nothing, so the spaces within our folders must be told from those between words."""
-    for folder in sorted(map(str, [toolchain.CACHE, profile.ROOT, Path.home()]), key=len, reverse=True):
+    of_rust = [os.environ.get(name, "") for name in ["CARGO_HOME", "RUSTUP_HOME"]]
+    for folder in sorted(map(str, [toolchain.CACHE, profile.ROOT, Path.home(), *of_rust]), key=len, reverse=True):
         call = call.replace(folder, folder.replace(" ", "\0"))
     return [word.replace("\0", " ") for word in call.split(" ")]
 

@@ -84,7 +84,9 @@ impl<'a: 'r, 'r> Reporter<'a, 'r> {
             let whole = Name { span: offset_phrase.span.start..name.span.end, is_anchor: false, ..name.clone() };
             let mut offset = self.mention(whole, ranking.clone(), Some(offset_phrase.meaning), None);
             is_contradicted = self.is_contradicted(&offset);
-            offset.ranking.certainty.take_if(|_| is_contradicted);
+            if is_contradicted {
+                offset.ranking.certainty = None;
+            }
             if let Some((anchor, place)) = offset.ranking.entry().zip(offset.point()) {
                 self.points.add_offset(anchor, place);
             }
@@ -94,7 +96,9 @@ impl<'a: 'r, 'r> Reporter<'a, 'r> {
         let ranking = if is_homonym || name.is_in_street { Ranking::default() } else { ranking.clone() };
         let mut mention =
             self.mention(Name { is_anchor: offset_phrase.is_some(), ..name.clone() }, ranking, None, None);
-        mention.ranking.certainty.take_if(|_| is_contradicted);
+        if is_contradicted {
+            mention.ranking.certainty = None;
+        }
         if let Some(winner) = mention.ranking.winner().filter(|_| mention.usage() == Usage::Literal) {
             let radius_km = self.engine.gazetteer.radius_km(winner.entry());
             // In "divers from Miami, Florida", the state is no more the scene than the city is.

@@ -79,6 +79,7 @@ impl Layer {
     }
 
     pub fn index_of(&self, geonameid: u32) -> Option<u32> {
+        // This spares the search of a pack that has no ids, such as one of streets.
         self.records().last().filter(|&&last| Record(last).geonameid() >= geonameid)?;
         let found = self.records().binary_search_by_key(&geonameid, |&record| Record(record).geonameid());
         found.ok().filter(|_| geonameid != 0).map(|index| index as u32)

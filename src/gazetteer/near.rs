@@ -14,7 +14,7 @@ impl Gazetteer {
         self.near_among(point, count, f32::INFINITY, |_| true, wanted)
     }
 
-    /// The same, of those within `reach_km` whose records `may_be_wanted`, which is much quicker to ask.
+    /// The same, of those within about `reach_km` whose records `may_be_wanted`, which is much quicker to ask.
     pub(super) fn near_among(
         &self,
         point: Point,

@@ -48,7 +48,7 @@ fn first_part(token: Token, text: &str, gazetteer: &Gazetteer, vocabulary: &Voca
     (LEAST_LETTERS..=len - LEAST_LETTERS).rev().find_map(|place_len| {
         let leads = is_place(&word[..place_len]) && is_prose(&word[place_len..]);
         let other_len = len - place_len;
-        // Each ending would lead to another page of the pack.
+        // The vocabulary is asked first, as each ending would lead to another page of the pack.
         let trails = || is_prose(&word[..other_len]) && is_place(&word[other_len..]);
         leads.then_some(place_len).or_else(|| trails().then_some(other_len))
     })

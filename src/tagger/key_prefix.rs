@@ -9,7 +9,7 @@ use crate::text::{Class, Key, Token, fold_token};
 const LAYERS: usize = 4;
 /// The bit among `followers` that says that a key ends with the word.
 const ENDS_HERE: u32 = 1;
-/// The `initial` of a token that adds nothing to a key.
+/// The `initial` of a token that adds nothing to a key, and so may stand between any two bytes.
 const ANY_BYTE: u32 = !ENDS_HERE;
 
 /// The likeliest place under a key.
@@ -46,7 +46,7 @@ impl Likeliest {
 pub struct KeyPrefix {
     /// In the first layer.
     pub alone: Option<Likeliest>,
-    /// For each layer, the bytes that can follow it, each hashed to a bit, and `ENDS_HERE`.
+    /// For each of the `LAYERS`, the bytes that can follow it, each hashed to a bit, and `ENDS_HERE`.
     pub followers: [u32; LAYERS],
     /// The bit of its own key's first byte.
     initial: u32,

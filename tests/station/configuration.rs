@@ -64,10 +64,10 @@ fn a_mistake_is_an_error_that_names_the_file_and_the_key() {
 fn a_path_in_a_closed_folder_is_told_with_the_folder_and_the_remedy() {
     const NOBODY: u32 = 65534;
     let folder = Folder::new();
-    folder.write("home/pager.log", "Floods in Sylhet\n").write("home/camps.csv", "name,lat,lon\nCamp Zed,1,2\n");
-    std::os::unix::fs::symlink("home/camps.csv", folder.path("camps.csv")).unwrap();
+    folder.write("home/pi/pager.log", "Floods in Sylhet\n").write("home/pi/camps.csv", "name,lat,lon\nCamp Zed,1,2\n");
+    std::os::unix::fs::symlink("home/pi/camps.csv", folder.path("camps.csv")).unwrap();
     let set_mode = |name, mode| fs::set_permissions(folder.path(name), fs::Permissions::from_mode(mode)).unwrap();
-    set_mode("home", 0o600);
+    set_mode("home/pi", 0o600);
     let command = |arguments: &str| {
         let mut command = folder.command(arguments);
         // No folder is closed to root, and another user may not reach the program where it was built.
@@ -76,18 +76,19 @@ fn a_path_in_a_closed_folder_is_told_with_the_folder_and_the_remedy() {
             // A copy that this process wrote could still be open in another test's child, and so be busy.
             assert!(Command::new("cp").arg(command.get_program()).arg(folder.path("")).status().unwrap().success());
             command = Command::new(folder.path("toposift"));
-            command.args(arguments.split(' ')).current_dir(folder.path("")).uid(NOBODY);
+            command.args(arguments.split(' ')).current_dir(folder.path("")).uid(NOBODY).gid(NOBODY);
         }
         command
     };
-    let remedy = format!("`chmod o+x {}`", folder.path("home").display());
+    let remedy = format!("`chmod o+x '{}'`", folder.path("home/pi").display());
 
     let refused = Run::of(command("watch pager.log --places camps.csv").output().unwrap());
     assert!(refused.status == 2 && refused.err.contains("camps.csv: permission denied"), "{}", refused.err);
     assert!(refused.err.contains("(mode 0700)") && refused.err.contains(&remedy), "{}", refused.err);
 
-    let station = folder.spawn_command(command("watch home/pager.log --commit-every 0s --listen 127.0.0.1:0")).ready();
+    let station =
+        folder.spawn_command(command("watch home/pi/pager.log --commit-every 0s --listen 127.0.0.1:0")).ready();
     station.wait_for_log(&format!("{remedy}; waiting for it"));
-    set_mode("home", 0o701);
+    set_mode("home/pi", 0o701);
     station.assert_holds(&["Floods in Sylhet"]);
 }

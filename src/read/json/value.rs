@@ -101,8 +101,8 @@ impl<'a> Object<'a> {
     /// Follows `payload.text` or `items.0.text`. A key may itself hold dots.
     pub fn at(&self, path: &str) -> Option<&'a RawValue> {
         // Most paths that are asked for are not there, and most objects have few keys.
-        let starts_path = |own: &str| path.as_bytes().get(own.len()).is_none_or(|&next| next == b'.');
-        self.keys().find(|own| own.len() <= path.len() && starts_path(own))?;
+        let has_fitting_length = |own: &&str| own.len() == path.len() || path.as_bytes().get(own.len()) == Some(&b'.');
+        self.keys().find(has_fitting_length)?;
         let below = |(dot, _)| within(self.get(&path[..dot])?, &path[dot + 1..]);
         self.get(path).or_else(|| path.match_indices('.').find_map(below))
     }

@@ -9,6 +9,7 @@ use crate::text::{Case, Class, Gap, Key, Token};
 
 /// About one pair in fifteen then passes the filter in vain.
 const PAIRS_A_CELL: usize = 5;
+const NO_WORD: Entry = [0, 0, 0, 0, 0, u8::MAX, 0];
 /// Folding asks only for its class.
 const LATIN_WORD: Token =
     Token { start: 0, end: 0, class: Class::Latin, case: Case::Lower, gap: Gap::Space, in_hashtag: false };
@@ -58,7 +59,7 @@ pub fn write(gazetteer: &Gazetteer, weights: &Weights, [of_pack, of_model]: [u32
     list(weights.english.vocabulary.0.root(), &[], &mut words);
     // The others continue a word, or are figures or signs.
     words.retain(|(word, _)| word.starts_with(char::is_alphabetic));
-    let mut entries = vec![Entry::default(); words.iter().map(|&(_, piece)| usize::from(piece) + 1).max().unwrap_or(0)];
+    let mut entries = vec![NO_WORD; words.iter().map(|&(_, piece)| usize::from(piece) + 1).max().unwrap_or(0)];
     for (word, piece) in &words {
         entries[usize::from(*piece)] = entry(gazetteer, word);
     }
