@@ -67,7 +67,9 @@ def build(profile: Profile, cargo_profile: str = DIST, with_symbols: bool = Fals
 def build_tests(profile: Profile) -> None:
     """Leaves the library's tests there. They need none of the programs' crates."""
     features = ["--package=toposift", "--package=toposift-features", "--no-default-features"]
-    build_for_board(profile, QUICK, [], [f"--test={TESTS}", *features, "--features=toposift/internals"])
+    # Unoptimised, the library would take longer over these tests than the compiler saves.
+    optimised = f"--config=profile.{QUICK}.package.toposift.opt-level=1"
+    build_for_board(profile, QUICK, [], [f"--test={TESTS}", *features, "--features=toposift/internals", optimised])
 
 
 def build_for_board(profile: Profile, cargo_profile: str, flags: list[str], arguments: list[str]) -> None:
